@@ -1,0 +1,3 @@
+// The one door to the host: code outside `platform`, `cli`, `batch` and `farm` reaches Node only through here.
+export * from './node/gpu.ts';
+export * from './node/workers.ts';

@@ -1,0 +1,119 @@
+import type { Rgb } from './scene.ts';
+
+/** An image whose size is known and whose texels are decoded on demand, so that decoding overlaps other work. */
+export interface TextureImage {
+  name: string;
+  width: number;
+  height: number;
+  bitDepth: 8 | 16;
+  /** Straight rgba at `bitDepth`, top row first, as stored: no colour conversion. Each call decodes afresh. */
+  decode(): Promise<Uint8Array | Uint16Array>;
+}
+
+export type Wrap = 'repeat' | 'clamp' | 'mirror';
+
+/** One use of an image. The slot decides its channels and colour space, as in glTF. */
+export interface Texture {
+  image: TextureImage;
+  uvSet: number;
+  /** Rows of a 2x3 matrix: u' = m[0] u + m[1] v + m[2], v' = m[3] u + m[4] v + m[5]. */
+  uvTransform?: [number, number, number, number, number, number];
+  wrapU: Wrap;
+  wrapV: Wrap;
+  filter: 'linear' | 'nearest';
+}
+
+export type TextureSlot =
+  | 'baseColor'
+  | 'metallicRoughness'
+  | 'normal'
+  | 'emissive'
+  | 'specular'
+  | 'specularColor'
+  | 'specularGlossiness'
+  | 'transmission'
+  | 'clearcoat'
+  | 'clearcoatRoughness'
+  | 'clearcoatNormal'
+  | 'sheenColor'
+  | 'sheenRoughness'
+  | 'iridescence'
+  | 'iridescenceThickness'
+  | 'anisotropy'
+  | 'diffuseTransmission'
+  | 'diffuseTransmissionColor';
+
+/** glTF's material with all its extensions. Each factor multiplies the texture of the same name. */
+export interface Material {
+  name: string;
+  baseColor: Rgb;
+  alpha: number;
+  alphaMode: 'opaque' | 'mask' | 'blend';
+  alphaCutoff: number;
+  doubleSided: boolean;
+  /** Shows its base colour whatever the light. */
+  unlit: boolean;
+  metallic: number;
+  roughness: number;
+  normalScale: number;
+  /** Radiance: the factor times the strength. */
+  emissive: Rgb;
+  ior: number;
+  specular: number;
+  specularColor: Rgb;
+  /** The older model, in place of metallic, roughness and specular; its diffuse colour is `baseColor`. */
+  specularGlossiness?: { specular: Rgb; glossiness: number };
+  transmission: number;
+  /** Makes the mesh the boundary of a solid; without it transmission is thin-walled. The distance may be infinite. */
+  volume?: { attenuationColor: Rgb; attenuationDistance: number };
+  dispersion: number;
+  clearcoat: number;
+  clearcoatRoughness: number;
+  clearcoatNormalScale: number;
+  sheenColor: Rgb;
+  sheenRoughness: number;
+  iridescence: number;
+  iridescenceIor: number;
+  iridescenceThicknessNm: [minimum: number, maximum: number];
+  anisotropy: number;
+  anisotropyRotationRadians: number;
+  diffuseTransmission: number;
+  diffuseTransmissionColor: Rgb;
+  textures: Partial<Record<TextureSlot, Texture>>;
+}
+
+/** A material with glTF's defaults for whatever is not given. */
+export function createMaterial(values: Partial<Material> = {}): Material {
+  return {
+    name: '',
+    baseColor: [1, 1, 1],
+    alpha: 1,
+    alphaMode: 'opaque',
+    alphaCutoff: 0.5,
+    doubleSided: false,
+    unlit: false,
+    metallic: 1,
+    roughness: 1,
+    normalScale: 1,
+    emissive: [0, 0, 0],
+    ior: 1.5,
+    specular: 1,
+    specularColor: [1, 1, 1],
+    transmission: 0,
+    dispersion: 0,
+    clearcoat: 0,
+    clearcoatRoughness: 0,
+    clearcoatNormalScale: 1,
+    sheenColor: [0, 0, 0],
+    sheenRoughness: 0,
+    iridescence: 0,
+    iridescenceIor: 1.3,
+    iridescenceThicknessNm: [100, 400],
+    anisotropy: 0,
+    anisotropyRotationRadians: 0,
+    diffuseTransmission: 0,
+    diffuseTransmissionColor: [1, 1, 1],
+    textures: {},
+    ...values,
+  };
+}

@@ -1,0 +1,120 @@
+import type { Material } from './material.ts';
+
+export type Vec3 = [number, number, number];
+/** Linear Rec. 709. */
+export type Rgb = [number, number, number];
+/** 4x4, column-major, in double precision so that scenes far from the origin survive until they are recentred. */
+export type Matrix4 = ArrayLike<number>;
+
+/** Triangles with one material. Every value is finite and every index in range; nothing changes these arrays. */
+export interface Primitive {
+  /** xyz per vertex, in object space. */
+  positions: Float32Array;
+  /** Three per triangle, counter-clockwise seen from the front. */
+  indices: Uint32Array;
+  /** xyz per vertex. Without them, and where one is zero, the surface is flat. */
+  normals?: Float32Array;
+  /** xyzw per vertex; the bitangent is `cross(normal, tangent) * w`. */
+  tangents?: Float32Array;
+  /** uv per vertex, by UV set. A missing set reads as (0, 0). */
+  uvs: (Float32Array | undefined)[];
+  /** Linear rgba per vertex. */
+  colors?: Float32Array;
+  /** An index into `Scene.materials`. */
+  material: number;
+  /** An inverted hull that draws an outline. While back faces are culled, only camera rays meet it. */
+  outline?: boolean;
+}
+
+/** A mesh that did not change between two poses of a file is the same object in both. */
+export interface Mesh {
+  name: string;
+  primitives: Primitive[];
+}
+
+export interface Instance {
+  name: string;
+  mesh: Mesh;
+  worldFromObject: Matrix4;
+}
+
+interface LampBase {
+  name: string;
+  color: Rgb;
+}
+
+export interface PointLamp extends LampBase {
+  type: 'point';
+  positionWorld: Vec3;
+  intensityCandela: number;
+  /** The distance at which the light has faded to nothing. */
+  range?: number;
+}
+
+export interface SpotLamp extends Omit<PointLamp, 'type'> {
+  type: 'spot';
+  /** The unit direction in which the light travels. */
+  directionWorld: Vec3;
+  innerConeRadians: number;
+  outerConeRadians: number;
+}
+
+export interface DirectionalLamp extends LampBase {
+  type: 'directional';
+  /** The unit direction in which the light travels. */
+  directionWorld: Vec3;
+  illuminanceLux: number;
+  /** Above 0 it is a disc in the sky with soft shadows, which reflections show and camera rays do not. */
+  angularRadiusRadians?: number;
+}
+
+/** A one-sided glowing rectangle that reflections show. It blocks nothing, and camera rays do not see it. */
+export interface AreaLamp extends LampBase {
+  type: 'area';
+  positionWorld: Vec3;
+  /** Perpendicular, from the centre to the edges. It shines toward `cross(halfWidthWorld, halfHeightWorld)`. */
+  halfWidthWorld: Vec3;
+  halfHeightWorld: Vec3;
+  luminanceNits: number;
+}
+
+export type Lamp = PointLamp | SpotLamp | DirectionalLamp | AreaLamp;
+
+/** Looks along its own -Z with +Y up, as in glTF. */
+export interface Camera {
+  /** A rotation and a translation. */
+  worldFromCamera: Matrix4;
+  projection: { type: 'perspective'; fovYRadians: number } | { type: 'orthographic'; height: number };
+  /** A pixel's width over its height, for cameras given by fx and fy. Default 1. */
+  pixelAspect?: number;
+  /** Where the picture's centre lies from the optical axis, in picture widths to the right and heights upward. */
+  shift?: [number, number];
+  /** Width over height, where the file asks for one. */
+  aspectRatio?: number;
+  lens?: { apertureRadius: number; focusDistance: number };
+}
+
+/** Linear rgb, top row first. */
+export interface RadianceMap {
+  width: number;
+  height: number;
+  rgb: Float32Array;
+}
+
+/** The light from infinitely far away: `tint`, times the equirectangular `map` if there is one. */
+export interface Environment {
+  tint: Rgb;
+  map?: RadianceMap;
+  /** About +Y, counter-clockwise from above. */
+  rotationRadians: number;
+}
+
+/** One pose of a model, in world space. */
+export interface Scene {
+  /** The file it came from, for messages. */
+  file: string;
+  instances: Instance[];
+  materials: Material[];
+  lamps: Lamp[];
+  camera?: Camera;
+}
