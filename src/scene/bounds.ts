@@ -1,0 +1,72 @@
+import { transformPoint } from './matrix.ts';
+import type { Matrix4, Mesh, Primitive, Scene, Vec3 } from './scene.ts';
+
+export interface Bounds {
+  min: Vec3;
+  max: Vec3;
+}
+
+const knownBounds = new WeakMap<Primitive, Bounds>();
+
+/** The box in object space around the vertices that triangles use. Primitives may share a much larger vertex array. */
+export function primitiveBounds(primitive: Primitive): Bounds {
+  const known = knownBounds.get(primitive);
+  if (known) return known;
+  const { positions, indices } = primitive;
+  let [minX, minY, minZ, maxX, maxY, maxZ] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
+  for (let corner = 0; corner < indices.length; corner++) {
+    const at = 3 * indices[corner];
+    const x = positions[at];
+    const y = positions[at + 1];
+    const z = positions[at + 2];
+    if (x < minX) minX = x;
+    if (x > maxX) maxX = x;
+    if (y < minY) minY = y;
+    if (y > maxY) maxY = y;
+    if (z < minZ) minZ = z;
+    if (z > maxZ) maxZ = z;
+  }
+  const bounds: Bounds = { min: [minX, minY, minZ], max: [maxX, maxY, maxZ] };
+  knownBounds.set(primitive, bounds);
+  return bounds;
+}
+
+function union(boxes: (Bounds | undefined)[]): Bounds | undefined {
+  const min: Vec3 = [Infinity, Infinity, Infinity];
+  const max: Vec3 = [-Infinity, -Infinity, -Infinity];
+  for (const box of boxes) {
+    for (let axis = 0; box && axis < 3; axis++) {
+      min[axis] = Math.min(min[axis], box.min[axis]);
+      max[axis] = Math.max(max[axis], box.max[axis]);
+    }
+  }
+  return min[0] <= max[0] ? { min, max } : undefined;
+}
+
+/** The axis-aligned box around a transformed box. */
+export function transformBounds(matrix: Matrix4, box: Bounds): Bounds {
+  const min = transformPoint(matrix, box.min);
+  const max: Vec3 = [...min];
+  for (let from = 0; from < 3; from++) {
+    for (let to = 0; to < 3; to++) {
+      const reach = matrix[4 * from + to] * (box.max[from] - box.min[from]);
+      (reach < 0 ? min : max)[to] += reach;
+    }
+  }
+  return { min, max };
+}
+
+/** In object space; undefined without triangles. */
+export function meshBounds(mesh: Mesh): Bounds | undefined {
+  return union(mesh.primitives.map(primitiveBounds));
+}
+
+/** The box in world space around every instance's own box; undefined without triangles. */
+export function sceneBounds(scene: Pick<Scene, 'instances'>): Bounds | undefined {
+  return union(
+    scene.instances.map(({ mesh, worldFromObject }) => {
+      const box = meshBounds(mesh);
+      return box && transformBounds(worldFromObject, box);
+    }),
+  );
+}
