@@ -1,0 +1,92 @@
+import type { Matrix4 } from '../../scene/scene.ts';
+import { canBeHit, NO_HIT } from './references.ts';
+import type { BvhInstance, TriangleSet } from './types.ts';
+
+const GRID = 4;
+/** At most this many vertices of a mesh are binned to find its extent; the rest are clamped into the grid. */
+const EXTENT_SAMPLES = 256;
+/** Eight f32 steps: for rounding the box, and for a ray that is rounded on its way into the mesh's space. */
+const MARGIN = 2 ** -20;
+
+export function hasTriangles(mesh: TriangleSet): boolean {
+  return mesh.words.some((_, triangle) => canBeHit(mesh, triangle));
+}
+
+function markUsedVertices({ positions, indices, words }: TriangleSet): Uint8Array {
+  const used = new Uint8Array(positions.length / 3);
+  for (let triangle = 0; triangle < words.length; triangle++) {
+    if (words[triangle] === NO_HIT) continue;
+    used[indices[3 * triangle]] = used[indices[3 * triangle + 1]] = used[indices[3 * triangle + 2]] = 1;
+  }
+  return used;
+}
+
+/**
+ * Boxes (lo xyz, hi xyz) round the mesh's vertices in each cell of a coarse grid. They bound a rotated mesh far more
+ * tightly than one box does and, unlike a cut through its tree, they let the top tree be built at the same time.
+ */
+export function outlineOf(mesh: TriangleSet): Float32Array {
+  const { positions } = mesh;
+  const used = markUsedVertices(mesh);
+  const lo = [Infinity, Infinity, Infinity];
+  const hi = [-Infinity, -Infinity, -Infinity];
+  for (let vertex = 0; vertex < used.length; vertex += Math.ceil(used.length / EXTENT_SAMPLES)) {
+    for (let axis = 0; axis < 3; axis++) {
+      lo[axis] = Math.min(lo[axis], positions[3 * vertex + axis]);
+      hi[axis] = Math.max(hi[axis], positions[3 * vertex + axis]);
+    }
+  }
+  const scales = lo.map((_, axis) => (hi[axis] > lo[axis] ? GRID / (hi[axis] - lo[axis]) : 0));
+  const cells = new Float32Array(6 * GRID ** 3).map((_, i) => (i % 6 < 3 ? Infinity : -Infinity));
+  for (let vertex = 0; vertex < used.length; vertex++) {
+    if (used[vertex] === 0) continue;
+    let cell = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      const place = (positions[3 * vertex + axis] - lo[axis]) * scales[axis];
+      cell = cell * GRID + (Math.max(0, Math.min(GRID - 1, place)) | 0);
+    }
+    for (let axis = 0; axis < 3; axis++) {
+      const value = positions[3 * vertex + axis];
+      if (value < cells[6 * cell + axis]) cells[6 * cell + axis] = value;
+      if (value > cells[6 * cell + 3 + axis]) cells[6 * cell + 3 + axis] = value;
+    }
+  }
+  return cells.filter((value) => Number.isFinite(value));
+}
+
+/** Writes lo xyz and hi xyz of an outline in world space to `out` at `at`. */
+export function boundInstance(outline: Float32Array, worldFromObject: Matrix4, out: Float32Array, at: number): void {
+  for (let axis = 0; axis < 3; axis++) {
+    const mx = worldFromObject[axis];
+    const my = worldFromObject[4 + axis];
+    const mz = worldFromObject[8 + axis];
+    const offset = worldFromObject[12 + axis];
+    // Where in each box the corner is that lies lowest along this axis.
+    const x = mx < 0 ? 3 : 0;
+    const y = my < 0 ? 3 : 0;
+    const z = mz < 0 ? 3 : 0;
+    let lo = Infinity;
+    let hi = -Infinity;
+    for (let box = 0; box < outline.length; box += 6) {
+      lo = Math.min(lo, mx * outline[box + x] + my * outline[box + 1 + y] + mz * outline[box + 2 + z]);
+      hi = Math.max(hi, mx * outline[box + 3 - x] + my * outline[box + 4 - y] + mz * outline[box + 5 - z]);
+    }
+    const terms = Math.abs(mx * outline[0]) + Math.abs(my * outline[1]) + Math.abs(mz * outline[2]);
+    const margin = (Math.max(-lo, hi, terms) + Math.abs(offset)) * MARGIN;
+    out[at + axis] = lo + offset - margin;
+    out[at + 3 + axis] = hi + offset + margin;
+  }
+}
+
+/** A record is three rows of `objectFromWorld`, then (the row of the mesh's root, the instance's id, 0, 0). */
+export function writeInstanceRecord(
+  words: Uint32Array,
+  floats: Float32Array,
+  row: number,
+  instance: BvhInstance,
+  rootRow: number,
+): void {
+  for (let i = 0; i < 12; i++) floats[row * 4 + i] = instance.objectFromWorld[(i & 3) * 4 + (i >> 2)];
+  words[row * 4 + 12] = rootRow;
+  words[row * 4 + 13] = instance.id;
+}

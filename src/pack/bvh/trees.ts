@@ -1,0 +1,61 @@
+import { startWorker, type WorkerThread } from '../../platform/index.ts';
+import { createJob, type Job, type Outcome, primitiveCount, runJob } from './job.ts';
+import { type Crown, PieceBuilder, tipsOf } from './pieces.ts';
+import type { Primitives } from './references.ts';
+import type { Subtree } from './rows.ts';
+import { SHAPES } from './shapes.ts';
+import { TaskQueue } from './task-queue.ts';
+import type { BvhFormat } from './types.ts';
+
+const MIN_PRIMITIVES_FOR_WORKERS = 4000;
+/** Each worker has to start and to compile the builder anew, which takes as long as building this many. */
+const PRIMITIVES_PER_WORKER = 30_000;
+/** Workers wait this long for another build. Ending them frees the shared memory that they last saw. */
+const IDLE_MILLISECONDS = 5000;
+
+const workers: WorkerThread<Job, Outcome[]>[] = [];
+let runningJobs = 0;
+let idleTimer: NodeJS.Timeout | undefined;
+
+function endWorkers(): void {
+  for (const worker of workers.splice(0)) worker.terminate();
+}
+
+async function runInWorkers(trees: Primitives[], format: BvhFormat, workerCount: number): Promise<Outcome[]> {
+  clearTimeout(idleTimer);
+  while (workers.length < workerCount) workers.push(startWorker('bvh'));
+  const job = createJob(trees, format, workerCount);
+  runningJobs++;
+  try {
+    return (await Promise.all(workers.slice(0, workerCount).map((worker) => worker.call(job)))).flat();
+  } catch (error) {
+    // The others would wait for ever for the failed worker's task.
+    new TaskQueue(job.queue).close();
+    endWorkers();
+    throw error;
+  } finally {
+    if (--runningJobs === 0) idleTimer = setTimeout(endWorkers, IDLE_MILLISECONDS).unref();
+  }
+}
+
+/** Builds one tree over each set. Workers have all they need by the time this returns its promise. */
+export async function buildTrees(trees: Primitives[], format: BvhFormat, threads: number): Promise<Subtree[]> {
+  if (trees.length === 0) return [];
+  const total = trees.reduce((sum, tree) => sum + primitiveCount(tree), 0);
+  const outcomes =
+    threads > 1 && total >= MIN_PRIMITIVES_FOR_WORKERS
+      ? await runInWorkers(trees, format, Math.min(threads, Math.ceil(total / PRIMITIVES_PER_WORKER)))
+      : runJob(createJob(trees, format, 1));
+  outcomes.sort((a, b) => a.ticket - b.ticket);
+  const joinCrowns = (ticket: number): Crown => {
+    const outcome = outcomes[ticket];
+    if ('crown' in outcome) return outcome.crown;
+    return { kind: 'fork', children: [joinCrowns(outcome.children[0]), joinCrowns(outcome.children[1])] };
+  };
+  const shape = SHAPES[format];
+  return trees.map((primitives, tree) => {
+    const crown = joinCrowns(tree);
+    if (crown.kind === 'whole') return crown.subtree;
+    return new PieceBuilder(shape, tipsOf(crown).length * shape.maxLeafTriangles).finish(primitives, crown);
+  });
+}
