@@ -19,8 +19,8 @@ export interface CpuProgram {
   name: string;
   wasmBase64: string;
   entries: Record<string, EntryPoint>;
-  /** For each `override`, its default and the byte offsets of the five-byte LEB128 operands that stand for it. */
-  overrides: Record<string, { initial: number; offsets: number[] }>;
+  /** For each `override`, its default's bits and the byte offsets of the five-byte LEB128 operands that stand for it. */
+  overrides: Record<string, { initial: number; isFloat: boolean; offsets: number[] }>;
   /** Vector constants, which the device copies into memory, and the operands that take their address. */
   pool: { words: number[]; offsets: number[] };
   /** The memory that each thread needs for the program's arrays. */

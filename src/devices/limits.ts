@@ -1,0 +1,12 @@
+import { InputError } from '../platform/errors.ts';
+
+const mebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
+
+/** The error for a buffer that does not fit, where `limit` says what it ran into. */
+export function tooLarge(label: string, bytes: number, limit: string, limitBytes?: number): InputError {
+  return new InputError({
+    place: label,
+    problem: `${mebibytes(bytes)} is more than ${limit}${limitBytes ? ` (${mebibytes(limitBytes)})` : ''}`,
+    remedy: 'Lower --max-texture-size or --memory, simplify the scene, or choose another --device',
+  });
+}

@@ -1,0 +1,209 @@
+// The CPU back end: kernels compiled to WebAssembly SIMD, run by worker threads over one shared memory.
+import type { Constants, Program } from '../../kernels/program.ts';
+import { DeviceError } from '../../platform/errors.ts';
+import { startWorker, type WorkerThread } from '../../platform/workers.ts';
+import type { BufferOptions, Device, DeviceBuffer, DeviceInfo, DeviceLimits, Kernel, Launch } from '../device.ts';
+import { addSeconds, type BoundKernel, boundBuffers, KernelCache } from '../kernel-cache.ts';
+import { tooLarge } from '../limits.ts';
+import { FRAME_BYTES } from './frame.ts';
+import { alignedSize, HEAP_BYTES, Heap } from './heap.ts';
+import { specialise } from './patch.ts';
+import type { ThreadLaunch, ThreadReply, ThreadRequest } from './protocol.ts';
+
+const ADVANCE_MILLISECONDS = 40;
+
+interface WasmBuffer extends DeviceBuffer {
+  address: number;
+  /** From one wavefront's copy to the next; 0 if they share one. */
+  stride: number;
+}
+
+interface WasmKernel extends BoundKernel {
+  id: number;
+}
+
+function addressOf(buffer: DeviceBuffer, wavefront: number): number {
+  const { address, stride } = buffer as WasmBuffer;
+  return address + wavefront * stride;
+}
+
+function forThread(launch: Launch, wavefront: number): ThreadLaunch {
+  const { groups } = launch;
+  return {
+    kernel: (launch.kernel as WasmKernel).id,
+    bindings: boundBuffers(launch).flatMap(([binding, buffer]) => [
+      binding,
+      addressOf(buffer, wavefront),
+      buffer.byteLength,
+    ]),
+    groups: 'buffer' in groups ? addressOf(groups.buffer, wavefront) + groups.byteOffset : groups,
+  };
+}
+
+export function cpuInfo(threads: number): DeviceInfo {
+  return { kind: 'cpu', name: `WebAssembly SIMD, ${threads} ${threads === 1 ? 'thread' : 'threads'}`, software: false };
+}
+
+export class WasmDevice implements Device {
+  readonly info: DeviceInfo;
+  readonly limits: DeviceLimits = { bufferBytes: HEAP_BYTES, texelWords: HEAP_BYTES / 4 };
+  readonly wavefronts: number;
+  allocatedBytes = 0;
+  kernelSeconds: Map<string, number> | undefined;
+  readonly #heap = new Heap();
+  readonly #threads: WorkerThread<ThreadRequest, ThreadReply>[];
+  readonly #kernels = new KernelCache<WasmKernel>();
+  readonly #cursor = this.#allocate('the launch cursor', 4);
+  #kernelCount = 0;
+  /** Settles when all that was asked for so far is done. */
+  #idle: Promise<unknown> = Promise.resolve();
+  /** The same, leaving out wavefront work at the end of the line, which each thread keeps in order by itself. */
+  #barrier: Promise<unknown> = Promise.resolve();
+  #pending = 0;
+
+  constructor(threads: number) {
+    this.info = cpuInfo(threads);
+    this.wavefronts = threads;
+    this.#threads = Array.from({ length: threads }, () => startWorker('wasm'));
+    const { memory } = this.#heap;
+    // A thread that fails to start fails its later calls too.
+    this.#ask(() => ({ type: 'start', memory, frame: this.#allocate('a thread', FRAME_BYTES) })).catch(() => {});
+  }
+
+  createBuffer(label: string, byteLength: number, { perWavefront }: BufferOptions = {}): DeviceBuffer {
+    const stride = perWavefront ? alignedSize(byteLength) : 0;
+    const bytes = stride * this.wavefronts || byteLength;
+    const address = this.#allocate(label, bytes);
+    this.allocatedBytes += bytes;
+    let live = true;
+    const destroy = (): void => {
+      if (!live) return;
+      live = false;
+      this.allocatedBytes -= bytes;
+      this.#whenIdle(() => this.#heap.release(address, bytes));
+    };
+    const buffer: WasmBuffer = { label, byteLength, address, stride, destroy };
+    return buffer;
+  }
+
+  createTexels(words: number): DeviceBuffer {
+    return this.createBuffer('textures', 4 * words);
+  }
+
+  write(target: DeviceBuffer, byteOffset: number, data: ArrayBufferView): void {
+    if (byteOffset + data.byteLength > target.byteLength) throw new RangeError(`a write runs past ${target.label}`);
+    const view = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    const bytes = this.#pending > 0 ? view.slice() : view;
+    const copies = (target as WasmBuffer).stride ? this.wavefronts : 1;
+    this.#whenIdle(() => {
+      for (let copy = 0; copy < copies; copy++)
+        this.#heap.bytes(addressOf(target, copy) + byteOffset, bytes.length).set(bytes);
+    });
+  }
+
+  read(
+    source: DeviceBuffer,
+    byteOffset = 0,
+    byteLength = source.byteLength - byteOffset,
+    wavefront = 0,
+  ): Promise<ArrayBuffer> {
+    return this.#inOrder(
+      async () => this.#heap.bytes(addressOf(source, wavefront) + byteOffset, byteLength).slice().buffer,
+    );
+  }
+
+  async compile(program: Program, entry: string, constants: Constants = {}): Promise<Kernel> {
+    const build = await program.cpu();
+    if (build.frameBytes > FRAME_BYTES) throw new Error(`the arrays of ${program.name} do not fit a thread's frame`);
+    return this.#kernels.get(build, entry, constants, async (kernel, used) => {
+      const pool = new Uint8Array(Uint32Array.from(build.pool.words).buffer);
+      const poolAddress = this.#allocate(program.name, pool.length);
+      this.#heap.bytes(poolAddress, pool.length).set(pool);
+      const module = await WebAssembly.compile(specialise(build, used, poolAddress));
+      const id = this.#kernelCount++;
+      await this.#ask(() => ({ type: 'load', kernel: id, module, entry }));
+      return { ...kernel, id };
+    });
+  }
+
+  run(launches: readonly Launch[]): Promise<void> {
+    return this.#inOrder(async () => {
+      for (const launch of launches) {
+        const { groups } = launch;
+        const batch = 'buffer' in groups ? 1 : Math.ceil((groups[0] * groups[1]) / (64 * this.wavefronts)) || 1;
+        this.#heap.bytes(this.#cursor, 4).fill(0);
+        const request: ThreadRequest = { type: 'share', launch: forThread(launch, 0), cursor: this.#cursor, batch };
+        this.#account([launch], await this.#ask(() => request));
+      }
+    });
+  }
+
+  async runInWavefronts(launches: readonly Launch[]): Promise<void> {
+    await this.#inWavefronts(launches);
+  }
+
+  async advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]> {
+    return (await this.#inWavefronts(round, status)).flatMap((reply) => reply.status ?? []);
+  }
+
+  dispose(): void {
+    for (const thread of this.#threads) thread.terminate();
+  }
+
+  #allocate(label: string, bytes: number): number {
+    const address = this.#heap.allocate(bytes);
+    if (address === undefined) throw tooLarge(label, bytes, "is left of the CPU back end's memory", HEAP_BYTES);
+    return address;
+  }
+
+  async #ask(request: (thread: number) => ThreadRequest): Promise<ThreadReply[]> {
+    const replies = this.#threads.map((thread, index) => thread.call(request(index)));
+    return Promise.all(replies).catch((cause: Error) => {
+      throw new DeviceError({ problem: `the CPU device was lost (${cause.message})` }, { cause });
+    });
+  }
+
+  #account(launches: readonly Launch[], replies: readonly ThreadReply[]): void {
+    for (const [index, { kernel }] of launches.entries()) {
+      for (const reply of replies)
+        addSeconds(this.kernelSeconds, kernel, reply.milliseconds[index] / 1000 / replies.length);
+    }
+  }
+
+  #track<T>(work: Promise<T>): Promise<T> {
+    this.#pending++;
+    const done = work.finally(() => this.#pending--);
+    this.#idle = Promise.allSettled([this.#idle, done]).then(() => {});
+    return done;
+  }
+
+  #inOrder<T>(step: () => Promise<T>): Promise<T> {
+    const result = this.#track(this.#idle.then(step));
+    this.#barrier = this.#idle;
+    return result;
+  }
+
+  #whenIdle(step: () => void): void {
+    if (this.#pending === 0) step();
+    else void this.#inOrder(async () => step());
+  }
+
+  #inWavefronts(launches: readonly Launch[], status?: DeviceBuffer): Promise<ThreadReply[]> {
+    const request = (thread: number): ThreadRequest => ({
+      type: 'rounds',
+      launches: launches.map((launch) => forThread(launch, thread)),
+      status: status && {
+        address: addressOf(status, thread),
+        words: status.byteLength / 4,
+        milliseconds: ADVANCE_MILLISECONDS,
+      },
+    });
+    return this.#track(
+      this.#barrier.then(async () => {
+        const replies = await this.#ask(request);
+        this.#account(launches, replies);
+        return replies;
+      }),
+    );
+  }
+}

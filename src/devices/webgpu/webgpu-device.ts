@@ -1,0 +1,258 @@
+// The GPU back end.
+import type { Constants, GpuProgram, Program } from '../../kernels/program.ts';
+import { DeviceError, InputError } from '../../platform/errors.ts';
+import type { BufferOptions, Device, DeviceBuffer, DeviceInfo, DeviceLimits, Kernel, Launch } from '../device.ts';
+import { addSeconds, type BoundKernel, boundBuffers, KernelCache } from '../kernel-cache.ts';
+import { tooLarge } from '../limits.ts';
+import { BufferUsage, MAP_MODE_READ } from './flags.ts';
+import { createTexelPages, PAGE_WORDS, writeTexelPages } from './texel-pages.ts';
+
+/** How long one submission should take: far below any watchdog, and far above the cost of making it. */
+const ADVANCE_MILLISECONDS = 20;
+const MAX_ROUNDS = 32;
+
+interface GpuBuffer extends DeviceBuffer {
+  resource: GPUBuffer | GPUTexture;
+}
+
+interface GpuKernel extends BoundKernel {
+  pipeline: GPUComputePipeline;
+}
+
+const bufferOf = (buffer: DeviceBuffer): GPUBuffer => (buffer as GpuBuffer).resource as GPUBuffer;
+
+export class WebGpuDevice implements Device {
+  readonly info: DeviceInfo;
+  readonly limits: DeviceLimits;
+  readonly wavefronts = 1;
+  allocatedBytes = 0;
+  kernelSeconds: Map<string, number> | undefined;
+  readonly #device: GPUDevice;
+  readonly #kernels = new KernelCache<GpuKernel>();
+  readonly #modules = new WeakMap<GpuProgram, GPUShaderModule>();
+  readonly #bindGroups = new WeakMap<Launch, GPUBindGroup>();
+  /** How many times each round is repeated in a submission. */
+  readonly #repeats = new WeakMap<readonly Launch[], number>();
+  readonly #waiting = new Set<(error: Error) => void>();
+  #failure: Error | undefined;
+  #lastFinish = 0;
+
+  constructor(device: GPUDevice, info: DeviceInfo) {
+    this.#device = device;
+    this.info = info;
+    const { maxBufferSize, maxStorageBufferBindingSize, maxTextureArrayLayers } = device.limits;
+    this.limits = {
+      bufferBytes: Math.min(maxBufferSize, maxStorageBufferBindingSize),
+      texelWords: Math.min(2 ** 32 - 1, maxTextureArrayLayers * PAGE_WORDS),
+    };
+    void device.lost.then(({ message }) => {
+      const remedy = 'Try again, or render with --device cpu';
+      this.#fail(new DeviceError({ problem: `the GPU was lost (${message.trim() || 'no reason given'})`, remedy }));
+    });
+  }
+
+  createBuffer(label: string, byteLength: number, { usage = 'storage' }: BufferOptions = {}): DeviceBuffer {
+    const { bufferBytes } = this.limits;
+    if (byteLength > bufferBytes) throw tooLarge(label, byteLength, "this GPU's limit for a buffer", bufferBytes);
+    const { STORAGE, UNIFORM, INDIRECT, COPY_SRC, COPY_DST } = BufferUsage;
+    const flags =
+      { storage: STORAGE | UNIFORM, uniform: UNIFORM, launch: STORAGE | INDIRECT }[usage] | COPY_SRC | COPY_DST;
+    // An empty binding is an error, and a runtime array needs room for one element.
+    const size = Math.ceil(byteLength / 4) * 4 || 256;
+    return this.#allocate(label, byteLength, () => this.#device.createBuffer({ label, size, usage: flags }));
+  }
+
+  createTexels(words: number): DeviceBuffer {
+    const { texelWords } = this.limits;
+    if (words > texelWords) throw tooLarge('textures', 4 * words, "this GPU's limit for textures", 4 * texelWords);
+    return this.#allocate('textures', 4 * words, () => createTexelPages(this.#device, words));
+  }
+
+  write(target: DeviceBuffer, byteOffset: number, data: ArrayBufferView): void {
+    const { resource } = target as GpuBuffer;
+    const { queue } = this.#device;
+    this.#checked(() => {
+      if ('createView' in resource) writeTexelPages(queue, resource, byteOffset / 4, data);
+      else queue.writeBuffer(resource, byteOffset, data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
+    });
+  }
+
+  read(source: DeviceBuffer, byteOffset = 0, byteLength = source.byteLength - byteOffset): Promise<ArrayBuffer> {
+    return this.#readBack(bufferOf(source), byteOffset, byteLength);
+  }
+
+  async compile(program: Program, entry: string, constants: Constants = {}): Promise<Kernel> {
+    const build = await program.gpu();
+    return this.#kernels.get(build, entry, constants, async (kernel, used) => {
+      const module =
+        this.#modules.get(build) ??
+        this.#checked(() => this.#device.createShaderModule({ label: build.name, code: build.wgsl }));
+      this.#modules.set(build, module);
+      const compute = { module, entryPoint: entry, constants: used };
+      const pipeline = await this.#guard(
+        this.#device.createComputePipelineAsync({ label: entry, layout: 'auto', compute }),
+      );
+      return { ...kernel, pipeline };
+    });
+  }
+
+  async run(launches: readonly Launch[]): Promise<void> {
+    await Promise.all([this.#submit(launches), this.#guard(this.#device.queue.onSubmittedWorkDone())]);
+  }
+
+  runInWavefronts(launches: readonly Launch[]): Promise<void> {
+    return this.run(launches);
+  }
+
+  async advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]> {
+    const repeats = this.#repeats.get(round) ?? 1;
+    const start = performance.now();
+    const launches = Array.from({ length: repeats }, () => round).flat();
+    const [, words] = await Promise.all([this.#submit(launches), this.read(status)]);
+    // With another submission ahead of it, this one began only when that one ended.
+    const milliseconds = performance.now() - Math.max(start, this.#lastFinish);
+    this.#lastFinish = performance.now();
+    const fitting = Math.round((repeats * ADVANCE_MILLISECONDS) / milliseconds);
+    this.#repeats.set(round, Math.max(1, Math.min(fitting, 2 * repeats, MAX_ROUNDS)));
+    return [new Uint32Array(words)];
+  }
+
+  dispose(): void {
+    this.#device.destroy();
+  }
+
+  #fail(error: Error): void {
+    this.#failure ??= error;
+    for (const reject of this.#waiting) reject(this.#failure);
+  }
+
+  /** Rejects as soon as the device fails, so that nothing hangs and no result of failed work gets out. */
+  async #guard<T>(work: Promise<T>): Promise<T> {
+    let reject: (error: Error) => void = () => {};
+    const failed = new Promise<never>((_, rejectFailed) => {
+      reject = rejectFailed;
+    });
+    this.#waiting.add(reject);
+    if (this.#failure) reject(this.#failure);
+    try {
+      const result = await Promise.race([failed, work]);
+      if (this.#failure) throw this.#failure;
+      return result;
+    } catch (cause) {
+      // The reason for a loss arrives just after the calls that it broke.
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      throw this.#failure ?? new DeviceError({ problem: `the GPU failed (${(cause as Error).message})` }, { cause });
+    } finally {
+      this.#waiting.delete(reject);
+    }
+  }
+
+  /** WebGPU reports errors late and carries on; here the first one ends the device's work. */
+  #checked<T>(action: () => T, label = 'the work'): T {
+    const device = this.#device;
+    device.pushErrorScope('validation');
+    device.pushErrorScope('out-of-memory');
+    try {
+      return action();
+    } finally {
+      const remedy = 'Lower --max-texture-size or --memory, or render with --device cpu';
+      const watch = (describe: (message: string) => Error): void => {
+        device.popErrorScope().then(
+          (error) => error && this.#fail(describe(error.message)),
+          () => {},
+        );
+      };
+      watch(() => new InputError({ problem: `the GPU has no memory left for ${label}`, remedy }));
+      watch((message) => new DeviceError({ problem: `the GPU refused ${label} (${message.trim()})` }));
+    }
+  }
+
+  #allocate(label: string, byteLength: number, create: () => GPUBuffer | GPUTexture): GpuBuffer {
+    const resource = this.#checked(create, label);
+    let liveBytes = byteLength;
+    this.allocatedBytes += liveBytes;
+    const destroy = (): void => {
+      this.allocatedBytes -= liveBytes;
+      liveBytes = 0;
+      resource.destroy();
+    };
+    return { label, byteLength, resource, destroy };
+  }
+
+  async #readBack(source: GPUBuffer, byteOffset: number, size: number): Promise<ArrayBuffer> {
+    const device = this.#device;
+    const staging = this.#checked(() => {
+      const buffer = device.createBuffer({ size, usage: BufferUsage.MAP_READ | BufferUsage.COPY_DST });
+      const encoder = device.createCommandEncoder();
+      encoder.copyBufferToBuffer(source, byteOffset, buffer, 0, size);
+      device.queue.submit([encoder.finish()]);
+      return buffer;
+    });
+    try {
+      await this.#guard(staging.mapAsync(MAP_MODE_READ));
+      return staging.getMappedRange().slice(0);
+    } finally {
+      staging.destroy();
+    }
+  }
+
+  #encode(pass: GPUComputePassEncoder, launch: Launch): void {
+    const { pipeline } = launch.kernel as GpuKernel;
+    let bindGroup = this.#bindGroups.get(launch);
+    if (!bindGroup) {
+      const entries = boundBuffers(launch).map(([binding, buffer]) => {
+        const { resource } = buffer as GpuBuffer;
+        return {
+          binding,
+          resource: 'createView' in resource ? resource.createView({ dimension: '2d-array' }) : { buffer: resource },
+        };
+      });
+      bindGroup = this.#device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+      this.#bindGroups.set(launch, bindGroup);
+    }
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, bindGroup);
+    const { groups } = launch;
+    if ('buffer' in groups) pass.dispatchWorkgroupsIndirect(bufferOf(groups.buffer), groups.byteOffset);
+    else pass.dispatchWorkgroups(groups[0], groups[1]);
+  }
+
+  async #submit(launches: readonly Launch[]): Promise<void> {
+    const device = this.#device;
+    if (this.kernelSeconds && device.features.has('timestamp-query') && launches.length > 0)
+      return this.#submitTimed(launches);
+    this.#checked(() => {
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginComputePass();
+      for (const launch of launches) this.#encode(pass, launch);
+      pass.end();
+      device.queue.submit([encoder.finish()]);
+    });
+  }
+
+  /** Timestamps are taken around passes, so each launch gets its own. */
+  async #submitTimed(launches: readonly Launch[]): Promise<void> {
+    const device = this.#device;
+    const totals = this.kernelSeconds;
+    const count = 2 * launches.length;
+    const querySet = device.createQuerySet({ type: 'timestamp', count });
+    const stamps = device.createBuffer({ size: 8 * count, usage: BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC });
+    this.#checked(() => {
+      const encoder = device.createCommandEncoder();
+      for (const [index, launch] of launches.entries()) {
+        const timestampWrites = { querySet, beginningOfPassWriteIndex: 2 * index, endOfPassWriteIndex: 2 * index + 1 };
+        const pass = encoder.beginComputePass({ timestampWrites });
+        this.#encode(pass, launch);
+        pass.end();
+      }
+      encoder.resolveQuerySet(querySet, 0, count, stamps, 0);
+      device.queue.submit([encoder.finish()]);
+    });
+    const nanoseconds = new BigUint64Array(await this.#readBack(stamps, 0, 8 * count));
+    for (const [index, { kernel }] of launches.entries()) {
+      addSeconds(totals, kernel, Math.max(0, Number(nanoseconds[2 * index + 1] - nanoseconds[2 * index])) / 1e9);
+    }
+    querySet.destroy();
+    stamps.destroy();
+  }
+}

@@ -1,0 +1,36 @@
+import { execFileSync } from 'node:child_process';
+
+/** Dawn frees its devices when this object is collected, so it lives as long as the process. */
+let instance: Promise<GPU> | undefined;
+
+/** Rejects where the `webgpu` package has no binary for this system. */
+export function webGpu(): Promise<GPU> {
+  instance ??= import('webgpu').then(({ create }) =>
+    // The kernels index only what the packers have checked, and timestamps are wanted at full resolution.
+    create([
+      'enable-dawn-features=disable_robustness,disable_workgroup_init',
+      'disable-dawn-features=timestamp_quantization',
+    ]),
+  );
+  return instance;
+}
+
+function succeeds(command: string, args: string[], expected: string): boolean {
+  try {
+    return execFileSync(command, args, { encoding: 'utf8', stdio: 'pipe', timeout: 5000 }).includes(expected);
+  } catch {
+    return false;
+  }
+}
+
+/** The likeliest reason why WebGPU finds no hardware, as a remedy. */
+export function missingGpuRemedy(): string {
+  if (process.platform !== 'linux') return "Install or update the GPU's driver";
+  if (!succeeds('/sbin/ldconfig', ['-p'], 'libvulkan.so.1')) {
+    return "Install the Vulkan loader (libvulkan1 on Debian and Ubuntu) and the GPU's Vulkan driver";
+  }
+  if (succeeds('nvidia-smi', ['-L'], 'GPU')) {
+    return "NVIDIA's Vulkan driver is missing; in a container, add graphics to NVIDIA_DRIVER_CAPABILITIES and install libegl1";
+  }
+  return 'If this machine has a GPU, install its Vulkan driver';
+}
