@@ -1,0 +1,144 @@
+// The base's GGX reflection, in which metal and dielectric share one lobe, and the clearcoat's.
+// Light that bounces between facets is put back by scaling the lobe, after Turquin, "Practical multiple scattering
+// compensation for microfacet models", 2019, tinted as in Kulla and Conty, "Revisiting Physically Based Shading", 2017.
+import package::materials::fresnel::{dielectricRise, schlickRise, strongestChannel};
+import package::materials::ggx::{Ggx, makeGgx};
+import package::materials::iridescence::{Film, filmReflectance};
+import package::materials::parameters::Parameters;
+import package::materials::record::{HAS_ANISOTROPY, HAS_IRIDESCENCE, HAS_SPECULAR};
+import package::materials::tables::{
+  TABLE_ANISOTROPY, TABLE_ANISOTROPY_STEPS, TABLE_DEFAULT_ETA_STEP, TABLE_REFLECTION,
+  etaSteps, lookUpBetweenSlices, lookUpSlice
+};
+
+const defaultEta = 1.5;
+const defaultF0 = 0.04;
+
+// What a GGX lobe reflects in one bounce off its facets.
+struct GgxAlbedo {
+  // With facets that reflect everything.
+  white: f32,
+  // With facets that reflect Schlick's rise, and the dielectric's.
+  schlick: f32,
+  dielectric: f32,
+  // `white`, averaged over all views.
+  mean: f32,
+}
+
+// The table's four azimuths lie 30 degrees apart.
+fn anisotropicAlbedo(ggx: Ggx, wo: vec3f, roughness: f32, strength: f32) -> f32 {
+  let byAzimuth = lookUpBetweenSlices(
+    f32(TABLE_ANISOTROPY) + strength * f32(TABLE_ANISOTROPY_STEPS), ggx.cosView, roughness
+  );
+  let cosAzimuth = abs(dot(wo, ggx.axis)) * inverseSqrt(max(1.0 - ggx.cosView * ggx.cosView, 1e-8));
+  let position = acos(min(cosAzimuth, 1.0)) * 1.909859317;
+  return dot(byAzimuth, saturate(1.0 - abs(vec4f(0.0, 1.0, 2.0, 3.0) - position)));
+}
+
+fn ggxAlbedo(ggx: Ggx, roughness: f32, eta: f32, isDefaultEta: bool) -> GgxAlbedo {
+  if (ggx.isSmooth) { return GgxAlbedo(1.0, schlickRise(ggx.cosView), dielectricRise(ggx.cosView, eta), 1.0); }
+  var row: vec4f;
+  if (isDefaultEta) {
+    row = lookUpSlice(TABLE_REFLECTION + TABLE_DEFAULT_ETA_STEP, ggx.cosView, roughness);
+  } else {
+    row = lookUpBetweenSlices(f32(TABLE_REFLECTION) + etaSteps(eta), ggx.cosView, roughness);
+  }
+  return GgxAlbedo(row.x, row.y, row.z, row.w);
+}
+
+fn baseAlbedo(ggx: Ggx, wo: vec3f, p: Parameters, eta: f32) -> GgxAlbedo {
+  let isAnisotropic = HAS_ANISOTROPY && p.anisotropy.z > 0.0 && !ggx.isSmooth;
+  var roughness = p.roughness;
+  if (isAnisotropic) { roughness = sqrt(sqrt(0.5 * dot(ggx.alpha, ggx.alpha))); }
+  let albedo = ggxAlbedo(ggx, roughness, eta, !HAS_SPECULAR || eta == defaultEta);
+  if (!isAnisotropic) { return albedo; }
+  // Only the total is tabulated for anisotropy; its Fresnel weights are those of a like isotropic lobe.
+  let white = anisotropicAlbedo(ggx, wo, p.roughness, p.anisotropy.z);
+  let scale = white / albedo.white;
+  return GgxAlbedo(white, albedo.schlick * scale, albedo.dielectric * scale, albedo.mean);
+}
+
+// The factor that adds every later bounce to the first.
+fn multipleScattering(albedo: GgxAlbedo, f0: vec3f, f90: vec3f) -> vec3f {
+  let meanFresnel = f0 + (f90 - f0) * (1.0 / 21.0);
+  let escapes = meanFresnel * (albedo.mean * (1.0 - albedo.white));
+  return 1.0 + escapes / ((1.0 - meanFresnel * (1.0 - albedo.mean)) * albedo.white);
+}
+
+struct Reflectance {
+  f0: vec3f,
+  f90: vec3f,
+}
+
+// KHR_materials_specular over an interface that reflects `f0` head-on, under the film if there is one.
+fn dielectricReflectance(p: Parameters, f0: f32, film: Film) -> Reflectance {
+  let tinted = min(p.specular.xyz * f0, vec3f(1.0));
+  var reflectance = Reflectance(tinted, vec3f(1.0));
+  if (HAS_IRIDESCENCE && film.weight > 0.0) {
+    let color = filmReflectance(film, tinted);
+    reflectance = Reflectance(mix(tinted, color, film.weight), mix(vec3f(1.0), color, film.weight));
+  }
+  return Reflectance(reflectance.f0 * p.specular.w, reflectance.f90 * p.specular.w);
+}
+
+fn metalReflectance(baseColor: vec3f, film: Film) -> Reflectance {
+  if (!HAS_IRIDESCENCE || film.weight <= 0.0) { return Reflectance(baseColor, vec3f(1.0)); }
+  let color = filmReflectance(film, baseColor);
+  return Reflectance(mix(baseColor, color, film.weight), mix(vec3f(1.0), color, film.weight));
+}
+
+// Its facets reflect headOn + metalTint * schlickRise + dielectricTint * dielectricRise, all weights included.
+struct Specular {
+  headOn: vec3f,
+  metalTint: vec3f,
+  dielectricTint: vec3f,
+  eta: f32,
+}
+
+struct SpecularLayer {
+  specular: Specular,
+  albedo: vec3f,
+  // The weight of the dielectric that is left for what lies beneath.
+  beneath: f32,
+}
+
+fn makeSpecular(
+  albedo: GgxAlbedo, metal: Reflectance, metalWeight: f32, dielectric: Reflectance, dielectricWeight: f32, eta: f32
+) -> SpecularLayer {
+  let metalScale = metalWeight * multipleScattering(albedo, metal.f0, metal.f90);
+  let dielectricScale = dielectricWeight * multipleScattering(albedo, dielectric.f0, dielectric.f90);
+  let metalHeadOn = metal.f0 * metalScale;
+  let dielectricHeadOn = dielectric.f0 * dielectricScale;
+  let specular = Specular(
+    metalHeadOn + dielectricHeadOn,
+    metal.f90 * metalScale - metalHeadOn,
+    dielectric.f90 * dielectricScale - dielectricHeadOn,
+    eta
+  );
+  let dielectricAlbedo = dielectricHeadOn * albedo.white + specular.dielectricTint * albedo.dielectric;
+  let metalAlbedo = metalHeadOn * albedo.white + specular.metalTint * albedo.schlick;
+  let beneath = max(dielectricWeight - strongestChannel(dielectricAlbedo), 0.0);
+  return SpecularLayer(specular, metalAlbedo + dielectricAlbedo, beneath);
+}
+
+fn specularColor(specular: Specular, cosFacet: f32) -> vec3f {
+  return specular.headOn + specular.metalTint * schlickRise(cosFacet)
+    + specular.dielectricTint * dielectricRise(cosFacet, specular.eta);
+}
+
+struct Clearcoat {
+  ggx: Ggx,
+  scale: f32,
+  albedo: f32,
+}
+
+fn makeClearcoat(normal: vec3f, wo: vec3f, weight: f32, roughness: f32) -> Clearcoat {
+  let ggx = makeGgx(normal, vec3f(0.0), vec2f(roughness * roughness), wo);
+  let albedo = ggxAlbedo(ggx, roughness, defaultEta, true);
+  let scale = weight * multipleScattering(albedo, vec3f(defaultF0), vec3f(1.0)).x;
+  return Clearcoat(ggx, scale, min(scale * mix(albedo.dielectric, albedo.white, defaultF0), 1.0));
+}
+
+fn clearcoatColor(clearcoat: Clearcoat, cosFacet: f32) -> f32 {
+  return clearcoat.scale * mix(dielectricRise(cosFacet, defaultEta), 1.0, defaultF0);
+}

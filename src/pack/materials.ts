@@ -1,0 +1,221 @@
+// Writes the `materials` arena that kernels/materials/record.wesl describes.
+import { BSDF_TABLES_BASE64 } from '../kernels/generated/bsdf-tables.ts';
+import * as layouts from '../kernels/generated/layouts.ts';
+import type { Constants } from '../kernels/program.ts';
+import { InputError } from '../platform/errors.ts';
+import { decodeBase64 } from '../platform/index.ts';
+import type { Material, Texture, TextureSlot } from '../scene/material.ts';
+import { materialFeatures, SLOTS, texturesInUse } from './materials-features.ts';
+import type { TextureLayout } from './textures.ts';
+
+export interface PackedMaterials {
+  words: Uint32Array;
+  constants: Constants;
+}
+
+/** glTF's IOR of 0 means a Fresnel term of 1, which a solid gets from a very dense medium. */
+const DENSEST_IOR = 1e4;
+/** Times any distance that a kernel passes, this stays finite. */
+const GREATEST_ABSORPTION = 1e18;
+const CLEARCOAT_F0 = 0.04;
+const OPACITY_MODES = { opaque: layouts.OPACITY_OPAQUE, mask: layouts.OPACITY_MASK, blend: layouts.OPACITY_BLEND };
+
+const floatScratch = new Float32Array(1);
+const wordScratch = new Uint32Array(floatScratch.buffer);
+
+function floatBits(...values: number[]): number[] {
+  return values.map((value) => {
+    floatScratch[0] = value;
+    return wordScratch[0];
+  });
+}
+
+/** Files stray out of range, and a weight above 1 would make energy. */
+function unitBits(...values: number[]): number[] {
+  return floatBits(...values.map((value) => Math.min(Math.max(value, 0), 1)));
+}
+
+function textureRows(material: Material, slot: TextureSlot, texture: Texture, layout: TextureLayout): number[][] {
+  const { image, wrapU, wrapV } = texture;
+  const address = layout.addresses.get(image);
+  if (address === undefined) throw new Error(`${image.name} is not in the texture layout`);
+  const flags =
+    { repeat: layouts.IMAGE_REPEAT_U, mirror: layouts.IMAGE_MIRROR_U, clamp: 0 }[wrapU] |
+    { repeat: layouts.IMAGE_REPEAT_V, mirror: layouts.IMAGE_MIRROR_V, clamp: 0 }[wrapV] |
+    (texture.filter === 'nearest' ? layouts.IMAGE_NEAREST : 0) |
+    (SLOTS[slot].isColor ? layouts.IMAGE_SRGB : 0) |
+    (image.bitDepth === 16 ? layouts.IMAGE_16_BIT : 0) |
+    (texture.uvTransform ? layouts.TEXTURE_TRANSFORMED : 0) |
+    (SLOTS[slot].code << layouts.TEXTURE_SLOT_SHIFT) |
+    (texture.uvSet << layouts.TEXTURE_UV_SET_SHIFT);
+  const m = texture.uvTransform ?? [1, 0, 0, 0, 1, 0];
+  const normalScale = slot === 'clearcoatNormal' ? material.clearcoatNormalScale : material.normalScale;
+  return [
+    [address, image.width, image.height, flags],
+    floatBits(m[0], m[3], m[1], m[4]),
+    floatBits(m[2], m[5], normalScale),
+  ];
+}
+
+/** Specular-glossiness is a dielectric of IOR 0, whose specular colour is then its f0. */
+function asMetallicRoughness(material: Material): Material {
+  if (!material.specularGlossiness) return material;
+  const { specular, glossiness } = material.specularGlossiness;
+  return { ...material, metallic: 0, roughness: 1 - glossiness, ior: 0, specular: 1, specularColor: specular };
+}
+
+function fresnelRow(ior: number): number[] {
+  if (ior <= 0) return floatBits(1, 1.5);
+  const eta = Math.max(ior, 1 / ior);
+  return floatBits(((eta - 1) / (eta + 1)) ** 2, Math.min(eta, layouts.TABLE_GREATEST_ETA));
+}
+
+/** The distinct media, numbered as interiors know them. */
+class Solids {
+  readonly rows: number[][] = [floatBits(0, 0, 0, 1), floatBits(0)];
+  private readonly numbers = new Map<string, number>();
+
+  get count(): number {
+    return this.numbers.size;
+  }
+
+  /** 0 for a material that no path can enter. */
+  numberOf(material: Material, features: number): number {
+    const canBeEntered = (features & (layouts.FEATURE_SOLID_GLASS | layouts.FEATURE_DIFFUSE_TRANSMISSION)) !== 0;
+    if (!material.volume || !canBeEntered) return 0;
+    const { attenuationColor, attenuationDistance } = material.volume;
+    const absorption = attenuationColor.map((channel) => {
+      const opticalDepth = -Math.log(Math.min(Math.max(channel, 1e-30), 1));
+      return attenuationDistance > 0 ? Math.min(opticalDepth / attenuationDistance, GREATEST_ABSORPTION) : 0;
+    });
+    const ior = material.ior > 0 ? Math.min(material.ior, DENSEST_IOR) : DENSEST_IOR;
+    // glTF's dispersion is 20 over the Abbe number.
+    const rows = [floatBits(...absorption, ior), floatBits(((ior - 1) * material.dispersion) / 20)];
+    const key = rows.join();
+    if (!this.numbers.has(key)) {
+      this.numbers.set(key, this.numbers.size + 1);
+      this.rows.push(...rows);
+    }
+    return this.numbers.get(key) ?? 0;
+  }
+
+  /** The fewer bits a solid takes, the deeper a path's one word lets them nest. */
+  stackBits(): number {
+    const bits = [4, 8, 10, 16].find((candidate) => this.count < 2 ** candidate);
+    if (bits) return bits;
+    throw new InputError({
+      problem: `the scene has ${this.count} volumes that differ in IOR, dispersion or attenuation, and the limit is 65535`,
+      remedy: 'Let similar objects share a material',
+    });
+  }
+}
+
+/** Where a material's parts ended up. A texture's row is 0 if there is none. */
+interface Placement {
+  features: number;
+  firstTextureRow: number;
+  endTextureRow: number;
+  alphaTextureRow: number;
+  emissiveTextureRow: number;
+  solid: number;
+}
+
+function materialRows(m: Material, at: Placement): number[][] {
+  // Emission has no direction here, so it loses what the coat reflects head-on.
+  const emissionScale = m.unlit ? 0 : 1 - CLEARCOAT_F0 * Math.min(Math.max(m.clearcoat, 0), 1);
+  const radiance = m.emissive.map((channel) => Math.max(channel, 0) * emissionScale);
+  const rotation = m.anisotropyRotationRadians;
+  const rows: number[][] = [];
+  rows[layouts.MATERIAL_ROW_BASE] = unitBits(...m.baseColor, m.metallic);
+  rows[layouts.MATERIAL_ROW_FEATURES] = [at.features, at.firstTextureRow, at.endTextureRow, ...unitBits(m.roughness)];
+  rows[layouts.MATERIAL_ROW_SPECULAR] = [
+    ...floatBits(...m.specularColor.map((channel) => Math.max(channel, 0))),
+    ...unitBits(m.specular),
+  ];
+  rows[layouts.MATERIAL_ROW_FRESNEL] = fresnelRow(m.ior);
+  rows[layouts.MATERIAL_ROW_OPACITY] = [
+    ...unitBits(m.alpha),
+    ...floatBits(m.alphaCutoff),
+    at.alphaTextureRow,
+    OPACITY_MODES[m.alphaMode],
+  ];
+  rows[layouts.MATERIAL_ROW_EMISSION] = [...floatBits(...radiance), at.emissiveTextureRow];
+  rows[layouts.MATERIAL_ROW_TRANSMISSION] = [...unitBits(m.transmission), at.solid];
+  rows[layouts.MATERIAL_ROW_CLEARCOAT] = unitBits(m.clearcoat, m.clearcoatRoughness);
+  rows[layouts.MATERIAL_ROW_SHEEN] = unitBits(...m.sheenColor, m.sheenRoughness);
+  rows[layouts.MATERIAL_ROW_IRIDESCENCE] = [
+    ...unitBits(m.iridescence),
+    ...floatBits(Math.max(m.iridescenceIor, 1), ...m.iridescenceThicknessNm),
+  ];
+  rows[layouts.MATERIAL_ROW_ANISOTROPY] = [
+    ...floatBits(Math.cos(rotation), Math.sin(rotation)),
+    ...unitBits(m.anisotropy),
+  ];
+  rows[layouts.MATERIAL_ROW_DIFFUSE_TRANSMISSION] = unitBits(...m.diffuseTransmissionColor, m.diffuseTransmission);
+  return rows;
+}
+
+function sceneConstants(materials: readonly Material[], placements: readonly Placement[], solids: Solids): Constants {
+  const has = (features: number): boolean => placements.some((at) => (at.features & features) !== 0);
+  const textures = materials.flatMap((material) => texturesInUse(material).map(([, texture]) => texture));
+  return {
+    HAS_TEXTURES: placements.some((at) => at.endTextureRow > at.firstTextureRow),
+    HAS_ALPHA_TEXTURES: placements.some((at) => at.alphaTextureRow !== 0),
+    HAS_EMISSIVE_TEXTURES: placements.some((at) => at.emissiveTextureRow !== 0),
+    HAS_UV_TRANSFORMS: textures.some((texture) => texture.uvTransform !== undefined),
+    HAS_16_BIT_IMAGES: textures.some((texture) => texture.image.bitDepth === 16),
+    HAS_NORMAL_MAPS: has(layouts.FEATURE_NORMAL_MAP | layouts.FEATURE_CLEARCOAT_NORMAL_MAP),
+    HAS_SPECULAR: has(layouts.FEATURE_SPECULAR),
+    HAS_THIN_GLASS: has(layouts.FEATURE_THIN_GLASS),
+    HAS_SOLID_GLASS: has(layouts.FEATURE_SOLID_GLASS),
+    HAS_DISPERSION: materials.some((material, index) => placements[index].solid !== 0 && material.dispersion > 0),
+    HAS_CLEARCOAT: has(layouts.FEATURE_CLEARCOAT),
+    HAS_SHEEN: has(layouts.FEATURE_SHEEN),
+    HAS_IRIDESCENCE: has(layouts.FEATURE_IRIDESCENCE),
+    HAS_ANISOTROPY: has(layouts.FEATURE_ANISOTROPY),
+    HAS_DIFFUSE_TRANSMISSION: has(layouts.FEATURE_DIFFUSE_TRANSMISSION),
+    HAS_UNLIT: has(layouts.FEATURE_UNLIT),
+    HAS_INTERIORS: solids.count > 0,
+    SOLID_BITS: solids.stackBits(),
+  };
+}
+
+/** The `materials` binding, and the overrides that leave out of the kernels whatever no material uses. */
+export function packMaterials(materials: readonly Material[], layout: TextureLayout): PackedMaterials {
+  const recordRow = (index: number): number => layouts.MATERIAL_HEADER_ROWS + index * layouts.MATERIAL_ROWS;
+  const rows: number[][] = Array.from({ length: recordRow(materials.length) }, () => []);
+  const solids = new Solids();
+  const placements = materials.map((given, index): Placement => {
+    const material = asMetallicRoughness(given);
+    const features = materialFeatures(material);
+    const textures = texturesInUse(material);
+    const append = ([slot, texture]: [TextureSlot, Texture]): number =>
+      rows.push(...textureRows(material, slot, texture, layout)) - layouts.TEXTURE_ROWS;
+    const emissive = textures.find(([slot]) => slot === 'emissive');
+    const emissiveTextureRow = emissive ? append(emissive) : 0;
+    const firstTextureRow = rows.length;
+    for (const entry of textures) if (entry !== emissive) append(entry);
+    const placement = {
+      features,
+      firstTextureRow,
+      endTextureRow: rows.length,
+      // Base colour is the first slot.
+      alphaTextureRow: material.alphaMode !== 'opaque' && material.textures.baseColor ? firstTextureRow : 0,
+      emissiveTextureRow,
+      solid: solids.numberOf(material, features),
+    };
+    for (const [offset, row] of materialRows(material, placement).entries()) rows[recordRow(index) + offset] = row;
+    return placement;
+  });
+  rows[0] = [rows.length];
+
+  const words = new Uint32Array((rows.length + solids.rows.length) * 4);
+  for (const [index, row] of rows.concat(solids.rows).entries()) words.set(row, index * 4);
+  return { words, constants: sceneConstants(materials, placements, solids) };
+}
+
+/** The `tables` binding. */
+export function bsdfTables(): Uint32Array {
+  // The copy is aligned, which the decoder's own memory need not be.
+  return new Uint32Array(new Uint8Array(decodeBase64(BSDF_TABLES_BASE64)).buffer);
+}
