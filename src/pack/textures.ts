@@ -97,7 +97,10 @@ export async function uploadTextures(
   const failures: unknown[] = [];
   let decodingWords = 0;
   for (const run of layout.runs) {
-    while (decoding.size >= MAX_DECODING_RUNS || (decoding.size > 0 && decodingWords + run.words > MAX_DECODING_WORDS)) {
+    while (
+      decoding.size >= MAX_DECODING_RUNS ||
+      (decoding.size > 0 && decodingWords + run.words > MAX_DECODING_WORDS)
+    ) {
       await Promise.race(decoding);
     }
     if (failures.length > 0) break;

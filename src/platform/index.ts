@@ -1,3 +1,4 @@
 // The one door to the host: code outside `platform`, `cli`, `batch` and `farm` reaches Node only through here.
+export * from './node/base64.ts';
 export * from './node/gpu.ts';
 export * from './node/workers.ts';

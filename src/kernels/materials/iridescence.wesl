@@ -17,7 +17,7 @@ struct Film {
 fn interferenceColor(pathDifferenceNm: f32) -> vec3f {
   let centresPerNm = vec4f(1.6810e-3, 1.7953e-3, 2.2084e-3, 2.2399e-3);
   let variancesPerNm2 = vec4f(4.3278e-9, 9.3046e-9, 6.6121e-9, 4.5282e-9);
-  let areas = vec4f(0.846590, 1.000219, 1.001123, 0.153868);
+  let areas = vec4f(0.846590, 1.000222, 1.001122, 0.153868);
   let turns = centresPerNm * pathDifferenceNm;
   let phase = 6.283185307 * pathDifferenceNm;
   let peaks = areas * cos(6.283185307 * (turns - round(turns))) * exp(max(-phase * phase * variancesPerNm2, vec4f(-60.0)));
