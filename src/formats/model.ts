@@ -1,0 +1,50 @@
+import { InputError, type Warn } from '../platform/errors.ts';
+import { extname } from '../platform/index.ts';
+import type { Scene } from '../scene/scene.ts';
+
+export interface ReadOptions {
+  warn: Warn;
+  /** Render without a texture that is missing or broken. */
+  allowMissing?: boolean;
+  /** Fetch the scene's `http:` and `https:` URIs. */
+  allowNetwork?: boolean;
+  /** Read files outside the scene's folder. */
+  allowOutside?: boolean;
+  /** Shrink textures whose longer side has more texels than this. */
+  maxTextureSize?: number;
+}
+
+/** Each choice is a name from the model's list of that kind, or a position in it. */
+export interface PoseOptions {
+  /** Seconds into the animations. Default 0. */
+  time?: number;
+  /** Default: all of them play. */
+  animation?: string;
+  variant?: string;
+  gltfScene?: string | number;
+  gltfCamera?: string | number;
+}
+
+/** A file that has been read, and can be posed many times. Whatever has no name is listed by its position. */
+export interface Model {
+  variants: string[];
+  animations: string[];
+  cameras: string[];
+  scenes: string[];
+  /** Of one animation, or of the longest. */
+  durationSeconds(animation?: string): number;
+  /** Meshes, materials and images that do not change are the same objects from call to call. */
+  pose(options?: PoseOptions): Scene;
+}
+
+type Reader = (path: string, options: ReadOptions) => Promise<Model>;
+
+const readGltf: Reader = async (path, options) => (await import('./gltf/read.ts')).readGltf(path, options);
+const READERS: Record<string, Reader> = { '.gltf': readGltf, '.glb': readGltf };
+
+export async function readModel(path: string, options: ReadOptions): Promise<Model> {
+  const reader = READERS[extname(path).toLowerCase()];
+  if (reader) return reader(path, options);
+  const remedy = `Name a file that ends in ${Object.keys(READERS).join(' or ')}`;
+  throw new InputError({ file: path, problem: 'this is not a kind of scene that splitray reads', remedy });
+}

@@ -1,0 +1,36 @@
+import { openKtx2 } from './ktx2.ts';
+
+/** An image file whose header has been read. */
+export interface ImageFile {
+  width: number;
+  height: number;
+  bitDepth: 8 | 16;
+  /** Straight rgba, top row first, with no colour conversion. The work is done off the main thread. */
+  decode(): Promise<Uint8Array | Uint16Array>;
+}
+
+const MAX_TEXELS = 2 ** 30;
+
+/** Opens a PNG, JPEG, WebP, AVIF or KTX2 file, going by its bytes. Rejects with the decoder's own error. */
+export async function openImage(bytes: Uint8Array): Promise<ImageFile> {
+  const ktx2 = openKtx2(bytes);
+  if (ktx2) return ktx2;
+  const { default: sharp } = await import('sharp');
+  // Many sound JPEGs draw a warning from libjpeg, so only errors count.
+  const options = { ignoreIcc: true, failOn: 'error', limitInputPixels: MAX_TEXELS } as const;
+  const { width, height, depth, space } = await sharp(bytes, options).metadata();
+  const deep = depth === 'ushort' && space !== 'cmyk';
+  return {
+    width,
+    height,
+    bitDepth: deep ? 16 : 8,
+    async decode() {
+      const texels = await sharp(bytes, options)
+        .toColourspace(deep ? 'rgb16' : 'srgb')
+        .ensureAlpha()
+        .raw({ depth: deep ? 'ushort' : 'uchar' })
+        .toBuffer();
+      return new (deep ? Uint16Array : Uint8Array)(texels.buffer, texels.byteOffset, 4 * width * height);
+    },
+  };
+}
