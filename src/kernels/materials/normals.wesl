@@ -18,7 +18,7 @@ fn frameAround(normal: vec3f) -> TangentFrame {
 fn perpendicularTo(normal: vec3f, direction: vec3f) -> vec3f {
   let rest = direction - normal * dot(normal, direction);
   let lengthSquared = dot(rest, rest);
-  if (lengthSquared <= 1e-8 * dot(direction, direction) + 1e-30) { return frameAround(normal).tangent; }
+  if (lengthSquared <= 1e-30 + 1e-8 * dot(direction, direction)) { return frameAround(normal).tangent; }
   return rest * inverseSqrt(lengthSquared);
 }
 
