@@ -1,10 +1,13 @@
+import { existsSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
+import { licensesOfBundled } from './tools/licenses.ts';
 
 // Basis Universal's transcoder (Binomial LLC, Apache-2.0), as three.js builds it. Its script is CommonJS.
 const basis = 'node_modules/three/examples/jsm/libs/basis/basis_transcoder';
 
 export default defineConfig({
   entry: {
+    ...(existsSync('src/render/tracer.ts') && { cli: 'src/cli/main.ts', index: 'src/api/index.ts' }),
     'workers/bvh': 'src/pack/bvh/worker.ts',
     'workers/ktx2': 'src/platform/node/ktx2-worker.ts',
     'workers/wasm': 'src/devices/wasm/worker.ts',
@@ -13,6 +16,10 @@ export default defineConfig({
     { from: `${basis}.js`, to: 'dist/vendor', rename: 'basis_transcoder.cjs' },
     { from: `${basis}.wasm`, to: 'dist/vendor' },
   ],
+  // Bundled, with what is unused left out, these load several times quicker than from their own many files.
+  deps: { alwaysBundle: [/^(zod|commander|leven)(\/|$)/], onlyBundle: false },
+  plugins: [licensesOfBundled()],
+  dts: false,
   fixedExtension: false,
   logLevel: 'warn',
 });

@@ -4,5 +4,6 @@ export * from './node/draco.ts';
 export * from './node/files.ts';
 export * from './node/gpu.ts';
 export * from './node/images.ts';
+export * from './node/output.ts';
 export * from './node/uris.ts';
 export * from './node/workers.ts';

@@ -1,0 +1,68 @@
+// Writes still-life.glb: `npx tsx examples/make-still-life.ts`.
+import { fileURLToPath } from 'node:url';
+import { type Accessor, Document, type Material, NodeIO, type Primitive, type vec3 } from '@gltf-transform/core';
+import { KHRMaterialsClearcoat, KHRMaterialsTransmission, KHRMaterialsVolume } from '@gltf-transform/extensions';
+
+/** A point of an outline that runs upward on the outside, for t from 0 to 1. */
+type Profile = (t: number) => [radius: number, height: number];
+
+const document = new Document();
+const buffer = document.createBuffer();
+const scene = document.createScene('still life');
+
+/** Turns a profile about +Y. */
+function lathe(profile: Profile, rings: number, segments: number): Primitive {
+  const [positions, normals, indices]: number[][] = [[], [], []];
+  for (let ring = 0; ring <= rings; ring++) {
+    const [before, [radius, height], after] = [-1e-4, 0, 1e-4].map((step) => profile(ring / rings + step));
+    const slope = Math.atan2(before[0] - after[0], after[1] - before[1]);
+    for (let segment = 0; segment < segments; segment++) {
+      const [x, z] = [Math.sin, Math.cos].map((wave) => wave((2 * Math.PI * segment) / segments));
+      positions.push(radius * x, height, radius * z);
+      normals.push(Math.cos(slope) * x, Math.sin(slope), Math.cos(slope) * z);
+      const [here, next] = [ring * segments + segment, ring * segments + ((segment + 1) % segments)];
+      if (ring < rings) indices.push(here, next, next + segments, here, next + segments, here + segments);
+    }
+  }
+  const vectors = (values: number[]): Accessor =>
+    document.createAccessor('', buffer).setType('VEC3').setArray(Float32Array.from(values));
+  return document
+    .createPrimitive()
+    .setAttribute('POSITION', vectors(positions))
+    .setAttribute('NORMAL', vectors(normals))
+    .setIndices(document.createAccessor('', buffer).setArray(Uint16Array.from(indices)));
+}
+
+function material(name: string, color: vec3, metallic: number, roughness: number): Material {
+  const made = document.createMaterial(name).setBaseColorFactor([...color, 1]);
+  return made.setMetallicFactor(metallic).setRoughnessFactor(roughness);
+}
+
+function place(shape: Primitive, finish: Material, position: vec3, size = 1): void {
+  const mesh = document.createMesh(finish.getName()).addPrimitive(shape.clone().setMaterial(finish));
+  const node = document.createNode(finish.getName()).setMesh(mesh).setTranslation(position);
+  scene.addChild(node.setScale([size, size, size]));
+}
+
+const bump = (t: number, at: number, width: number): number => Math.exp(-(((t - at) / width) ** 2));
+const vase = lathe((t) => [0.016 + 0.062 * bump(t, 0.3, 0.29) + 0.02 * bump(t, 1.05, 0.13), 0.24 * t], 28, 48);
+const ball = lathe((t) => [Math.sin(Math.PI * t), -Math.cos(Math.PI * t)], 20, 40);
+const ring = lathe((t) => [0.055 + 0.013 * Math.cos(2 * Math.PI * t), 0.013 * Math.sin(2 * Math.PI * t)], 16, 48);
+
+const coat = document.createExtension(KHRMaterialsClearcoat).createClearcoat().setClearcoatFactor(1);
+const glaze = material('glaze', [0.01, 0.15, 0.2], 0, 0.5).setDoubleSided(true).setExtension(coat.extensionName, coat);
+const clear = document.createExtension(KHRMaterialsTransmission).createTransmission().setTransmissionFactor(1);
+const solid = document.createExtension(KHRMaterialsVolume).createVolume().setThicknessFactor(1);
+solid.setAttenuationColor([0.95, 0.5, 0.12]).setAttenuationDistance(0.06);
+const amber = material('amber', [1, 1, 1], 0, 0)
+  .setExtension(clear.extensionName, clear)
+  .setExtension(solid.extensionName, solid);
+
+place(vase, glaze, [0, 0, 0]);
+place(ring, material('gold', [1, 0.72, 0.3], 1, 0.2), [0.115, 0.013, 0.055]);
+place(ball, material('steel', [0.9, 0.9, 0.92], 1, 0.05), [0.115, 0.042, 0.055], 0.042);
+place(ball, amber, [-0.075, 0.04, 0.115], 0.04);
+place(ball, material('clay', [0.7, 0.12, 0.06], 0, 0.7), [0.035, 0.022, 0.15], 0.022);
+
+const io = new NodeIO().registerExtensions([KHRMaterialsClearcoat, KHRMaterialsTransmission, KHRMaterialsVolume]);
+await io.write(fileURLToPath(new URL('still-life.glb', import.meta.url)), document);

@@ -1,0 +1,33 @@
+import * as z from 'zod/mini';
+import { boolean, checkValue, fields, numberFrom, oneOf, optional, textLike, wholeNumber } from '../job/values.ts';
+import { InputError } from '../platform/errors.ts';
+import type { RenderOptions } from './types.ts';
+
+const fileName = textLike(/./, "a file's name");
+const signal = z.custom((value) => value instanceof AbortSignal, 'an AbortSignal');
+const callback = z.custom((value) => typeof value === 'function', 'a function');
+
+export const OPTION_FIELDS = {
+  transforms: fileName,
+  device: oneOf('auto', 'gpu', 'cpu'),
+  requireGpu: boolean,
+  threads: wholeNumber(1, 1024),
+  memoryBytes: numberFrom(2 ** 20, 2 ** 50, 'an amount of memory from 1M up, such as 512M or 2G'),
+  allowMissing: boolean,
+  allowNetwork: boolean,
+  allowOutside: boolean,
+  profile: boolean,
+  signal,
+  interrupt: signal,
+  onProgress: callback,
+  onWarning: callback,
+};
+
+const optionsSchema = fields({ output: fileName, ...optional(OPTION_FIELDS) }, 'an object with an "output"');
+
+export function checkOptions(options: RenderOptions): void {
+  checkValue(optionsSchema, options, { place: 'options' });
+  if (options.requireGpu && options.device === 'cpu') {
+    throw new InputError({ problem: 'a GPU is required, but the device is "cpu"', remedy: 'Give one or the other' });
+  }
+}

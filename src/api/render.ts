@@ -1,0 +1,29 @@
+import { openDevice } from '../devices/open.ts';
+import { checkJob } from '../job/check.ts';
+import type { Job } from '../job/job.ts';
+import { checkOptions } from './options.ts';
+import type { RenderOptions, RenderResult } from './types.ts';
+
+/**
+ * Renders a job's pictures to files. Bad input rejects with an `InputError` before anything is written.
+ *
+ * @example
+ * await render({ scene: 'chair.glb', orbit: [40, 15] }, { output: 'chair.png' });
+ */
+export async function render(job: Job, options: RenderOptions): Promise<RenderResult> {
+  const checked = checkJob(job);
+  checkOptions(options);
+  options.signal?.throwIfAborted();
+  // The device opens while the rest of the code, and then the model, loads.
+  const { device: kind = 'auto', threads, requireGpu } = options;
+  const device = openDevice({ device: kind, threads, requireGpu });
+  device.catch(() => {});
+  try {
+    const [{ Studio }, { runJob }] = await Promise.all([import('./studio.ts'), import('./run.ts')]);
+    const studio = new Studio(device);
+    return await runJob(studio, checked, options).finally(() => studio.dispose());
+  } finally {
+    // A refusal does not wait for a device that is still opening.
+    device.then((opened) => opened.dispose()).catch(() => {});
+  }
+}

@@ -1,0 +1,177 @@
+import { Option } from 'commander';
+import type * as z from 'zod/mini';
+import { checkJob, overrideJob } from '../job/check.ts';
+import type { Job } from '../job/job.ts';
+import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, JOB_FIELDS } from '../job/schema.ts';
+import { checkValue } from '../job/values.ts';
+import { InputError } from '../platform/errors.ts';
+
+type Field =
+  keyof typeof JOB_FIELDS | `camera.${keyof typeof CAMERA_FIELDS}` | `environment.${keyof typeof ENVIRONMENT_FIELDS}`;
+
+/** The form of each flag's value, and its help. A switch has no value, and `--no-` turns it off. */
+type Flags = Partial<Record<Field, [value: string, help: string]>>;
+
+const GROUPS = {
+  Picture: {
+    width: ['pixels', 'width alone'],
+    height: ['pixels', 'height alone'],
+    background: ['what', 'environment, transparent or a colour such as "#fff"'],
+    ground: ['kind', 'shadow or none: an unseen floor that catches the shadow'],
+    exposure: ['stops', 'a number, or auto'],
+    toneMap: ['curve', 'neutral (default), agx, aces or none'],
+    bitDepth: ['bits', '8 or 16 for PNG, 16 or 32 for EXR'],
+    quality: ['1-100', 'for JPEG and WebP'],
+  },
+  Sampling: {
+    samples: ['count', 'the most paths per pixel'],
+    seed: ['number', 'different seeds give independent pictures'],
+    maxBounces: ['count', '0 is direct light only'],
+    filter: ['name', 'blackman-harris (default) or box'],
+    clamp: ['radiance', 'limit on a path, against fireflies; 0 is off'],
+    noiseThreshold: ['noise', 'where a pixel stops sampling; 0 is off'],
+    timeLimit: ['seconds', 'of tracing, for each picture'],
+    denoise: ['', 'remove the noise that is left'],
+  },
+  Camera: {
+    orbit: ['azimuth,elevation', 'frame the model from there, in degrees'],
+    fill: ['share', 'how much of the picture a framed model spans'],
+    camera: ['auto|json', "auto frames the model, whatever the file's cameras"],
+    gltfCamera: ['name|index', "one of the file's cameras"],
+    'camera.position': ['x,y,z', 'where the camera stands'],
+    'camera.target': ['x,y,z', 'what it looks at'],
+    'camera.up': ['x,y,z', 'up in the picture'],
+    'camera.fov': ['degrees', 'vertical field of view'],
+    'camera.orthoHeight': ['height', 'an orthographic view of this height'],
+    'camera.apertureRadius': ['radius', 'for depth of field'],
+    'camera.focusDistance': ['distance', 'what is sharp'],
+    'camera.pose': ['16 numbers', 'camera-to-world matrix, row by row'],
+    'camera.fx': ['pixels', 'focal length across'],
+    'camera.fy': ['pixels', 'focal length down'],
+    'camera.cx': ['pixels', 'principal point from the left'],
+    'camera.cy': ['pixels', 'principal point from the top'],
+    'camera.name': ['name', 'stands for {view} in the output'],
+  },
+  Light: {
+    rig: ['name', 'studio, soft, dramatic, daylight or sunset'],
+    environment: ['file|json', 'an environment map, or the whole field'],
+    'environment.file': ['file', 'an .hdr or .exr map'],
+    'environment.color': ['colour', 'r,g,b or "#rrggbb"'],
+    'environment.intensity': ['factor', 'multiplies the map, colour or rig'],
+    'environment.rotation': ['degrees', 'turns the map or rig about +Y'],
+    lights: ['json', 'a list of area lights and suns'],
+    fileLights: ['', "use the file's lamps"],
+  },
+  Model: {
+    gltfScene: ['name|index', "one of the file's scenes"],
+    variant: ['name', 'a material variant, a JSON list of them, or all'],
+    animation: ['name|index', 'play only this one'],
+    time: ['seconds', 'into the animation'],
+    normalize: ['', 'fit the model into a unit cube'],
+    maxTextureSize: ['pixels', 'shrink larger textures'],
+    backfaces: ['mode', 'cull (default) or show'],
+  },
+  'Many pictures': {
+    turntable: ['count', 'pictures around the model'],
+    views: ['kind:count', 'sphere:N, hemisphere:N or random:N'],
+    cameras: ['file|json', 'a transforms.json, or a list of cameras'],
+    frames: ['frames', 'a count, a range such as 0-47, or all'],
+    fps: ['rate', 'frames per second'],
+  },
+} satisfies Record<string, Flags>;
+
+interface Flag {
+  field: string;
+  /** Such as `--camera-ortho-height`. */
+  name: string;
+  value: string;
+  help: string;
+  group: string;
+}
+
+const FLAGS: Flag[] = Object.entries(GROUPS).flatMap(([group, flags]) =>
+  Object.entries(flags).map(([field, [value, help]]) => {
+    const name = `--${field.replace('.', '-').replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+    return { field, name, value, help, group };
+  }),
+);
+
+const SCHEMAS: Record<string, Record<string, z.ZodMiniType>> = {
+  camera: CAMERA_FIELDS,
+  environment: ENVIRONMENT_FIELDS,
+};
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** What a flag's text could stand for, the likeliest first. */
+function readings(text: string): unknown[] {
+  const numbers = text.split(',').map((part) => (part.trim() === '' ? Number.NaN : Number(part)));
+  if (!numbers.every(Number.isFinite)) return [parseJson(text), text];
+  const rows = [0, 4, 8, 12].map((at) => numbers.slice(at, at + 4));
+  return [numbers.length === 1 ? numbers[0] : numbers.length === 16 ? rows : numbers, text];
+}
+
+/** Gives the first reading of `text` that the schema takes, or throws an `InputError` that names the flag. */
+export function flagValue<Value>(name: string, schema: z.ZodMiniType<Value>, text: string): Value {
+  const candidates = readings(text);
+  const value = candidates.find((candidate) => schema.safeParse(candidate).success) ?? candidates[0];
+  return checkValue(schema, value, { place: name });
+}
+
+/** A flag for every field of a job. */
+export function jobOptions(): Option[] {
+  const size = new Option('--size <WxH>', 'width and height, or one number for a square').helpGroup('Picture:');
+  const options = FLAGS.flatMap(({ name, value, help, group }) => {
+    const forms = value
+      ? [new Option(`${name} <${value}>`, help)]
+      : [new Option(name, `${help}; --no-${name.slice(2)} does not`), new Option(`--no-${name.slice(2)}`).hideHelp()];
+    return forms.map((option) => option.helpGroup(`${group}:`));
+  });
+  return [size, ...options];
+}
+
+/** Lets a switch be written as its field is, `--denoise false` or `--denoise=false`. */
+export function foldSwitchValues(args: string[]): string[] {
+  const folded: string[] = [];
+  for (let at = 0; at < args.length; at++) {
+    const [name, attached] = args[at].split('=');
+    const value = attached ?? args[at + 1];
+    if (FLAGS.some((flag) => flag.name === name && !flag.value) && (value === 'true' || value === 'false')) {
+      folded.push(value === 'true' ? name : `--no-${name.slice(2)}`);
+      if (attached === undefined) at++;
+    } else folded.push(args[at]);
+  }
+  return folded;
+}
+
+function sizeFields(text: string): Partial<Job> {
+  const [, width, height = width] = /^(\d+)(?:[xX×](\d+))?$/.exec(text) ?? [];
+  if (!width) throw new InputError({ place: '--size', problem: `expected a size such as 1920x1080, not "${text}"` });
+  return {
+    width: flagValue('--size', JOB_FIELDS.width, width),
+    height: flagValue('--size', JOB_FIELDS.height, height),
+  };
+}
+
+/** `job` with the fields that were given as flags. `given` is what commander parsed. */
+export function applyFlags(job: Job, given: Record<string, string | boolean | undefined>): Job {
+  const whole: Record<string, unknown> = typeof given.size === 'string' ? sizeFields(given.size) : {};
+  const parts: Record<string, object> = {};
+  for (const { field, name } of FLAGS) {
+    const text = given[new Option(name).attributeName()]?.toString();
+    if (text === undefined) continue;
+    const [outer, inner] = field.split('.');
+    if (inner) parts[outer] = { ...parts[outer], [inner]: flagValue(name, SCHEMAS[outer][inner], text) };
+    else if (field === 'environment' && !text.startsWith('{')) whole.environment = { file: text };
+    else whole[field] = flagValue<unknown>(name, JOB_FIELDS[field as keyof typeof JOB_FIELDS], text);
+  }
+  // Flags that contradict each other are refused, while a flag that contradicts the job wins.
+  checkJob({ scene: job.scene, ...whole, ...parts });
+  return overrideJob(overrideJob(job, whole), parts);
+}

@@ -1,0 +1,111 @@
+import { type Command, Option } from 'commander';
+import { type Job, type RenderOptions, type RenderResult, readJob, render } from '../api/index.ts';
+import { OPTION_FIELDS } from '../api/options.ts';
+import { checkWritable, writeAtomically } from '../platform/index.ts';
+import { applyFlags, flagValue, jobOptions } from './flags.ts';
+import { formatDuration, ProgressBar } from './progress.ts';
+import { describeDevice, EXIT, say } from './report.ts';
+
+type RenderFlags = Pick<
+  RenderOptions,
+  'output' | 'transforms' | 'requireGpu' | 'allowMissing' | 'allowNetwork' | 'allowOutside'
+> & { device?: string; threads?: string; memory?: string; stats?: string; quiet?: boolean };
+
+/** npm passes on a Ctrl-C that the terminal has already delivered, so one press can arrive twice. */
+const ECHO_MILLISECONDS = 500;
+
+/** `512M` as a number of bytes; anything else is left for the schema to refuse. */
+function expandUnit(text: string): string {
+  const [, amount, unit] = /^(\d+\.?\d*) ?([kmgt])i?b?$/i.exec(text) ?? [];
+  return unit ? String(Math.floor(Number(amount) * 1024 ** ('kmgt'.indexOf(unit.toLowerCase()) + 1))) : text;
+}
+
+function optionsOf(flags: RenderFlags): RenderOptions {
+  const { output, transforms, requireGpu, allowMissing, allowNetwork, allowOutside, device, threads, memory } = flags;
+  return {
+    ...{ output, transforms, requireGpu, allowMissing, allowNetwork, allowOutside },
+    device: device === undefined ? undefined : flagValue('--device', OPTION_FIELDS.device, device),
+    threads: threads === undefined ? undefined : flagValue('--threads', OPTION_FIELDS.threads, threads),
+    memoryBytes:
+      memory === undefined ? undefined : flagValue('--memory', OPTION_FIELDS.memoryBytes, expandUnit(memory)),
+    profile: flags.stats !== undefined,
+  };
+}
+
+/** The first Ctrl-C ends the picture where it is. Another, or one before there is a picture, ends the process. */
+function interruptSignal(hasStarted: () => boolean): AbortSignal {
+  const controller = new AbortController();
+  let firstAt: number | undefined;
+  process.on('SIGINT', () => {
+    firstAt ??= performance.now();
+    if (!hasStarted() || performance.now() - firstAt > ECHO_MILLISECONDS) process.exit(EXIT.interrupted);
+    controller.abort();
+  });
+  return controller.signal;
+}
+
+function summary({ complete, pictures }: RenderResult): string {
+  if (pictures.length === 0) return 'Interrupted before there was a picture.';
+  const files = pictures.length === 1 ? pictures[0].file : `${pictures.length} pictures`;
+  return complete ? `Wrote ${files} in ${formatDuration(process.uptime())}.` : `Interrupted. Wrote ${files} so far.`;
+}
+
+async function renderCommand(input: string, flags: RenderFlags): Promise<void> {
+  let started = false;
+  const interrupt = interruptSignal(() => started);
+  const options = optionsOf(flags);
+  const base: Job = /\.json$/i.test(input) ? await readJob(input) : { scene: input };
+  const job = applyFlags(base, flags);
+  if (flags.stats !== undefined) await checkWritable(flags.stats);
+
+  const bar = new ProgressBar();
+  const result = await render(job, {
+    ...options,
+    interrupt,
+    onWarning: (message) => say(`splitray: warning: ${message}`),
+    onProgress(progress) {
+      if (!started) say(`Rendering on ${describeDevice(progress.device)}`);
+      started = true;
+      if (!flags.quiet) void bar.update(progress);
+    },
+  }).finally(() => bar.stop());
+
+  if (flags.stats !== undefined) {
+    const { stats, ...rest } = result;
+    const report = { totalSeconds: process.uptime(), ...stats, ...rest };
+    await writeAtomically(flags.stats, `${JSON.stringify(report, undefined, 2)}\n`);
+  }
+  if (!flags.quiet || !result.complete) say(summary(result));
+  process.exitCode = result.complete ? EXIT.done : EXIT.interrupted;
+}
+
+export function addRenderCommand(program: Command): void {
+  const command = program
+    .command('render')
+    .description('render a model, or a job file whose fields the flags override')
+    .argument('<scene>', 'a .glb or .gltf model, or a .json job')
+    .requiredOption('-o, --output <file>', '.png, .jpg, .webp, .exr or .pfm; may hold {view}, {frame} and {variant}')
+    .option('--transforms <file>', 'write the cameras as a NeRF transforms.json')
+    .option('--stats <file>', 'write timings and counts as JSON')
+    .option('-q, --quiet', 'show no progress')
+    .action(renderCommand);
+  const grouped = (group: string, ...options: [flags: string, help: string][]): Option[] =>
+    options.map(([flags, help]) => new Option(flags, help).helpGroup(group));
+  const options = [
+    ...jobOptions(),
+    ...grouped(
+      'Device:',
+      ['--device <kind>', 'auto (default: a hardware GPU, else the CPU), gpu or cpu'],
+      ['--require-gpu', 'fail if there is no hardware GPU'],
+      ['--threads <count>', 'default: one for each core'],
+      ['--memory <size>', 'cap on the path pool and the film, such as 512M'],
+    ),
+    ...grouped(
+      'Permissions:',
+      ['--allow-missing', 'render without textures that cannot be found'],
+      ['--allow-network', "let the model's URIs reach the network"],
+      ['--allow-outside', "let the model's URIs leave its folder"],
+    ),
+  ];
+  for (const option of options) command.addOption(option);
+}

@@ -1,0 +1,59 @@
+import type { Warn } from '../../platform/errors.ts';
+import { encodeDisplayImage } from '../../platform/index.ts';
+import { channelsOf, encodeExr } from './exr.ts';
+import { encodePfm } from './pfm.ts';
+import type { Encoding, Raster } from './raster.ts';
+
+export type FormatName = 'png' | 'jpeg' | 'webp' | 'exr' | 'pfm';
+
+export interface ImageFormat {
+  name: FormatName;
+  extensions: string[];
+  /** What it can hold, by bit depth. */
+  encodings: Partial<Record<number, Encoding>>;
+  defaultBitDepth: number;
+  alpha: boolean;
+  maxSidePixels?: number;
+}
+
+export const IMAGE_FORMATS: ImageFormat[] = [
+  { name: 'png', extensions: ['.png'], encodings: { 8: 'srgb8', 16: 'srgb16' }, defaultBitDepth: 8, alpha: true },
+  {
+    name: 'jpeg',
+    extensions: ['.jpg', '.jpeg'],
+    encodings: { 8: 'srgb8' },
+    defaultBitDepth: 8,
+    alpha: false,
+    maxSidePixels: 65_500,
+  },
+  {
+    name: 'webp',
+    extensions: ['.webp'],
+    encodings: { 8: 'srgb8' },
+    defaultBitDepth: 8,
+    alpha: true,
+    maxSidePixels: 16_383,
+  },
+  { name: 'exr', extensions: ['.exr'], encodings: { 16: 'half', 32: 'float' }, defaultBitDepth: 16, alpha: true },
+  { name: 'pfm', extensions: ['.pfm'], encodings: { 32: 'float' }, defaultBitDepth: 32, alpha: false },
+];
+
+export interface FileOptions {
+  format: FormatName;
+  alpha: boolean;
+  /** 1 to 100, for the lossy formats. */
+  quality: number;
+}
+
+const LARGEST_HALF_BITS = 0x7bff;
+
+/** The bytes of the picture's file, in pieces. */
+export async function encodeImage(raster: Raster, options: FileOptions, warn: Warn): Promise<Iterable<Uint8Array>> {
+  const { format, alpha, quality } = options;
+  if (format === 'pfm') return encodePfm(raster);
+  if (format !== 'exr') return [await encodeDisplayImage(raster, format, alpha, quality)];
+  if (raster.encoding === 'half' && raster.samples.includes(LARGEST_HALF_BITS)) {
+    warn('Radiance above 65504 does not fit a half float and was cut off. --bit-depth 32 keeps it.');
+  }
+  return encodeExr(raster.width, raster.height, channelsOf(raster, alpha ? ['R', 'G', 'B', 'A'] : ['R', 'G', 'B']));
+}

@@ -1,0 +1,89 @@
+import { InputError } from '../platform/errors.ts';
+import type { Job } from './job.ts';
+import { DEFAULT_FILL, jobSchema } from './schema.ts';
+import { checkValue } from './values.ts';
+
+type Rivals = readonly (readonly [string[], string[]])[];
+
+const PLACED = ['camera.position', 'camera.pose'];
+
+/** Fields that say the same thing in two ways. A job may hold only one side, and an override displaces the other. */
+const RIVALS: Rivals = [
+  [['camera.fov'], ['camera.orthoHeight']],
+  [
+    ['camera.fov', 'camera.orthoHeight'],
+    ['camera.fx', 'camera.fy'],
+  ],
+  [['camera.position', 'camera.target', 'camera.up'], ['camera.pose']],
+  [
+    [...PLACED, 'gltfCamera', 'cameras'],
+    ['orbit', 'fill', 'turntable', 'views'],
+  ],
+  [
+    [...PLACED, 'camera.target'],
+    ['gltfCamera', 'cameras'],
+  ],
+  [['gltfCamera'], ['cameras']],
+  [['orbit', 'turntable'], ['views']],
+  [['environment.color'], ['environment.file']],
+  [['environment.color', 'environment.file'], ['rig']],
+];
+
+const LIGHT_RIVALS: Rivals = [[['azimuth', 'elevation'], ['direction']]];
+
+type Fields = Record<string, unknown>;
+
+function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function has(value: unknown, path: string): boolean {
+  return path.split('.').reduce((inner, name) => (isFields(inner) ? inner[name] : undefined), value) !== undefined;
+}
+
+function refuseRivals(value: unknown, rivals: Rivals, file?: string, place?: string): void {
+  for (const sides of rivals) {
+    const [first, second] = sides.map((side) => side.find((path) => has(value, path)));
+    if (first && second) {
+      throw new InputError({ file, place, problem: `${first} and ${second} exclude each other`, remedy: 'Give one' });
+    }
+  }
+}
+
+/** Gives `value` as a job, or throws an `InputError` that names the field at fault. */
+export function checkJob(value: unknown, file?: string): Job {
+  const job: Job = checkValue(jobSchema, value, { file });
+  refuseRivals(job, RIVALS, file);
+  if (job.camera === 'auto' && job.gltfCamera !== undefined) {
+    throw new InputError({ file, problem: 'camera "auto" and gltfCamera exclude each other', remedy: 'Give one' });
+  }
+  for (const [index, camera] of Array.isArray(job.cameras) ? job.cameras.entries() : []) {
+    refuseRivals({ camera }, RIVALS, file, `cameras[${index}]`);
+  }
+  for (const [index, light] of job.lights?.entries() ?? []) refuseRivals(light, LIGHT_RIVALS, file, `lights[${index}]`);
+  return job;
+}
+
+/** `job` with the fields of `changes`. A camera's or an environment's other fields stay, unless they are rivals. */
+export function overrideJob(job: Job, changes: Partial<Job>): Job {
+  const merged: Fields = { ...structuredClone(job) };
+  const displaced = RIVALS.flatMap(([first, second]) => [
+    ...(first.some((path) => has(changes, path)) ? second : []),
+    ...(second.some((path) => has(changes, path)) ? first : []),
+  ]);
+  if (changes.camera === 'auto') displaced.push('gltfCamera', 'cameras');
+  if (job.camera === 'auto' && changes.gltfCamera !== undefined) displaced.push('camera');
+  for (const path of displaced) {
+    const [outer, inner] = path.split('.');
+    const holder = inner ? merged[outer] : merged;
+    if (isFields(holder)) delete holder[inner ?? outer];
+  }
+  for (const [name, value] of Object.entries(changes)) {
+    const before = merged[name];
+    merged[name] = isFields(before) && isFields(value) ? { ...before, ...value } : value;
+  }
+  // Adjusting the lens of "auto" must not hand the view back to the file's camera.
+  if (job.camera === 'auto' && isFields(changes.camera) && !displaced.includes('fill') && !merged.cameras)
+    merged.fill ??= DEFAULT_FILL;
+  return checkJob(merged);
+}

@@ -1,0 +1,82 @@
+import { type Bounds, meshBounds, sceneBounds } from '../scene/bounds.ts';
+import { add, length, scale, subtract, vectorAt } from '../scene/matrix.ts';
+import type { Instance, Mesh, Primitive, Vec3 } from '../scene/scene.ts';
+
+/** A few of a model's points that reach as far as it does in every direction, to within 1/256 of its width. */
+export interface Hull extends Bounds {
+  points: Vec3[];
+  center: Vec3;
+  /** Half the diagonal of the bounds; above 0. */
+  radius: number;
+}
+
+const GRID_SIDE = 256;
+
+/** Past this many triangle corners in all, a mesh that is drawn many times counts as its box. */
+const CORNER_BUDGET = 50_000_000;
+
+const UNIT_CUBE: Bounds = { min: [-0.5, -0.5, -0.5], max: [0.5, 0.5, 0.5] };
+
+type Points = Pick<Primitive, 'positions' | 'indices'>;
+
+function corners({ min, max }: Bounds): Vec3[] {
+  return [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => min.map((low, axis) => ((bits >> axis) & 1 ? max[axis] : low)) as Vec3);
+}
+
+function pointsByMesh(instances: Instance[]): Map<Mesh, Points[]> {
+  const uses = new Map<Mesh, number>();
+  for (const { mesh } of instances) uses.set(mesh, (uses.get(mesh) ?? 0) + 1);
+  let cornerCount = 0;
+  for (const [mesh, count] of uses) for (const { indices } of mesh.primitives) cornerCount += count * indices.length;
+  const pointsOf = (mesh: Mesh, count: number): Points[] => {
+    const box = cornerCount > CORNER_BUDGET && count > 4 ? meshBounds(mesh) : undefined;
+    if (!box) return mesh.primitives;
+    return [{ positions: Float32Array.from(corners(box).flat()), indices: Uint32Array.of(0, 1, 2, 3, 4, 5, 6, 7) }];
+  };
+  return new Map([...uses].map(([mesh, count]) => [mesh, pointsOf(mesh, count)]));
+}
+
+/** Whatever lies between the lowest and the highest point of a thin column cannot be on the outline. */
+function columnEnds(instances: Instance[], loose: Bounds): Bounds & { points: Vec3[] } {
+  const cellsPerX = (GRID_SIDE - 1) / (loose.max[0] - loose.min[0] || 1);
+  const cellsPerZ = (GRID_SIDE - 1) / (loose.max[2] - loose.min[2] || 1);
+  const [minX, , minZ] = loose.min;
+  const min: Vec3 = [Infinity, Infinity, Infinity];
+  const max: Vec3 = [-Infinity, -Infinity, -Infinity];
+  const lowest = new Float64Array(3 * GRID_SIDE ** 2).fill(Infinity);
+  const highest = new Float64Array(3 * GRID_SIDE ** 2).fill(-Infinity);
+  const byMesh = pointsByMesh(instances);
+  for (const { mesh, worldFromObject: m } of instances) {
+    for (const { positions, indices } of byMesh.get(mesh) ?? []) {
+      for (let corner = 0; corner < indices.length; corner++) {
+        const from = 3 * indices[corner];
+        const x = m[0] * positions[from] + m[4] * positions[from + 1] + m[8] * positions[from + 2] + m[12];
+        const y = m[1] * positions[from] + m[5] * positions[from + 1] + m[9] * positions[from + 2] + m[13];
+        const z = m[2] * positions[from] + m[6] * positions[from + 1] + m[10] * positions[from + 2] + m[14];
+        const at = 3 * ((((x - minX) * cellsPerX) | 0) * GRID_SIDE + (((z - minZ) * cellsPerZ) | 0));
+        if (y < lowest[at + 1]) store(lowest, at, x, y, z);
+        if (y > highest[at + 1]) store(highest, at, x, y, z);
+        store(min, 0, Math.min(min[0], x), Math.min(min[1], y), Math.min(min[2], z));
+        store(max, 0, Math.max(max[0], x), Math.max(max[1], y), Math.max(max[2], z));
+      }
+    }
+  }
+  const points: Vec3[] = [];
+  for (let cell = 0; cell < GRID_SIDE ** 2; cell++) {
+    if (lowest[3 * cell] !== Infinity) points.push(vectorAt(lowest, cell), vectorAt(highest, cell));
+  }
+  return { points, min, max };
+}
+
+function store(xyz: Float64Array | Vec3, at: number, x: number, y: number, z: number): void {
+  xyz[at] = x;
+  xyz[at + 1] = y;
+  xyz[at + 2] = z;
+}
+
+/** The hull of all that the instances draw. With nothing to draw, it is a unit cube's. */
+export function hullOf(instances: Instance[]): Hull {
+  const loose = sceneBounds({ instances });
+  const { points, min, max } = loose ? columnEnds(instances, loose) : { ...UNIT_CUBE, points: corners(UNIT_CUBE) };
+  return { points, min, max, center: scale(add(min, max), 0.5), radius: length(subtract(max, min)) / 2 || 1 };
+}

@@ -1,0 +1,140 @@
+import type { Rgb, Vec3 } from '../scene/scene.ts';
+
+/** Linear Rec. 709, or sRGB as `"#rgb"`, `"#rrggbb"`, `"white"` or `"black"`. */
+export type Color = Rgb | string;
+
+/** Without `position` or `pose`, these adjust the file's camera or the view that frames the model. */
+export interface JobCamera {
+  /** Stands for `{view}` in the output's name. */
+  name?: string;
+  position?: Vec3;
+  /** Default: the model's centre. */
+  target?: Vec3;
+  up?: Vec3;
+  /** Vertical, in degrees. */
+  fov?: number;
+  /** Makes the camera orthographic: the picture's height in scene units. */
+  orthoHeight?: number;
+  apertureRadius?: number;
+  /** Default: to the target. */
+  focusDistance?: number;
+  /** Camera to world, as four rows. The camera looks along its -Z with +Y up. */
+  pose?: number[][];
+  /** Focal lengths and principal point in pixels, measured from the picture's top left corner. */
+  fx?: number;
+  fy?: number;
+  cx?: number;
+  cy?: number;
+}
+
+export interface JobEnvironment {
+  color?: Color;
+  /** An equirectangular .hdr or .exr map. */
+  file?: string;
+  intensity?: number;
+  /** Degrees about +Y, counter-clockwise from above. */
+  rotation?: number;
+}
+
+/** A glowing rectangle, which reflections show and the camera does not. */
+export interface AreaLight {
+  type: 'area';
+  position: Vec3;
+  /** Default: the model's centre. */
+  target?: Vec3;
+  /** The side of a square, or width and height. */
+  size: number | [number, number];
+  color?: Color;
+  /** Luminance in cd/m². */
+  intensity: number;
+}
+
+export interface SunLight {
+  type: 'sun';
+  /** Where it stands, in degrees, as in `orbit`. */
+  azimuth?: number;
+  elevation?: number;
+  /** In place of those: the direction in which its light travels. */
+  direction?: Vec3;
+  /** Its apparent diameter in degrees; wider suns cast softer shadows. */
+  angle?: number;
+  color?: Color;
+  /** Illuminance in lux. */
+  intensity?: number;
+}
+
+export type RigName = 'studio' | 'soft' | 'dramatic' | 'daylight' | 'sunset';
+
+/** What to render. docs/jobs.md gives every field's meaning and default. */
+export interface Job {
+  version?: 1;
+  /** The model's file. */
+  scene: string;
+  /** A name or an index. */
+  gltfScene?: string | number;
+  /** A material variant's name, a list of names, or `"all"`. */
+  variant?: string | string[];
+  /** Moves and scales the posed model into the cube from -0.5 to 0.5. */
+  normalize?: boolean;
+  maxTextureSize?: number;
+  /** Whether camera rays pass the back of a single-sided surface. */
+  backfaces?: 'cull' | 'show';
+
+  /** The one animation to play, by name or index. Default: all of them. */
+  animation?: string | number;
+  /** Seconds into the animation. */
+  time?: number;
+  /** A number of frames, a range such as `"0-47"`, or `"all"`. */
+  frames?: number | string;
+  fps?: number;
+
+  /** Default: the file's camera, else a view that frames the model. `"auto"` always frames. */
+  camera?: 'auto' | JobCamera;
+  /** A name or an index. */
+  gltfCamera?: string | number;
+  /** Frames the model from this azimuth and elevation, in degrees. Azimuth 0 is +Z and 90 is +X. */
+  orbit?: [number, number];
+  /** How much of the picture's width or height a framed model spans. */
+  fill?: number;
+  /** This many pictures around the model, which the lights go round with. */
+  turntable?: number;
+  /** `"sphere:N"`, `"hemisphere:N"` or `"random:N"`: cameras around the model, placed by `seed`. */
+  views?: string;
+  /** One picture from each camera of a list or of a NeRF transforms.json. */
+  cameras?: JobCamera[] | string;
+
+  environment?: JobEnvironment;
+  /** Built-in lighting, in place of the file's lamps. */
+  rig?: RigName;
+  lights?: (AreaLight | SunLight)[];
+  /** `false` ignores the file's lamps. */
+  fileLights?: boolean;
+  /** `"environment"`, `"transparent"` or a colour. */
+  background?: Color;
+  /** An unseen floor under the model that catches its shadow. */
+  ground?: 'none' | 'shadow';
+
+  width?: number;
+  height?: number;
+  /** The most paths per pixel. */
+  samples?: number;
+  seed?: number;
+  /** 0 is direct light only. */
+  maxBounces?: number;
+  filter?: 'box' | 'blackman-harris';
+  /** Limits the radiance that a path may bring, against fireflies. 0 is off. */
+  clamp?: number;
+  /** A pixel stops sampling once its noise is below this. 0 is off. */
+  noiseThreshold?: number;
+  /** Seconds of tracing for each picture. */
+  timeLimit?: number;
+  denoise?: boolean;
+
+  /** In stops. */
+  exposure?: number | 'auto';
+  toneMap?: 'neutral' | 'agx' | 'aces' | 'none';
+  /** 8 or 16 for PNG, 16 or 32 for EXR. */
+  bitDepth?: 8 | 16 | 32;
+  /** 1 to 100, for JPEG and WebP. */
+  quality?: number;
+}

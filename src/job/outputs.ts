@@ -1,0 +1,92 @@
+import { type FileOptions, IMAGE_FORMATS, type ImageFormat } from '../formats/images/encode.ts';
+import { type Encoding, isLinear } from '../formats/images/raster.ts';
+import { InputError, type Warn } from '../platform/errors.ts';
+import { resolvePath } from '../platform/index.ts';
+import type { Job } from './job.ts';
+import type { Size } from './projection.ts';
+import { nearestName } from './values.ts';
+
+const DEFAULT_QUALITY = 92;
+const MAX_PIXELS = 16_384 ** 2;
+
+const PLACEHOLDERS = ['view', 'frame', 'variant'] as const;
+const PLACEHOLDER = /\{(\w+)\}/g;
+
+/** What stands for each placeholder in one picture's name. */
+export type Labels = Record<(typeof PLACEHOLDERS)[number], string>;
+
+/** The files that a job's pictures go to. */
+export interface Output extends Omit<FileOptions, 'alpha'> {
+  pattern: string;
+  /** The part of the pattern's folder that has no placeholder, which must exist. */
+  folder: string;
+  encoding: Encoding;
+}
+
+function formatOf(file: string): ImageFormat {
+  const format = IMAGE_FORMATS.find(({ extensions }) =>
+    extensions.some((ending) => file.toLowerCase().endsWith(ending)),
+  );
+  if (format) return format;
+  const endings = IMAGE_FORMATS.map(({ extensions }) => extensions[0]).join(', ');
+  throw new InputError({ file, problem: 'its name gives no picture format', remedy: `End it with one of ${endings}` });
+}
+
+export function outputOf(job: Job, file: string, warn: Warn): Output {
+  const format = formatOf(file);
+  const title = format.name.toUpperCase();
+  for (const [, name] of file.matchAll(PLACEHOLDER)) {
+    if (PLACEHOLDERS.some((known) => known === name)) continue;
+    const remedy = `The nearest is {${nearestName(name, PLACEHOLDERS)}}`;
+    throw new InputError({ file, problem: `there is no placeholder {${name}}`, remedy });
+  }
+  const encoding = format.encodings[job.bitDepth ?? format.defaultBitDepth];
+  if (!encoding) {
+    const remedy = `Give a bitDepth of ${Object.keys(format.encodings).join(' or ')}`;
+    throw new InputError({ file, problem: `${title} cannot hold ${job.bitDepth} bits`, remedy });
+  }
+  if (job.background === 'transparent' && !format.alpha) {
+    const problem = `${title} cannot hold a transparent background`;
+    if (!isLinear(encoding)) throw new InputError({ file, problem, remedy: 'Write a PNG or WebP, or give a colour' });
+    warn(`${problem}, so it is black.`);
+  }
+  if (isLinear(encoding) && (job.exposure === 'auto' || (job.toneMap ?? 'none') !== 'none')) {
+    warn(`${title} holds radiance, so tone mapping and automatic exposure are left out.`);
+  }
+  const folder = /^.*[\\/]/s.exec(file.split(PLACEHOLDER)[0])?.[0] ?? '.';
+  return { pattern: file, folder, format: format.name, encoding, quality: job.quality ?? DEFAULT_QUALITY };
+}
+
+export function checkSize({ width, height }: Size, { pattern: file }: Output): void {
+  const { name, maxSidePixels = Infinity } = formatOf(file);
+  if (width * height > MAX_PIXELS) {
+    const problem = `${width}x${height} is past the limit of ${MAX_PIXELS} pixels (16384x16384)`;
+    throw new InputError({ file, problem, remedy: 'Give a smaller --size' });
+  }
+  if (Math.max(width, height) > maxSidePixels) {
+    const problem = `${name.toUpperCase()} holds at most ${maxSidePixels} pixels a side`;
+    throw new InputError({ file, problem, remedy: 'Write a PNG, or give a smaller --size' });
+  }
+}
+
+/** Names come from the model, and must not reach into other folders or upset any file system. */
+function safeLabel(label: string): string {
+  return label.replace(/[\\/:*?"<>|\p{Cc}]|^\.+$|^$/gu, '_');
+}
+
+/** Each picture's file. No two are the same, even where upper and lower case are. */
+export function fileNames({ pattern }: Output, pictures: Labels[]): string[] {
+  const taken = new Map<string, Labels>();
+  return pictures.map((labels) => {
+    const file = pattern.replace(PLACEHOLDER, (_, name: keyof Labels) => safeLabel(labels[name]));
+    const key = resolvePath(file).toLowerCase();
+    const rival = taken.get(key);
+    if (rival) {
+      const missing = PLACEHOLDERS.find((name) => rival[name] !== labels[name] && !pattern.includes(`{${name}}`));
+      const remedy = missing ? `Put {${missing}} in the output's name` : 'Give them names that differ';
+      throw new InputError({ file, problem: 'several pictures would be written to it', remedy });
+    }
+    taken.set(key, labels);
+    return file;
+  });
+}

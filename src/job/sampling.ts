@@ -1,0 +1,30 @@
+import type { TraceSettings } from '../render/tracer.ts';
+import type { Job } from './job.ts';
+
+const DEFAULT_SAMPLES = 128;
+const DEFAULT_MAX_BOUNCES = 12;
+
+/** For pictures to look at. Pictures of radiance are unbiased unless the job says otherwise. */
+const DISPLAY_CLAMP = 20;
+const DISPLAY_NOISE_THRESHOLD = 0.01;
+
+/** With a time limit and no sample count, it is the clock or the noise that ends a picture. */
+const TIMED_SAMPLES = 65_536;
+
+type Sampling = Pick<
+  TraceSettings,
+  'samples' | 'seed' | 'maxBounces' | 'filter' | 'clamp' | 'noiseThreshold' | 'timeLimitSeconds'
+>;
+
+/** `whiteRadiance` is what the exposure brings to 1, for a picture that is tone-mapped. */
+export function samplingOf(job: Job, whiteRadiance: number | undefined): Sampling {
+  return {
+    samples: job.samples ?? (job.timeLimit ? TIMED_SAMPLES : DEFAULT_SAMPLES),
+    seed: job.seed ?? 0,
+    maxBounces: job.maxBounces ?? DEFAULT_MAX_BOUNCES,
+    filter: job.filter ?? 'blackman-harris',
+    clamp: job.clamp ?? DISPLAY_CLAMP * (whiteRadiance ?? 0),
+    noiseThreshold: job.noiseThreshold ?? (whiteRadiance ? DISPLAY_NOISE_THRESHOLD : 0),
+    timeLimitSeconds: job.timeLimit,
+  };
+}

@@ -1,0 +1,151 @@
+import * as z from 'zod/mini';
+import { cross, dot, length, normalize, subtract } from '../scene/matrix.ts';
+import type { Vec3 } from '../scene/scene.ts';
+import {
+  anyNumber,
+  boolean,
+  fields,
+  nonNegative,
+  numberAbove,
+  numberFrom,
+  oneOf,
+  optional,
+  positive,
+  textLike,
+  vector,
+  wholeNumber,
+} from './values.ts';
+
+export const MAX_SIDE_PIXELS = 65_536;
+export const MAX_PICTURES = 1_000_000;
+export const DEFAULT_FILL = 0.8;
+
+const name = textLike(/./, 'a name');
+const fileName = textLike(/./, "a file's name");
+const nameOrIndex = z.union([wholeNumber(0, 2 ** 31), name], 'a name or an index');
+const direction = vector.check(z.refine((value) => length(value) > 0, 'a direction with some length'));
+const elevation = numberFrom(-90, 90, 'an elevation from -90 to 90 degrees');
+
+const COLOR = 'a colour, as "#rrggbb" or three linear numbers';
+const linearColor = z.tuple([nonNegative, nonNegative, nonNegative], COLOR);
+const color = z.union([linearColor, textLike(/^(#([0-9a-fA-F]{3}){1,2}|white|black)$/, COLOR)], COLOR);
+const BACKGROUND = `"environment", "transparent" or ${COLOR}`;
+
+/** Three perpendicular axes of one length and the right hand, with room for numbers that were rounded. */
+function isRigid(rows: number[][]): boolean {
+  if (rows.length !== 4 || rows.some((row) => row.length !== 4)) return false;
+  const [x, y, z] = [0, 1, 2].map((axis): Vec3 => normalize([rows[0][axis], rows[1][axis], rows[2][axis]]));
+  const affine = rows[3].every((value, at) => Math.abs(value - (at === 3 ? 1 : 0)) < 1e-4);
+  return affine && dot(cross(x, y), z) > 0.999;
+}
+
+const POSE = 'four rows of four numbers that turn and move the camera, the last being 0, 0, 0, 1';
+export const pose = z.array(z.array(anyNumber, POSE), POSE).check(z.refine(isRigid, POSE));
+
+export const CAMERA_FIELDS = {
+  name,
+  position: vector,
+  target: vector,
+  up: direction,
+  fov: numberAbove(0, 179.9, 'degrees above 0 and below 180'),
+  orthoHeight: positive,
+  apertureRadius: nonNegative,
+  focusDistance: positive,
+  pose,
+  fx: positive,
+  fy: positive,
+  cx: anyNumber,
+  cy: anyNumber,
+};
+
+export const ENVIRONMENT_FIELDS = { color, file: fileName, intensity: nonNegative, rotation: anyNumber };
+
+const apart = z.refine<{ position?: Vec3; target?: Vec3 }>(
+  ({ position, target }) => !position || !target || length(subtract(position, target)) > 0,
+  'a position and a target that differ',
+);
+
+const camera = fields(optional(CAMERA_FIELDS), 'a camera').check(apart);
+
+const areaLight = fields(
+  {
+    type: z.literal('area'),
+    position: vector,
+    target: z.optional(vector),
+    size: z.union([positive, z.tuple([positive, positive])], 'a side, or a width and a height'),
+    color: z.optional(color),
+    intensity: nonNegative,
+  },
+  'a light',
+).check(apart);
+
+const sunLight = fields(
+  {
+    type: z.literal('sun'),
+    azimuth: z.optional(anyNumber),
+    elevation: z.optional(elevation),
+    direction: z.optional(direction),
+    angle: z.optional(numberFrom(0, 90)),
+    color: z.optional(color),
+    intensity: z.optional(nonNegative),
+  },
+  'a light',
+);
+
+const light = z.discriminatedUnion('type', [areaLight, sunLight], 'a light of type "area" or "sun"');
+
+/** Every field but `version` and `scene`. */
+export const JOB_FIELDS = {
+  gltfScene: nameOrIndex,
+  variant: z.union([name, z.array(name).check(z.minLength(1, 'some names'))], 'a name, a list of names or "all"'),
+  normalize: boolean,
+  maxTextureSize: wholeNumber(1, 65_536),
+  backfaces: oneOf('cull', 'show'),
+
+  animation: nameOrIndex,
+  time: anyNumber,
+  frames: z.union(
+    [wholeNumber(1, MAX_PICTURES), textLike(/^(all|\d{1,9}-\d{1,9})$/, 'a count, a range such as "0-47", or "all"')],
+    'a count, a range such as "0-47", or "all"',
+  ),
+  fps: positive,
+
+  camera: z.union([oneOf('auto'), camera], '"auto" or a camera'),
+  gltfCamera: nameOrIndex,
+  orbit: z.tuple([anyNumber, elevation], 'an azimuth and an elevation in degrees'),
+  fill: numberFrom(0.01, 10),
+  turntable: wholeNumber(1, MAX_PICTURES),
+  views: textLike(/^(sphere|hemisphere|random):[1-9]\d{0,5}$/, '"sphere:N", "hemisphere:N" or "random:N"'),
+  cameras: z.union(
+    [z.array(camera).check(z.minLength(1, 'at least one camera')), fileName],
+    'a list of cameras or the name of a transforms.json',
+  ),
+
+  environment: fields(optional(ENVIRONMENT_FIELDS), 'an object with a "color" or a "file"'),
+  rig: oneOf('studio', 'soft', 'dramatic', 'daylight', 'sunset'),
+  lights: z.array(light, 'a list of lights'),
+  fileLights: boolean,
+  background: z.union([oneOf('environment', 'transparent'), color], BACKGROUND),
+  ground: oneOf('none', 'shadow'),
+
+  width: wholeNumber(1, MAX_SIDE_PIXELS),
+  height: wholeNumber(1, MAX_SIDE_PIXELS),
+  samples: wholeNumber(1, 2 ** 24),
+  seed: wholeNumber(0, 2 ** 32 - 1),
+  maxBounces: wholeNumber(0, 255),
+  filter: oneOf('box', 'blackman-harris'),
+  clamp: nonNegative,
+  noiseThreshold: numberFrom(0, 1),
+  timeLimit: positive,
+  denoise: boolean,
+
+  exposure: z.union([numberFrom(-64, 64), oneOf('auto')], 'stops from -64 to 64, or "auto"'),
+  toneMap: oneOf('neutral', 'agx', 'aces', 'none'),
+  bitDepth: oneOf(8, 16, 32),
+  quality: wholeNumber(1, 100),
+};
+
+export const jobSchema = fields(
+  { scene: fileName, ...optional({ $schema: name, version: oneOf(1), ...JOB_FIELDS }) },
+  'a job, such as {"scene": "model.glb"}',
+);

@@ -1,0 +1,76 @@
+import { access, constants, mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { promisify } from 'node:util';
+import { deflate as zlibDeflate } from 'node:zlib';
+import { InputError, SplitrayError } from '../errors.ts';
+
+/** `path` as it is meant when `file` names it. */
+export function pathBeside(file: string, path: string): string {
+  return isAbsolute(path) ? path : join(dirname(file), path);
+}
+
+/** How `file` would name `path`, with forward slashes. */
+export function pathFrom(file: string, path: string): string {
+  return relative(dirname(file), path).split(sep).join('/');
+}
+
+function reason(error: unknown): string {
+  // Node's message is "CODE: words, call 'path'", and the path may be a temporary one.
+  return (error as Error).message.replace(/^\w+: |, \w+( '.*)?$/gs, '');
+}
+
+/** Refuses, before any work is spent, a file that could not be written. Folders below `folder` are made as needed. */
+export async function checkWritable(file: string, folder: string = dirname(file)): Promise<void> {
+  const refuse = (problem: string, remedy?: string): never => {
+    throw new InputError({ file, problem, remedy });
+  };
+  const holder = await stat(folder).catch(() => undefined);
+  if (!holder?.isDirectory()) refuse(`the folder ${folder} does not exist`, 'Make it first');
+  await access(folder, constants.W_OK).catch((error) => refuse(`cannot write in ${folder}: ${reason(error)}`));
+  const existing = await stat(file).catch((error) => (error.code === 'ENOENT' ? undefined : refuse(reason(error))));
+  if (existing && !existing.isFile()) refuse('it exists and is not a plain file', 'Choose another name');
+}
+
+/** Readers see the old file or the whole new one, never a part. */
+export async function writeAtomically(file: string, content: string | Iterable<Uint8Array>): Promise<void> {
+  // A link keeps pointing at the new file.
+  const target = await realpath(file).catch(() => file);
+  const temporary = join(dirname(target), `.splitray-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  try {
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(temporary, content, { flag: 'wx' });
+    await rename(temporary, target);
+  } catch (cause) {
+    await rm(temporary, { force: true }).catch(() => {});
+    throw new SplitrayError({ file, problem: `it could not be written: ${reason(cause)}` }, { cause });
+  }
+}
+
+export function deflate(bytes: Uint8Array): Promise<Uint8Array> {
+  // Higher levels take twice as long to save a hundredth on noisy floats.
+  return promisify(zlibDeflate)(bytes, { level: 4 });
+}
+
+/** Starts loading what `encodeDisplayImage` needs. */
+export function loadDisplayEncoder(): Promise<typeof import('sharp')> {
+  return import('sharp');
+}
+
+/** Encodes 8-bit or 16-bit sRGB rgba, off the main thread. */
+export async function encodeDisplayImage(
+  { width, height, samples }: { width: number; height: number; samples: Uint8Array | Uint16Array | Float32Array },
+  format: 'png' | 'jpeg' | 'webp',
+  alpha: boolean,
+  quality: number,
+): Promise<Uint8Array> {
+  const { default: sharp } = await loadDisplayEncoder();
+  const image = sharp(samples, { raw: { width, height, channels: 4 }, limitInputPixels: false });
+  if (samples.BYTES_PER_ELEMENT === 2) image.toColourspace('rgb16');
+  if (!alpha) image.removeAlpha();
+  const options = {
+    png: { adaptiveFiltering: true, compressionLevel: 4 },
+    jpeg: { quality, chromaSubsampling: quality >= 90 ? '4:4:4' : '4:2:0' },
+    webp: { quality, smartSubsample: true },
+  };
+  return image.toFormat(format, options[format]).toBuffer();
+}

@@ -1,0 +1,125 @@
+import { type Device, type DeviceBuffer, groupsFor, type Kernel } from '../devices/device.ts';
+import { isLinear, type Raster } from '../formats/images/raster.ts';
+import {
+  ENCODING_FLOAT,
+  ENCODING_HALF,
+  ENCODING_SRGB8,
+  ENCODING_SRGB16,
+  TONE_MAP_ACES,
+  TONE_MAP_AGX,
+  TONE_MAP_NEUTRAL,
+  TONE_MAP_NONE,
+} from '../kernels/generated/layouts.ts';
+import program from '../kernels/generated/programs/convert.ts';
+import type { Rgb } from '../scene/scene.ts';
+
+const ENCODINGS = { srgb8: ENCODING_SRGB8, srgb16: ENCODING_SRGB16, half: ENCODING_HALF, float: ENCODING_FLOAT };
+const TONE_MAPS = { none: TONE_MAP_NONE, neutral: TONE_MAP_NEUTRAL, agx: TONE_MAP_AGX, aces: TONE_MAP_ACES };
+
+export interface Conversion {
+  /** Multiplies radiance, not alpha. */
+  scale: number;
+  /** For display encodings. */
+  toneMap: keyof typeof TONE_MAPS;
+  /** For 8 bits. */
+  dither: boolean;
+  /** Goes behind the picture last, and is neither scaled nor tone-mapped. */
+  backdrop?: Rgb;
+  /** The pixels over which the picture fades to nothing at each of its edges. */
+  fadeMargins?: { left: number; top: number; right: number; bottom: number };
+}
+
+/** Part of a picture, as premultiplied linear rgba floats on the device. */
+export interface PixelRectangle {
+  /** Where it lies in the picture, from the top left. */
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  pixels: DeviceBuffer;
+  /** Its first pixel in the buffer, and the pixels from one row to the next. Default: tightly packed. */
+  offset?: number;
+  stride?: number;
+}
+
+/** Rectangles go through the device in bands of rows, so that converting needs little memory beside the film. */
+const BAND_BYTES = 2 ** 21;
+const CONVERSION_BYTES = 80;
+
+function srgbFromLinear(light: number): number {
+  return light <= 0.0031308 ? 12.92 * light : 1.055 * Math.min(light, 1) ** (1 / 2.4) - 0.055;
+}
+
+/** The kernel's `Conversion`. */
+function packConversion(band: Required<PixelRectangle>, conversion: Conversion, raster: Raster): Uint32Array {
+  const { scale, toneMap, dither, backdrop, fadeMargins: fade } = conversion;
+  const floats = Float32Array.of(
+    ...(backdrop ? [...(isLinear(raster.encoding) ? backdrop : backdrop.map(srgbFromLinear)), 1] : [0, 0, 0, 0]),
+    ...(fade ? [fade.left, fade.top, fade.right, fade.bottom] : [0, 0, 0, 0]),
+    ...[raster.width, raster.height, scale, dither ? 1 : 0],
+  );
+  return Uint32Array.of(
+    ...new Uint32Array(floats.buffer),
+    ...[band.x, band.y, band.width, band.height],
+    ...[band.offset, band.stride, ENCODINGS[raster.encoding], TONE_MAPS[toneMap]],
+  );
+}
+
+/** Turns traced pixels into a file's samples on the device. Call `convert` once at a time. */
+export class Converter {
+  private readonly device: Device;
+  private ready?: Promise<{ kernel: Kernel; conversion: DeviceBuffer; convertedWords: DeviceBuffer }>;
+
+  constructor(device: Device) {
+    this.device = device;
+  }
+
+  /** Compiles the kernel, which `convert` otherwise does when it first needs it. */
+  prepare(): NonNullable<Converter['ready']> {
+    this.ready ??= this.device.compile(program, 'convert').then((kernel) => ({
+      kernel,
+      conversion: this.device.createBuffer('conversion', CONVERSION_BYTES, { usage: 'uniform' }),
+      convertedWords: this.device.createBuffer('converted pixels', BAND_BYTES),
+    }));
+    return this.ready;
+  }
+
+  /** Puts the rectangle, converted to the raster's encoding, in its place there. */
+  async convert(rectangle: PixelRectangle, conversion: Conversion, raster: Raster): Promise<void> {
+    const { x, y, width, height, pixels, offset = 0, stride = width } = rectangle;
+    const pixelBytes = 4 * raster.samples.BYTES_PER_ELEMENT;
+    const rowBytes = width * pixelBytes;
+    const bandRows = Math.floor(BAND_BYTES / rowBytes);
+    const rasterBytes = new Uint8Array(raster.samples.buffer);
+    for (let row = 0; row < height; row += bandRows) {
+      const rows = Math.min(bandRows, height - row);
+      const band = { x, y: y + row, width, height: rows, pixels, offset: offset + row * stride, stride };
+      const bytes = await this.convertBand(band, conversion, raster);
+      for (let line = 0; line < rows; line++) {
+        const to = ((band.y + line) * raster.width + x) * pixelBytes;
+        rasterBytes.set(new Uint8Array(bytes, line * rowBytes, rowBytes), to);
+      }
+    }
+  }
+
+  private async convertBand(
+    band: Required<PixelRectangle>,
+    conversion: Conversion,
+    raster: Raster,
+  ): Promise<ArrayBuffer> {
+    const pixelCount = band.width * band.height;
+    const byteLength = 4 * raster.samples.BYTES_PER_ELEMENT * pixelCount;
+    const unchanged = conversion.scale === 1 && !conversion.backdrop && !conversion.fadeMargins;
+    if (raster.encoding === 'float' && unchanged && band.stride === band.width) {
+      return this.device.read(band.pixels, 16 * band.offset, byteLength);
+    }
+    const { kernel, ...buffers } = await this.prepare();
+    this.device.write(buffers.conversion, 0, packConversion(band, conversion, raster));
+    const groups = groupsFor(pixelCount, kernel.workgroupSize);
+    const [, bytes] = await Promise.all([
+      this.device.run([{ kernel, buffers: { ...buffers, radiancePixels: band.pixels }, groups }]),
+      this.device.read(buffers.convertedWords, 0, byteLength),
+    ]);
+    return bytes;
+  }
+}
