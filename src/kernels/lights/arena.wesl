@@ -4,13 +4,13 @@
 const SEQUENCE_ROWS = 768u;
 // Floats: the environment's rgb, which multiplies a map's texels, and its rotation in turns.
 const ENVIRONMENT_TINT_ROW = SEQUENCE_ROWS;
-// The map's width and height, the word of its first texel, and the row of its first patch.
+// The map's width and height, the word of its first texel, and the row of its first region.
 const ENVIRONMENT_MAP_ROW = SEQUENCE_ROWS + 1u;
-// The row of the first patch table, then floats: the compensation threshold, the tint's brightness.
+// The row of the first region table, then floats: the compensation threshold and the tint's brightness.
 const ENVIRONMENT_TABLES_ROW = SEQUENCE_ROWS + 2u;
 // The first row and the count of the directional lamps, then of the area lamps.
 const LAMP_LISTS_ROW = SEQUENCE_ROWS + 3u;
-// The link to the light tree's root, then the first row and the count of the instance records.
+// The link to the light tree's root, the link where walks start, and the first row and the count of the instance records.
 const LIGHT_TREE_ROW = SEQUENCE_ROWS + 4u;
 const LIGHT_HEADER_END = SEQUENCE_ROWS + 5u;
 

@@ -1,0 +1,59 @@
+// Direct light, as the stages see it: one light sample at each surface, and the MIS weights of the light that the
+// scattered ray finds instead. A bsdfPdf of 0 stands for a delta lobe.
+import package::lights::distant::distantRadiance;
+import package::lights::environment::{HAS_ENVIRONMENT_MAP, directionToMap, environmentTint, mapRadiance};
+import package::lights::lamps::{HAS_AREA_LAMPS, areaLampsAlong};
+import package::lights::light_sample::{misWeight, scatteredWeight};
+import package::lights::receiver::{Receiver, receiverFacing};
+import package::lights::selection::{receiverAt, sampleLights, treeShare};
+import package::lights::tree::HAS_EMITTERS;
+import package::lights::triangles::trianglePdf;
+import package::materials::bsdf::{Bsdf, bsdfEval};
+import package::sampling::sampler::{Sampler, sample4};
+
+struct DirectSample {
+  wiWorld: vec3f,
+  // It stops short of the light itself.
+  distance: f32,
+  // What reaches the viewer if nothing is in the way. At 0 no shadow ray is needed.
+  radiance: vec3f,
+}
+
+fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf) -> Receiver {
+  return receiverAt(positionWorld, bsdf.normalWorld, bsdf.transmits);
+}
+
+fn sampleDirect(receiver: Receiver, bsdf: Bsdf, state: Sampler, bounce: u32) -> DirectSample {
+  let light = sampleLights(receiver, sample4(state, 2u + 4u * bounce));
+  var radiance = vec3f(0.0);
+  if (light.misPdf > 1e-30) {
+    let scattering = bsdfEval(bsdf, light.wiWorld);
+    radiance = light.radianceOverPdf * scattering.value * misWeight(light.misPdf, scattering.pdfSolidAngle);
+  }
+  return DirectSample(light.wiWorld, light.distance, radiance);
+}
+
+// What a camera ray sees behind the scene.
+fn environmentRadiance(wiWorld: vec3f) -> vec3f {
+  if (!HAS_ENVIRONMENT_MAP) { return environmentTint(); }
+  return environmentTint() * mapRadiance(directionToMap(wiWorld));
+}
+
+// The weighted light on a scattered ray that leaves the scene.
+fn escapedRadiance(receiver: Receiver, wiWorld: vec3f, bsdfPdf: f32) -> vec3f {
+  return distantRadiance(receiver, receiverFacing(receiver), 1.0 - treeShare(receiver), wiWorld, bsdfPdf);
+}
+
+// The weight of the emission where a scattered ray meets a triangle.
+fn emitterWeight(receiver: Receiver, instance: u32, triangle: u32, wiWorld: vec3f, hitDistance: f32, bsdfPdf: f32) -> f32 {
+  let share = treeShare(receiver);
+  if (!HAS_EMITTERS || bsdfPdf <= 0.0 || share <= 0.0) { return 1.0; }
+  let pdf = trianglePdf(receiver.positionWorld, receiverFacing(receiver), instance, triangle, wiWorld, hitDistance);
+  return scatteredWeight(bsdfPdf, share * pdf);
+}
+
+// The weighted light of the area lamps that a scattered ray passes through.
+fn areaLampRadiance(receiver: Receiver, wiWorld: vec3f, maxDistance: f32, bsdfPdf: f32) -> vec3f {
+  if (!HAS_AREA_LAMPS) { return vec3f(0.0); }
+  return areaLampsAlong(receiver.positionWorld, receiverFacing(receiver), treeShare(receiver), wiWorld, maxDistance, bsdfPdf);
+}

@@ -1,0 +1,185 @@
+// Cuts a map into rectangles within which uniform sampling loses little. The grid's cells lie between texel centres,
+// where the map is one bilinear piece, so there is half a row of them at each pole. A region of one cell is sampled
+// exactly, which is what a sun of a few texels needs.
+import { COMPENSATION_FLOOR, REGION_COUNT } from '../../kernels/generated/layouts.ts';
+import type { Guide } from './environment-texels.ts';
+
+/** The compensation threshold, over the map's mean. */
+const COMPENSATION = 0.5;
+/** How much a region's angular size counts against it: the cosine and the shadows vary across it. */
+const SIZE_PENALTY = 0.1;
+const CUTS_TRIED = 8;
+
+export interface Region {
+  /** The corner and the size, in the map's coordinates. u may pass 1. */
+  rectangle: [u: number, v: number, width: number, height: number];
+  /** The relative density at the top left, top right, bottom left and bottom right. */
+  corners: number[];
+  /** Its compensated radiance times its solid angle; more where the radiance is uneven. */
+  weight: number;
+  /** No direction in it is further from its centre. */
+  radiusRadians: number;
+}
+
+export interface Regions {
+  /** Neighbours in the list are neighbours in the map, so that stratified picks spread over it. */
+  regions: Region[];
+  meanLevel: number;
+  threshold: number;
+}
+
+/** From cell (left, top) up to cell (right, bottom), exclusive. */
+interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+function sum(values: Float32Array): number {
+  let total = 0;
+  for (let at = 0; at < values.length; at++) total += values[at];
+  return total;
+}
+
+function meanOverSphere({ width, height, levels }: Guide): number {
+  let mean = 0;
+  for (let y = 0; y < height; y++) {
+    const band = (Math.cos((Math.PI * y) / height) - Math.cos((Math.PI * (y + 1)) / height)) / 2;
+    mean += (band * sum(levels.subarray(y * width, (y + 1) * width))) / width;
+  }
+  return mean;
+}
+
+/** Summed-area tables of the compensated radiance times sin(theta), and of its square. */
+class CellGrid {
+  private readonly guide: Guide;
+  private readonly threshold: number;
+  private readonly sums: Float64Array;
+
+  constructor(guide: Guide, threshold: number) {
+    this.guide = guide;
+    this.threshold = threshold;
+    this.sums = new Float64Array(2 * (guide.width + 1) * (guide.height + 2));
+    for (let y = 0; y <= guide.height; y++) this.addRow(y);
+  }
+
+  /** At the top left corner of a cell. */
+  private level(x: number, y: number): number {
+    const { width, height, levels } = this.guide;
+    const level = levels[Math.max(0, Math.min(y, height) - 1) * width + (x < width ? x : 0)];
+    return Math.max(level - this.threshold, COMPENSATION_FLOOR * level);
+  }
+
+  private v(y: number): number {
+    return Math.min(1, Math.max(0, (y - 0.5) / this.guide.height));
+  }
+
+  private addRow(y: number): void {
+    const { sums, guide } = this;
+    const sine = Math.sin((Math.PI * (this.v(y) + this.v(y + 1))) / 2);
+    const quarterCell = (this.v(y + 1) - this.v(y)) / guide.width / 4;
+    const stride = 2 * (guide.width + 1);
+    let [first, second, lastSum, lastSquares] = [0, 0, 0, 0];
+    for (let x = 0; x <= guide.width; x++) {
+      const above = this.level(x, y) * sine;
+      const below = this.level(x, y + 1) * sine;
+      const squares = above * above + below * below;
+      if (x > 0) {
+        first += (lastSum + above + below) * quarterCell;
+        second += (lastSquares + squares) * quarterCell;
+      }
+      lastSum = above + below;
+      lastSquares = squares;
+      const at = y * stride + 2 * x;
+      sums[at + stride] = sums[at] + first;
+      sums[at + stride + 1] = sums[at + 1] + second;
+    }
+  }
+
+  private integral({ left, top, right, bottom }: Box, power: 1 | 2): number {
+    const stride = 2 * (this.guide.width + 1);
+    const upper = top * stride + power - 1;
+    const lower = bottom * stride + power - 1;
+    const { sums } = this;
+    return Math.max(
+      0,
+      sums[lower + 2 * right] - sums[lower + 2 * left] - (sums[upper + 2 * right] - sums[upper + 2 * left]),
+    );
+  }
+
+  private radiusRadians({ left, top, right, bottom }: Box): number {
+    const widest = Math.sin(Math.PI * Math.min(Math.max(0.5, this.v(top)), this.v(bottom)));
+    const across = (widest * (right - left)) / this.guide.width;
+    const down = (this.v(bottom) - this.v(top)) / 2;
+    return Math.PI * Math.sqrt(across * across + down * down);
+  }
+
+  /** The best weight for uniform sampling of a box: its area times its root mean square. */
+  private weight(box: Box): number {
+    const area = ((box.right - box.left) * (this.v(box.bottom) - this.v(box.top))) / this.guide.width;
+    return Math.max(Math.sqrt(area * this.integral(box, 2)), this.integral(box, 1));
+  }
+
+  /** The sum of this over all regions is the root of the estimator's second moment. */
+  cost(box: Box): number {
+    return this.weight(box) * (1 + SIZE_PENALTY * this.radiusRadians(box) ** 2);
+  }
+
+  /** The most that cutting a box further could save. */
+  excess(box: Box): number {
+    return isCell(box) ? -1 : this.cost(box) - this.integral(box, 1);
+  }
+
+  region(box: Box): Region {
+    const { left, top, right, bottom } = box;
+    const { width } = this.guide;
+    const levels = [this.level(left, top), this.level(right, top), this.level(left, bottom), this.level(right, bottom)];
+    const total = levels[0] + levels[1] + levels[2] + levels[3];
+    const exact = isCell(box) && total > 0;
+    return {
+      rectangle: [(left + 0.5) / width, this.v(top), (right - left) / width, this.v(bottom) - this.v(top)],
+      corners: levels.map((level) => (exact ? 0.001 + (0.999 * 4 * level) / total : 1)),
+      weight: 2 * Math.PI ** 2 * (exact ? this.integral(box, 1) : this.weight(box)),
+      radiusRadians: this.radiusRadians(box),
+    };
+  }
+}
+
+function isCell(box: Box): boolean {
+  return box.right - box.left === 1 && box.bottom - box.top === 1;
+}
+
+function bestCut(grid: CellGrid, box: Box): Box[] {
+  const { left, top, right, bottom } = box;
+  let best: Box[] = [];
+  let least = Infinity;
+  const consider = (first: Box, second: Box): void => {
+    const cost = grid.cost(first) + grid.cost(second);
+    if (cost < least) [least, best] = [cost, [first, second]];
+  };
+  for (let step = 1; step < CUTS_TRIED; step++) {
+    const x = left + Math.round(((right - left) * step) / CUTS_TRIED);
+    const y = top + Math.round(((bottom - top) * step) / CUTS_TRIED);
+    if (x > left && x < right) consider({ left, top, right: x, bottom }, { left: x, top, right, bottom });
+    if (y > top && y < bottom) consider({ left, top, right, bottom: y }, { left, top: y, right, bottom });
+  }
+  return best;
+}
+
+export function cutIntoRegions(guide: Guide): Regions {
+  const meanLevel = meanOverSphere(guide);
+  const threshold = COMPENSATION * meanLevel;
+  const grid = new CellGrid(guide, threshold);
+  const boxes = [{ left: 0, top: 0, right: guide.width, bottom: guide.height + 1 }];
+  const excesses = [1];
+  while (boxes.length < REGION_COUNT) {
+    const most = Math.max(...excesses);
+    if (most <= 0) break;
+    const worst = excesses.indexOf(most);
+    const halves = bestCut(grid, boxes[worst]);
+    boxes.splice(worst, 1, ...halves);
+    excesses.splice(worst, 1, ...halves.map((half) => grid.excess(half)));
+  }
+  return { regions: boxes.map((box) => grid.region(box)), meanLevel, threshold };
+}
