@@ -86,6 +86,13 @@ export function schlickAlbedo(lattice: FacetLattice): number {
   return sum;
 }
 
+/** The same with a dielectric's rise. */
+export function riseAlbedo(lattice: FacetLattice, eta: number): number {
+  let sum = 0;
+  for (let i = 0; i < lattice.count; i++) sum += lattice.reflected[i] * dielectricRise(lattice.cosines[i], eta);
+  return sum;
+}
+
 export interface DielectricAlbedo {
   reflectedRise: number;
   refracted: number;

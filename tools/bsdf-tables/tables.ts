@@ -1,14 +1,15 @@
 // Fills the slices that src/kernels/materials/tables.wesl describes.
 import * as layouts from '../../src/kernels/generated/layouts.ts';
-import { dielectricAlbedo, FacetLattice, schlickAlbedo } from './ggx.ts';
+import { dielectricAlbedo, FacetLattice, riseAlbedo, schlickAlbedo } from './ggx.ts';
 import { projectedSheenAlbedo } from './sheen.ts';
 
 const SIZE = layouts.TABLE_SIZE;
 // A Fibonacci number, which the lattice covers most evenly.
 const FACETS = 987;
+// Head-on a smooth lobe has next to no rise, and a ratio of two such values would be noise.
+const RISE_FLOOR = 1e-4;
 
-type Row = [number, number, number, number];
-type Store = (slice: number, row: Row) => void;
+type Store = (slice: number, row: number[]) => void;
 
 function cosineAt(column: number): number {
   return Math.max((column / (SIZE - 1)) ** 2, 1e-4);
@@ -43,11 +44,21 @@ function storeIsotropic(store: Store, lattice: FacetLattice, cosine: number, alp
 }
 
 function storeAnisotropic(store: Store, lattice: FacetLattice, cosine: number, alpha: number): void {
+  const albedos = (azimuthRadians: number, alphaX: number, alphaY: number): [white: number, rise: number] => [
+    lattice.aim({ cosine, azimuthRadians }, alphaX, alphaY),
+    RISE_FLOOR + riseAlbedo(lattice, etaAt(layouts.TABLE_DEFAULT_ETA_STEP)),
+  ];
   for (let step = 0; step <= layouts.TABLE_ANISOTROPY_STEPS; step++) {
     const roughAlpha = alpha + (1 - alpha) * (step / layouts.TABLE_ANISOTROPY_STEPS) ** 2;
-    const albedoAt = (sixths: number): number =>
-      lattice.aim({ cosine, azimuthRadians: (sixths * Math.PI) / 6 }, roughAlpha, alpha);
-    store(layouts.TABLE_ANISOTROPY + step, [albedoAt(0), albedoAt(1), albedoAt(2), albedoAt(3)]);
+    const meanAlpha = Math.hypot(roughAlpha, alpha) * Math.SQRT1_2;
+    const isotropic = albedos(0, meanAlpha, meanAlpha);
+    const byAzimuth = [0, 1 / 9, 4 / 9, 1].map((cosAzimuth) => albedos(Math.acos(cosAzimuth), roughAlpha, alpha));
+    for (const [kind, firstSlice] of [layouts.TABLE_ANISOTROPY, layouts.TABLE_ANISOTROPY_RISE].entries()) {
+      store(
+        firstSlice + step,
+        byAzimuth.map((albedo) => albedo[kind] / isotropic[kind]),
+      );
+    }
   }
 }
 

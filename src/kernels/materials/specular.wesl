@@ -7,7 +7,7 @@ import package::materials::iridescence::{Film, filmReflectance};
 import package::materials::parameters::Parameters;
 import package::materials::record::{HAS_ANISOTROPY, HAS_IRIDESCENCE, HAS_SPECULAR};
 import package::materials::tables::{
-  TABLE_ANISOTROPY, TABLE_ANISOTROPY_STEPS, TABLE_DEFAULT_ETA_STEP, TABLE_REFLECTION,
+  TABLE_ANISOTROPY, TABLE_ANISOTROPY_RISE, TABLE_ANISOTROPY_STEPS, TABLE_DEFAULT_ETA_STEP, TABLE_REFLECTION,
   etaSteps, lookUpBetweenSlices, lookUpSlice
 };
 
@@ -25,14 +25,15 @@ struct GgxAlbedo {
   mean: f32,
 }
 
-// The table's four azimuths lie 30 degrees apart.
-fn anisotropicAlbedo(ggx: Ggx, wo: vec3f, roughness: f32, strength: f32) -> f32 {
-  let byAzimuth = lookUpBetweenSlices(
-    f32(TABLE_ANISOTROPY) + strength * f32(TABLE_ANISOTROPY_STEPS), ggx.cosView, roughness
-  );
+// The factors by which anisotropy changes the white albedo, and those weighted by a rise.
+fn anisotropyFactors(ggx: Ggx, wo: vec3f, roughness: f32, strength: f32) -> vec2f {
   let cosAzimuth = abs(dot(wo, ggx.axis)) * inverseSqrt(max(1.0 - ggx.cosView * ggx.cosView, 1e-8));
-  let position = acos(min(cosAzimuth, 1.0)) * 1.909859317;
-  return dot(byAzimuth, saturate(1.0 - abs(vec4f(0.0, 1.0, 2.0, 3.0) - position)));
+  let weights = saturate(1.0 - abs(vec4f(0.0, 1.0, 2.0, 3.0) - 3.0 * sqrt(min(cosAzimuth, 1.0))));
+  let steps = strength * f32(TABLE_ANISOTROPY_STEPS);
+  return vec2f(
+    dot(weights, lookUpBetweenSlices(f32(TABLE_ANISOTROPY) + steps, ggx.cosView, roughness)),
+    dot(weights, lookUpBetweenSlices(f32(TABLE_ANISOTROPY_RISE) + steps, ggx.cosView, roughness))
+  );
 }
 
 fn ggxAlbedo(ggx: Ggx, roughness: f32, eta: f32, isDefaultEta: bool) -> GgxAlbedo {
@@ -52,10 +53,8 @@ fn baseAlbedo(ggx: Ggx, wo: vec3f, p: Parameters, eta: f32) -> GgxAlbedo {
   if (isAnisotropic) { roughness = sqrt(sqrt(0.5 * dot(ggx.alpha, ggx.alpha))); }
   let albedo = ggxAlbedo(ggx, roughness, eta, !HAS_SPECULAR || eta == defaultEta);
   if (!isAnisotropic) { return albedo; }
-  // Only the total is tabulated for anisotropy; its Fresnel weights are those of a like isotropic lobe.
-  let white = anisotropicAlbedo(ggx, wo, p.roughness, p.anisotropy.z);
-  let scale = white / albedo.white;
-  return GgxAlbedo(white, albedo.schlick * scale, albedo.dielectric * scale, albedo.mean);
+  let factors = anisotropyFactors(ggx, wo, p.roughness, p.anisotropy.z);
+  return GgxAlbedo(albedo.white * factors.x, albedo.schlick * factors.y, albedo.dielectric * factors.y, albedo.mean);
 }
 
 // The factor that adds every later bounce to the first.

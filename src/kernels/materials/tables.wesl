@@ -15,11 +15,14 @@ const TABLE_ANISOTROPY_STEPS = 7u;
 const TABLE_REFLECTION = 0u;
 // For eta below and above 1: reflected albedo, the same weighted by the rise, and those two for refraction.
 const TABLE_GLASS = 8u;
-// For strengths from 0 to 1: GGX albedo seen 0, 30, 60 and 90 degrees round from the rough axis.
+// For strengths from 0 to 1: an anisotropic lobe's albedo over that of an isotropic one with the same mean of alpha
+// squared, for views whose azimuth from the rough axis has a cosine of 0, 1/9, 4/9 and 1.
 const TABLE_ANISOTROPY = 23u;
-// The albedo of white sheen.
-const TABLE_SHEEN = 31u;
-const TABLE_SLICES = 32u;
+// The same for albedos weighted by the default dielectric's rise.
+const TABLE_ANISOTROPY_RISE = 31u;
+// The albedo of white sheen, times the view's cosine.
+const TABLE_SHEEN = 39u;
+const TABLE_SLICES = 40u;
 
 fn lookUpSlice(slice: u32, cosine: f32, roughness: f32) -> vec4f {
   let position = saturate(vec2f(sqrt(cosine), roughness)) * (f32(TABLE_SIZE) - 1.0001);
