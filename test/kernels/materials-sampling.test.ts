@@ -138,6 +138,7 @@ eachDevice('BSDF sampling', (device) => {
       { wo: [0, 0, 1] },
       { wo: [0, 0, -1], tangent: [0, 0, 0, 0] },
       { wo: [1, 0, 0] },
+      { wo: directionAt(30), color: [-1, 3, 1, 1] },
       { wo: directionAt(90.001), tangent: [0, 0, 1, 1] },
       { wo: directionAt(80), normal: directionAt(85, 180) },
     ];

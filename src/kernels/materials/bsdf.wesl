@@ -6,39 +6,25 @@
 // Directions are unit vectors in world space that point away from the surface: wo to the viewer, wi to the light.
 // Reflection stays on wo's side of the triangle and transmission on the other, whatever the shading normals say.
 import package::geometry::surface::Surface;
-import package::materials::fresnel::{f0FromEta, meanChannel, strongestChannel};
-import package::materials::ggx::{Ggx, ggxReflection, ggxSampleFacet, inversePi, makeGgx};
-import package::materials::glass::{Glass, glassReflection, glassRefraction, glassSplit, makeGlass, refractThrough};
+import package::materials::fresnel::{meanChannel, strongestChannel};
+import package::materials::ggx::{Ggx, ggxReflection, inversePi};
+import package::materials::glass::{Glass, glassReflection, glassRefraction, glassSplit, refractThrough};
 import package::materials::interior::{
   Crossing, HAS_INTERIORS, crossingEta, mediaAtCrossing, sampleWavelength, stackAfterCrossing
 };
-import package::materials::iridescence::{Film, makeFilm};
-import package::materials::normals::{
-  TangentFrame, bendForReflection, frameAround, mappedNormal, meshFrame, perpendicularTo
+import package::materials::layers::{addBase, baseGgx, settleChances};
+import package::materials::lobes::{
+  Chances, chooseLobe, clearcoatLobe, diffuseBehindLobe, diffuseLobe, glassLobe, sampleAround, thinLobe
 };
-import package::materials::parameters::{Parameters, hasFeature, loadParameters};
+import package::materials::normals::{bendForReflection, shadingNormals};
+import package::materials::parameters::{hasFeature, loadParameters};
 import package::materials::record::{
-  FEATURE_ANISOTROPY, FEATURE_CLEARCOAT_NORMAL_MAP, FEATURE_DIFFUSE_TRANSMISSION, FEATURE_NORMAL_MAP,
-  FEATURE_SOLID_GLASS, FEATURE_SPECULAR, FEATURE_UNLIT, HAS_ANISOTROPY, HAS_CLEARCOAT, HAS_DIFFUSE_TRANSMISSION,
-  HAS_DISPERSION, HAS_IRIDESCENCE, HAS_NORMAL_MAPS, HAS_SHEEN, HAS_SOLID_GLASS, HAS_SPECULAR, HAS_THIN_GLASS,
-  HAS_UNLIT, MATERIAL_ROW_FRESNEL, MATERIAL_ROW_TRANSMISSION, materialValues, materialWords
+  FEATURE_DIFFUSE_TRANSMISSION, FEATURE_SOLID_GLASS, FEATURE_UNLIT, HAS_ANISOTROPY, HAS_CLEARCOAT,
+  HAS_DIFFUSE_TRANSMISSION, HAS_DISPERSION, HAS_SHEEN, HAS_SOLID_GLASS, HAS_THIN_GLASS, HAS_UNLIT,
+  MATERIAL_ROW_TRANSMISSION, materialWords
 };
 import package::materials::sheen::{Sheen, makeSheen, sheenEval};
-import package::materials::specular::{
-  Clearcoat, Specular, baseAlbedo, clearcoatColor, defaultEta, defaultF0, dielectricReflectance, makeClearcoat,
-  makeSpecular, metalReflectance, specularColor
-};
-
-// How often each lobe is sampled.
-struct Chances {
-  glass: f32,
-  specular: f32,
-  thin: f32,
-  clearcoat: f32,
-  diffuse: f32,
-  sheen: f32,
-  diffuseBehind: f32,
-}
+import package::materials::specular::{Clearcoat, Specular, clearcoatColor, makeClearcoat, specularColor};
 
 struct Bsdf {
   // The shading normal on wo's side.
@@ -84,138 +70,6 @@ struct BsdfSample {
   interior: vec2u,
   // Through glass, smooth or rough; not through a diffuse sheet.
   isTransmission: bool,
-}
-
-// On wo's side.
-struct ShadingNormals {
-  isFront: bool,
-  geometric: vec3f,
-  base: vec3f,
-  clearcoat: vec3f,
-  roughAxis: vec3f,
-}
-
-fn shadingNormals(surface: Surface, p: Parameters, wo: vec3f) -> ShadingNormals {
-  var base = surface.normalWorld;
-  var clearcoat = surface.normalWorld;
-  var roughAxis = vec3f(0.0);
-  if ((HAS_NORMAL_MAPS || HAS_ANISOTROPY)
-    && hasFeature(p.features, FEATURE_NORMAL_MAP | FEATURE_CLEARCOAT_NORMAL_MAP | FEATURE_ANISOTROPY)) {
-    let frame = meshFrame(surface);
-    if (HAS_NORMAL_MAPS && hasFeature(p.features, FEATURE_NORMAL_MAP)) {
-      base = mappedNormal(frame, surface.normalWorld, p.normalTangent);
-    }
-    if (HAS_NORMAL_MAPS && HAS_CLEARCOAT && hasFeature(p.features, FEATURE_CLEARCOAT_NORMAL_MAP)) {
-      clearcoat = mappedNormal(frame, surface.normalWorld, p.clearcoatNormalTangent);
-    }
-    if (HAS_ANISOTROPY) { roughAxis = frame.tangent * p.anisotropy.x + frame.bitangent * p.anisotropy.y; }
-  }
-  let isFront = dot(surface.geometricNormalWorld, wo) >= 0.0;
-  let side = select(-1.0, 1.0, isFront);
-  return ShadingNormals(isFront, surface.geometricNormalWorld * side, base * side, clearcoat * side, roughAxis);
-}
-
-fn baseGgx(normals: ShadingNormals, p: Parameters, wo: vec3f) -> Ggx {
-  let normal = bendForReflection(normals.base, normals.geometric, wo);
-  var alpha = vec2f(p.roughness * p.roughness);
-  var axis = vec3f(0.0);
-  if (HAS_ANISOTROPY && p.anisotropy.z > 0.0) {
-    alpha.x = mix(alpha.y, 1.0, p.anisotropy.z * p.anisotropy.z);
-    axis = perpendicularTo(normal, normals.roughAxis);
-  }
-  return makeGgx(normal, axis, alpha, wo);
-}
-
-fn addGlass(bsdf: ptr<function, Bsdf>, p: Parameters, film: Film, weight: f32) {
-  let eta = crossingEta((*bsdf).crossing, (*bsdf).interior.y);
-  var reflectance = dielectricReflectance(p, f0FromEta(eta), film);
-  // Past the critical angle the light has nowhere else to go.
-  if (eta < 1.0) { reflectance.f90 = vec3f(1.0); }
-  // A ray through the solid crosses twice, and is tinted once.
-  (*bsdf).glass = makeGlass((*bsdf).ggx.normal, (*bsdf).wo, p.roughness, eta, reflectance, sqrt(p.baseColor), weight);
-  (*bsdf).chances.glass = (*bsdf).glass.albedo;
-}
-
-// Everything under the sheen, given the share of the light that gets there.
-fn addBase(bsdf: ptr<function, Bsdf>, p: Parameters, material: u32, weight: f32) {
-  var f0 = defaultF0;
-  var eta = defaultEta;
-  if (HAS_SPECULAR && hasFeature(p.features, FEATURE_SPECULAR)) {
-    let row = materialValues(material, MATERIAL_ROW_FRESNEL);
-    f0 = row.x;
-    eta = row.y;
-  }
-  let albedo = baseAlbedo((*bsdf).ggx, (*bsdf).wo, p, eta);
-  var film: Film;
-  if (HAS_IRIDESCENCE && p.iridescence.x > 0.0 && p.iridescence.w > 0.0) {
-    // The film is evaluated once, at the mean angle at which this viewer meets the facets.
-    let cosFacet = 1.0 - pow(clamp(albedo.schlick / albedo.white, 1e-20, 1.0), 0.2);
-    film = makeFilm(p.iridescence.x, p.iridescence.y, p.iridescence.w, cosFacet);
-  }
-
-  let metalWeight = weight * p.metallic;
-  var dielectricWeight = weight - metalWeight;
-  var thinShare = p.transmission;
-  if (HAS_SOLID_GLASS && hasFeature(p.features, FEATURE_SOLID_GLASS)) {
-    addGlass(bsdf, p, film, dielectricWeight * p.transmission);
-    dielectricWeight *= 1.0 - p.transmission;
-    thinShare = 0.0;
-  }
-  let metal = metalReflectance(p.baseColor, film);
-  let layer = makeSpecular(albedo, metal, metalWeight, dielectricReflectance(p, f0, film), dielectricWeight, eta);
-  (*bsdf).specular = layer.specular;
-  (*bsdf).chances.specular = meanChannel(layer.albedo);
-
-  var beneath = layer.beneath;
-  if (HAS_THIN_GLASS) {
-    let thinAlbedo = p.baseColor * (beneath * thinShare);
-    (*bsdf).thin = thinAlbedo / albedo.white;
-    (*bsdf).chances.thin = meanChannel(thinAlbedo);
-    beneath *= 1.0 - thinShare;
-  }
-  if (HAS_DIFFUSE_TRANSMISSION) {
-    (*bsdf).diffuseBehind = p.diffuseTransmission.xyz * (beneath * p.diffuseTransmission.w);
-    (*bsdf).chances.diffuseBehind = meanChannel((*bsdf).diffuseBehind);
-    beneath *= 1.0 - p.diffuseTransmission.w;
-  }
-  (*bsdf).diffuse = p.baseColor * beneath;
-  (*bsdf).chances.diffuse = meanChannel((*bsdf).diffuse);
-}
-
-// Turns the lobes' albedos into chances, and sums them up for the caller.
-fn settleChances(bsdf: ptr<function, Bsdf>) {
-  let c = (*bsdf).chances;
-  var total = c.specular + c.diffuse;
-  var roughInFront = c.diffuse + select(c.specular, 0.0, (*bsdf).ggx.isSmooth);
-  var roughBehind = 0.0;
-  if (HAS_CLEARCOAT) {
-    total += c.clearcoat;
-    roughInFront += select(c.clearcoat, 0.0, (*bsdf).clearcoat.ggx.isSmooth);
-  }
-  if (HAS_SHEEN) {
-    total += c.sheen;
-    roughInFront += c.sheen;
-  }
-  if (HAS_SOLID_GLASS) {
-    total += c.glass;
-    roughBehind += select(c.glass, 0.0, (*bsdf).glass.ggx.isSmooth);
-  }
-  if (HAS_THIN_GLASS) {
-    total += c.thin;
-    roughBehind += select(c.thin, 0.0, (*bsdf).ggx.isSmooth);
-  }
-  if (HAS_DIFFUSE_TRANSMISSION) {
-    total += c.diffuseBehind;
-    roughBehind += c.diffuseBehind;
-  }
-  (*bsdf).isBlack = total < 1e-10;
-  (*bsdf).transmits = roughBehind > 0.0;
-  (*bsdf).isSmooth = roughInFront + roughBehind <= 0.0;
-  let scale = 1.0 / max(total, 1e-10);
-  (*bsdf).chances = Chances(
-    c.glass * scale, c.specular * scale, c.thin * scale, c.clearcoat * scale, c.diffuse * scale, c.sheen * scale,
-    c.diffuseBehind * scale
-  );
 }
 
 // Reads the textures and does all the work that depends on wo alone.
@@ -293,51 +147,6 @@ fn bsdfEval(bsdf: Bsdf, wiWorld: vec3f) -> BsdfValue {
     if (isRoughGlass) { sum += glassRefraction(bsdf.glass, bsdf.wo, wiWorld) * vec4f(1.0, 1.0, 1.0, chances.glass); }
   }
   return BsdfValue(sum.xyz, sum.w);
-}
-
-// The lobes with facets come first.
-const glassLobe = 0u;
-const specularLobe = 1u;
-const thinLobe = 2u;
-const clearcoatLobe = 3u;
-const diffuseLobe = 4u;
-const sheenLobe = 5u;
-const diffuseBehindLobe = 6u;
-
-struct LobeChoice {
-  lobe: u32,
-  start: f32,
-}
-
-// The last lobe that starts at or below u wins, so rounding can never pick one that is absent.
-fn offerLobe(choice: LobeChoice, lobe: u32, chance: f32, u: f32) -> LobeChoice {
-  return LobeChoice(select(choice.lobe, lobe, (chance > 0.0) & (u >= choice.start)), choice.start + chance);
-}
-
-fn chooseLobe(chances: Chances, u: f32) -> u32 {
-  var choice = LobeChoice(diffuseLobe, 0.0);
-  if (HAS_SOLID_GLASS) { choice = offerLobe(choice, glassLobe, chances.glass, u); }
-  choice = offerLobe(choice, specularLobe, chances.specular, u);
-  if (HAS_THIN_GLASS) { choice = offerLobe(choice, thinLobe, chances.thin, u); }
-  if (HAS_CLEARCOAT) { choice = offerLobe(choice, clearcoatLobe, chances.clearcoat, u); }
-  choice = offerLobe(choice, diffuseLobe, chances.diffuse, u);
-  if (HAS_SHEEN) { choice = offerLobe(choice, sheenLobe, chances.sheen, u); }
-  if (HAS_DIFFUSE_TRANSMISSION) { choice = offerLobe(choice, diffuseBehindLobe, chances.diffuseBehind, u); }
-  return choice.lobe;
-}
-
-// A direction from a GGX lobe's facet, or from the hemisphere around its normal for the others.
-fn sampleAround(ggx: Ggx, lobe: u32, wo: vec3f, u: vec2f) -> vec3f {
-  var frame = frameAround(ggx.normal);
-  if (HAS_ANISOTROPY && ggx.alpha.x > ggx.alpha.y) { frame = TangentFrame(ggx.axis, cross(ggx.normal, ggx.axis)); }
-  // One call gives sine and cosine, within the range where a GPU's is accurate.
-  let azimuth = 6.283185307 * u.y - 3.141592654;
-  let circle = sin(vec2f(1.570796327 - abs(azimuth), azimuth));
-  if (lobe < diffuseLobe) { return ggxSampleFacet(ggx, frame, wo, u.x, circle); }
-  // Sheen is brightest near the horizon, so it takes the hemisphere evenly and not by the cosine.
-  let sin2 = select(u.x, u.x * (2.0 - u.x), HAS_SHEEN && lobe == sheenLobe);
-  let sinCos = sqrt(max(vec2f(sin2, 1.0 - sin2), vec2f(0.0)));
-  return (frame.tangent * circle.x + frame.bitangent * circle.y) * sinCos.x + ggx.normal * sinCos.y;
 }
 
 // u.xy picks the direction and u.z the lobe.

@@ -20,7 +20,8 @@ fn interferenceColor(pathDifferenceNm: f32) -> vec3f {
   let areas = vec4f(0.846590, 1.000222, 1.001122, 0.153868);
   let turns = centresPerNm * pathDifferenceNm;
   let phase = 6.283185307 * pathDifferenceNm;
-  let peaks = areas * cos(6.283185307 * (turns - round(turns))) * exp(max(-phase * phase * variancesPerNm2, vec4f(-60.0)));
+  let coherence = exp(max(-phase * phase * variancesPerNm2, vec4f(-60.0)));
+  let peaks = areas * cos(6.283185307 * (turns - round(turns))) * coherence;
   return (peaks.x + peaks.w) * vec3f(3.2404542, -0.9692660, 0.0556434)
     + peaks.y * vec3f(-1.5371385, 1.8760108, -0.2040259)
     + peaks.z * vec3f(-0.4985314, 0.0415560, 1.0572252);

@@ -1,5 +1,9 @@
 // Shading normals and the frames around them. All directions are in world space.
 import package::geometry::surface::Surface;
+import package::materials::parameters::{Parameters, hasFeature};
+import package::materials::record::{
+  FEATURE_ANISOTROPY, FEATURE_CLEARCOAT_NORMAL_MAP, FEATURE_NORMAL_MAP, HAS_ANISOTROPY, HAS_CLEARCOAT, HAS_NORMAL_MAPS
+};
 
 struct TangentFrame {
   tangent: vec3f,
@@ -45,4 +49,33 @@ fn bendForReflection(normal: vec3f, geometricNormal: vec3f, wo: vec3f) -> vec3f 
   let least = clamp(0.9 * dot(wo, geometricNormal), 1e-4, 0.02);
   if (height >= least && cosShading > 0.0) { return normal; }
   return normalize(wo + normalize(mirrored + geometricNormal * max(least - height, 0.0)));
+}
+
+// On wo's side.
+struct ShadingNormals {
+  isFront: bool,
+  geometric: vec3f,
+  base: vec3f,
+  clearcoat: vec3f,
+  roughAxis: vec3f,
+}
+
+fn shadingNormals(surface: Surface, p: Parameters, wo: vec3f) -> ShadingNormals {
+  var base = surface.normalWorld;
+  var clearcoat = surface.normalWorld;
+  var roughAxis = vec3f(0.0);
+  if ((HAS_NORMAL_MAPS || HAS_ANISOTROPY)
+    && hasFeature(p.features, FEATURE_NORMAL_MAP | FEATURE_CLEARCOAT_NORMAL_MAP | FEATURE_ANISOTROPY)) {
+    let frame = meshFrame(surface);
+    if (HAS_NORMAL_MAPS && hasFeature(p.features, FEATURE_NORMAL_MAP)) {
+      base = mappedNormal(frame, surface.normalWorld, p.normalTangent);
+    }
+    if (HAS_NORMAL_MAPS && HAS_CLEARCOAT && hasFeature(p.features, FEATURE_CLEARCOAT_NORMAL_MAP)) {
+      clearcoat = mappedNormal(frame, surface.normalWorld, p.clearcoatNormalTangent);
+    }
+    if (HAS_ANISOTROPY) { roughAxis = frame.tangent * p.anisotropy.x + frame.bitangent * p.anisotropy.y; }
+  }
+  let isFront = dot(surface.geometricNormalWorld, wo) >= 0.0;
+  let side = select(-1.0, 1.0, isFront);
+  return ShadingNormals(isFront, surface.geometricNormalWorld * side, base * side, clearcoat * side, roughAxis);
 }

@@ -116,7 +116,8 @@ fn applyTexel(p: ptr<function, Parameters>, slot: u32, texel: vec4f, textureRow:
 fn loadParameters(point: SurfacePoint) -> Parameters {
   let header = materialWords(point.material, record::MATERIAL_ROW_FEATURES);
   var p = loadFactors(point.material, header);
-  p.baseColor *= surfaceColor(point).xyz;
+  // Float vertex colours stray out of range, where a metal's later bounces would not converge.
+  p.baseColor *= saturate(surfaceColor(point).xyz);
   if (HAS_TEXTURES) {
     // One copy of the filter serves every slot, and a GPU's threads stay together whichever slots they have.
     for (var row = header.y; row < header.z; row += record::TEXTURE_ROWS) {

@@ -30,7 +30,8 @@ fn lookUpSlice(slice: u32, cosine: f32, roughness: f32) -> vec4f {
   let fraction = position - vec2f(cell);
   let row = (slice * TABLE_SIZE + u32(cell.y)) * TABLE_SIZE + u32(cell.x);
   let smoother = mix(bitcast<vec4f>(tables[row]), bitcast<vec4f>(tables[row + 1u]), fraction.x);
-  let rougher = mix(bitcast<vec4f>(tables[row + TABLE_SIZE]), bitcast<vec4f>(tables[row + TABLE_SIZE + 1u]), fraction.x);
+  let next = row + TABLE_SIZE;
+  let rougher = mix(bitcast<vec4f>(tables[next]), bitcast<vec4f>(tables[next + 1u]), fraction.x);
   return mix(smoother, rougher, fraction.y);
 }
 
