@@ -1,8 +1,8 @@
 // Direct light, as the stages see it: one light sample at each surface, and the MIS weights of the light that the
 // scattered ray finds instead. A bsdfPdf of 0 stands for a delta lobe.
-import package::lights::distant::distantRadiance;
+import package::lights::distant::{HAS_DIRECTIONAL_LAMPS, distantRadiance};
 import package::lights::environment::{HAS_ENVIRONMENT_MAP, directionToMap, environmentTint, mapRadiance};
-import package::lights::lamps::{HAS_AREA_LAMPS, areaLampsAlong};
+import package::lights::lamps::{HAS_AREA_LAMPS, HAS_POINT_LAMPS, areaLampsAlong};
 import package::lights::light_sample::{misWeight, scatteredWeight};
 import package::lights::receiver::{Receiver, receiverFacing};
 import package::lights::selection::{receiverAt, sampleLights, treeShare};
@@ -20,7 +20,14 @@ struct DirectSample {
 }
 
 fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf) -> Receiver {
-  return receiverAt(positionWorld, bsdf.normalWorld, bsdf.transmits);
+  var seesBehind = bsdf.transmits;
+  if (HAS_POINT_LAMPS || HAS_DIRECTIONAL_LAMPS) {
+    // No scattered ray finds these, so none may be ruled out that a lobe with a normal of its own can see.
+    var agreement = dot(bsdf.ggx.normal, bsdf.normalWorld);
+    if (bsdf.chances.clearcoat > 0.0) { agreement = min(agreement, dot(bsdf.clearcoat.ggx.normal, bsdf.normalWorld)); }
+    seesBehind |= agreement < 0.99999;
+  }
+  return receiverAt(positionWorld, bsdf.normalWorld, seesBehind);
 }
 
 fn sampleDirect(receiver: Receiver, bsdf: Bsdf, state: Sampler, bounce: u32) -> DirectSample {
