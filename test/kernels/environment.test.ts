@@ -121,7 +121,8 @@ eachDevice('the environment', (device) => {
     const expected = (1e6 * 2 * Math.PI ** 2 * Math.sin(polar) * Math.cos(polar)) / (width * height);
     const { mean, greatest } = irradiance(await sampleLights(device(), lightScene({ environment }), {}, 4096));
     expect(mean / expected).toBeCloseTo(1, 2);
-    expect(greatest / mean).toBeLessThan(width > 2048 ? 4 : 1.2);
+    // The wide map is sampled at a third of its width, with 2/3 of 1/3 of the peak density where the texel is.
+    expect(greatest / mean).toBeLessThan(width > 2048 ? 4.5 * 1.05 : 1.05);
   });
 
   test('a 1 by 1 map is a furnace', async () => {

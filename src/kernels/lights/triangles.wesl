@@ -46,7 +46,7 @@ fn triangleTrail(record: vec4u, triangle: u32) -> u32 {
     row += select(0u, count >> 1u, lights[row + (count >> 1u)].x <= triangle);
   }
   let part = lights[row];
-  if (record.w == 0u || triangle - part.x >= part.y) { return NO_TRAIL; }
+  if (record.w == 0u || (triangle - part.x) >= part.y) { return NO_TRAIL; }
   return lightWord(part.z + triangle - part.x);
 }
 
