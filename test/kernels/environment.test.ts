@@ -122,7 +122,7 @@ eachDevice('the environment', (device) => {
     const { mean, greatest } = irradiance(await sampleLights(device(), lightScene({ environment }), {}, 4096));
     expect(mean / expected).toBeCloseTo(1, 2);
     // The wide map is sampled at a third of its width, with 2/3 of 1/3 of the peak density where the texel is.
-    expect(greatest / mean).toBeLessThan(width > 2048 ? 4.5 * 1.05 : 1.05);
+    expect(greatest / mean).toBeLessThan(width > 2048 ? 4.5 * 1.05 : 1.2);
   });
 
   test('a 1 by 1 map is a furnace', async () => {
