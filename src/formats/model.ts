@@ -23,6 +23,8 @@ export interface PoseOptions {
   variant?: string;
   gltfScene?: string | number;
   gltfCamera?: string | number;
+  /** `false` saves the search for outline shells, which only matter while back faces are culled. */
+  outlines?: boolean;
 }
 
 /** A file that has been read, and can be posed many times. Whatever has no name is listed by its position. */

@@ -1,4 +1,4 @@
-import { transformPoint } from './matrix.ts';
+import { transformPoint, vectorAt } from './matrix.ts';
 import type { Matrix4, Mesh, Primitive, Scene, Vec3 } from './scene.ts';
 
 export interface Bounds {
@@ -8,25 +8,29 @@ export interface Bounds {
 
 const knownBounds = new WeakMap<Primitive, Bounds>();
 
-/** The box in object space around the vertices that triangles use. Primitives may share a much larger vertex array. */
-export function primitiveBounds(primitive: Primitive): Bounds {
-  const known = knownBounds.get(primitive);
-  if (known) return known;
-  const { positions, indices } = primitive;
-  let [minX, minY, minZ, maxX, maxY, maxZ] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
+/** Widens a lower and an upper corner, six numbers in all, to take in the indexed vertices. */
+export function growBox(box: Float32Array, positions: Float32Array, indices: Uint32Array): void {
   for (let corner = 0; corner < indices.length; corner++) {
     const at = 3 * indices[corner];
     const x = positions[at];
     const y = positions[at + 1];
     const z = positions[at + 2];
-    if (x < minX) minX = x;
-    if (x > maxX) maxX = x;
-    if (y < minY) minY = y;
-    if (y > maxY) maxY = y;
-    if (z < minZ) minZ = z;
-    if (z > maxZ) maxZ = z;
+    if (x < box[0]) box[0] = x;
+    if (y < box[1]) box[1] = y;
+    if (z < box[2]) box[2] = z;
+    if (x > box[3]) box[3] = x;
+    if (y > box[4]) box[4] = y;
+    if (z > box[5]) box[5] = z;
   }
-  const bounds: Bounds = { min: [minX, minY, minZ], max: [maxX, maxY, maxZ] };
+}
+
+/** The box in object space around the vertices that triangles use. Primitives may share a much larger vertex array. */
+export function primitiveBounds(primitive: Primitive): Bounds {
+  const known = knownBounds.get(primitive);
+  if (known) return known;
+  const box = new Float32Array([Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity]);
+  growBox(box, primitive.positions, primitive.indices);
+  const bounds: Bounds = { min: vectorAt(box, 0), max: vectorAt(box, 1) };
   knownBounds.set(primitive, bounds);
   return bounds;
 }

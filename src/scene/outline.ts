@@ -23,16 +23,15 @@ const PROBES = 64;
 const MAX_GAP = 0.03;
 /** A hull encloses its model, so its area vectors cancel to less than this share of its area. */
 const MAX_OPENING = 0.5;
+/** What it wraps may stick out of its box by this share of its size. */
+const MAX_OVERHANG = 0.5;
 
 function couldBeOutline({ doubleSided, alphaMode, alpha, transmission, diffuseTransmission }: Material): boolean {
   return !doubleSided && (alphaMode !== 'blend' || alpha === 1) && transmission === 0 && diffuseTransmission === 0;
 }
 
-/** Twice the area of each triangle, if together they enclose a space and face into it. */
-function areasIfInsideOut(primitive: Primitive): Float64Array | undefined {
-  const { positions: p, indices } = primitive;
-  const areas = new Float64Array(indices.length / 3);
-  let [area, volume, sumX, sumY, sumZ, momentX, momentY, momentZ] = [0, 0, 0, 0, 0, 0, 0, 0];
+/** Fills `areas`, and adds to `sums` the area vector, the first moment of area, the area and the signed volume. */
+function measure(p: Float32Array, indices: Uint32Array, areas: Float64Array, sums: Float64Array): void {
   for (let triangle = 0; triangle < areas.length; triangle++) {
     const a = 3 * indices[3 * triangle];
     const b = 3 * indices[3 * triangle + 1];
@@ -48,18 +47,25 @@ function areasIfInsideOut(primitive: Primitive): Float64Array | undefined {
     const z = ux * vy - uy * vx;
     const size = Math.sqrt(x * x + y * y + z * z);
     areas[triangle] = size;
-    area += size;
-    sumX += x;
-    sumY += y;
-    sumZ += z;
-    volume += x * p[a] + y * p[a + 1] + z * p[a + 2];
-    momentX += size * (p[a] + (ux + vx) / 3);
-    momentY += size * (p[a + 1] + (uy + vy) / 3);
-    momentZ += size * (p[a + 2] + (uz + vz) / 3);
+    sums[0] += x;
+    sums[1] += y;
+    sums[2] += z;
+    sums[3] += size * (p[a] + (ux + vx) / 3);
+    sums[4] += size * (p[a + 1] + (uy + vy) / 3);
+    sums[5] += size * (p[a + 2] + (uz + vz) / 3);
+    sums[6] += size;
+    sums[7] += x * p[a] + y * p[a + 1] + z * p[a + 2];
   }
-  const opening: Vec3 = [sumX, sumY, sumZ];
+}
+
+/** Twice the area of each triangle, if together they enclose a space and face into it. */
+function areasIfInsideOut({ positions, indices }: Primitive): Float64Array | undefined {
+  const areas = new Float64Array(indices.length / 3);
+  const sums = new Float64Array(8);
+  measure(positions, indices, areas, sums);
+  const [opening, moment, area, volume] = [vectorAt(sums, 0), vectorAt(sums, 1), sums[6], sums[7]];
   // About the centroid, so that the holes in a surface do not decide the sign.
-  const signedVolume = volume - dot(opening, [momentX, momentY, momentZ]) / area;
+  const signedVolume = volume - dot(opening, moment) / area;
   return length(opening) < MAX_OPENING * area && signedVolume < -1e-6 * area ** 1.5 ? areas : undefined;
 }
 
@@ -89,9 +95,15 @@ function overlaps(a: Bounds, b: Bounds): boolean {
   return a.min.every((low, axis) => low <= b.max[axis] && b.min[axis] <= a.max[axis]);
 }
 
+function wraps(shell: Bounds, other: Bounds): boolean {
+  const slack = MAX_OVERHANG * sizeOf(shell);
+  return shell.min.every((low, axis) => other.min[axis] >= low - slack && other.max[axis] <= shell.max[axis] + slack);
+}
+
 /** Whether, over most of its area, the first thing in front of `shell` is very near and faces back at it. */
 function hugsOthers(shell: Placed, areas: Float64Array, placed: Placed[]): boolean {
-  const others = placed.filter((other) => other !== shell && overlaps(other.boundsWorld, shell.boundsWorld));
+  const others = placed.filter((other) => other !== shell && wraps(shell.boundsWorld, other.boundsWorld));
+  if (others.length === 0) return false;
   const gap = MAX_GAP * sizeOf(primitiveBounds(shell.primitive));
   let misses = 0;
   for (const { centre, areaVector } of spreadProbes(shell.primitive, areas)) {

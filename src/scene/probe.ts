@@ -1,4 +1,5 @@
 // A few short rays against triangles, for questions asked before there is a BVH.
+import { growBox } from './bounds.ts';
 import { cross, dot, subtract, vectorAt } from './matrix.ts';
 import type { Primitive, Vec3 } from './scene.ts';
 
@@ -10,7 +11,7 @@ export interface Crossing {
 }
 
 /** Neighbours in a file are mostly neighbours in space, so boxes around runs of triangles rule out nearly all. */
-const RUN_CORNERS = 3 * 32;
+const RUN_CORNERS = 3 * 64;
 /** A surface that touches the start, such as a two-sided sheet's other face, is not in front of it. */
 const MIN_FRACTION = 1e-3;
 
@@ -23,18 +24,11 @@ function runBoxes(primitive: Primitive): Float32Array {
   const { positions, indices } = primitive;
   const boxes = new Float32Array(6 * Math.ceil(indices.length / RUN_CORNERS));
   for (let box = 0, start = 0; box < boxes.length; box += 6, start += RUN_CORNERS) {
-    const end = Math.min(start + RUN_CORNERS, indices.length);
-    for (let axis = 0; axis < 3; axis++) {
-      let low = Infinity;
-      let high = -Infinity;
-      for (let corner = start; corner < end; corner++) {
-        const value = positions[3 * indices[corner] + axis];
-        if (value < low) low = value;
-        if (value > high) high = value;
-      }
-      boxes[box + axis] = low;
-      boxes[box + 3 + axis] = high;
-    }
+    const run = boxes
+      .subarray(box, box + 6)
+      .fill(Infinity, 0, 3)
+      .fill(-Infinity, 3);
+    growBox(run, positions, indices.subarray(start, start + RUN_CORNERS));
   }
   knownRuns.set(primitive, boxes);
   return boxes;

@@ -74,7 +74,11 @@ export function settleExtensions(json: GLTF.IGLTF, file: string, warn: Warn): vo
   const note = (extensions: unknown): void => {
     if (!isObject(extensions)) return;
     if (extensions[RATIFIED_MESHOPT]) extensions.EXT_meshopt_compression = extensions[RATIFIED_MESHOPT];
-    for (const name of Object.keys(extensions)) used.add(name);
+    for (const name of Object.keys(extensions)) {
+      used.add(name);
+      // Otherwise its textures would be checked and read.
+      if (!SUPPORTED.has(name)) delete extensions[name];
+    }
   };
   for (const owner of ['bufferViews/#/', 'meshes/#/primitives/#/', 'nodes/#/', 'textures/#/', '']) {
     visitPath(json, `${owner}extensions`, note);

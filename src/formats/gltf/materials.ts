@@ -134,7 +134,8 @@ function readTransmission(source: GltfMaterial, material: Material, slots: Slots
   }
   const volume = source.getExtension<Volume>('KHR_materials_volume');
   if (volume && volume.getThicknessFactor() > 0) {
-    const distance = volume.getAttenuationDistance();
+    // JSON has no infinity, so exporters write null or a string for it.
+    const distance = Number(volume.getAttenuationDistance());
     material.volume = {
       attenuationColor: reflectance(volume.getAttenuationColor()),
       attenuationDistance: distance > 0 ? distance : Infinity,

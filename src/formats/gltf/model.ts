@@ -1,4 +1,4 @@
-import type { Document, Texture as GltfTexture, Property, Root } from '@gltf-transform/core';
+import type { Document, Scene as GltfScene, Texture as GltfTexture, Node, Property, Root } from '@gltf-transform/core';
 import type { KHRMaterialsVariants } from '@gltf-transform/extensions';
 import { InputError } from '../../platform/errors.ts';
 import { createMaterial, type TextureImage } from '../../scene/material.ts';
@@ -9,7 +9,7 @@ import { openTextureImage } from '../texture-image.ts';
 import { readTracks, sampleTracks, type Track } from './animation.ts';
 import { convertMaterial } from './materials.ts';
 import { listMaterials, type MeshContext, type Part } from './meshes.ts';
-import { createPoser } from './pose.ts';
+import { type Choices, createPoser, type Posed } from './pose.ts';
 
 async function openImage(texture: GltfTexture, file: string, options: ReadOptions): Promise<TextureImage | undefined> {
   const name = texture.getName() || texture.getURI() || 'an unnamed image';
@@ -71,6 +71,11 @@ function choose(choice: string | number, names: string[], kind: string, file: st
   throw new InputError({ file, problem: `there is no ${kind} "${choice}"`, remedy });
 }
 
+function findShells({ scene, parts }: Posed): Set<Part> {
+  const outlines = findOutlines(scene);
+  return new Set([...parts].flatMap(([mesh, list]) => list.filter((_, index) => outlines.has(mesh.primitives[index]))));
+}
+
 /** The document is read as poses need it, and never changed. `file` names it in messages. */
 export async function modelFromDocument(document: Document, file: string, options: ReadOptions): Promise<Model> {
   const root = document.getRoot();
@@ -85,7 +90,14 @@ export async function modelFromDocument(document: Document, file: string, option
   const tracks = root.listAnimations().map((animation, index) => readTracks(animation, file, `/animations/${index}`));
   const tracksOf = (animation?: string): Track[] =>
     animation === undefined ? tracks.flat() : tracks[choose(animation, model.animations, 'animation', file)];
-  const knownOutlines = new Map<string, Set<Part>>();
+  const chooseScene = (choice?: string | number): GltfScene =>
+    choice === undefined ? (root.getDefaultScene() ?? scenes[0]) : scenes[choose(choice, model.scenes, 'scene', file)];
+  // A camera answers to its own name as well as to its node's.
+  const chooseCamera = (choice: string | number): Node =>
+    cameraNodes.find((node) => node.getName() === choice) ??
+    cameraNodes.find((node) => node.getCamera()?.getName() === choice) ??
+    cameraNodes[choose(choice, model.cameras, 'camera', file)];
+  const knownShells = new Map<string, Set<Part>>();
 
   const model: Model = {
     variants: namesOf(variants),
@@ -94,38 +106,26 @@ export async function modelFromDocument(document: Document, file: string, option
     scenes: namesOf(scenes),
     durationSeconds: (animation) =>
       tracksOf(animation).reduce((longest, { timesSeconds }) => Math.max(longest, timesSeconds.at(-1) ?? 0), 0),
-    pose({ time = 0, animation, variant, gltfScene, gltfCamera } = {}) {
-      const scene =
-        gltfScene === undefined
-          ? (root.getDefaultScene() ?? scenes[0])
-          : scenes[choose(gltfScene, model.scenes, 'scene', file)];
-      // Some people know a camera by the name of its lens rather than its node.
-      const byLens = model.cameras.includes(String(gltfCamera))
-        ? undefined
-        : cameraNodes.find((node) => node.getCamera()?.getName() === gltfCamera);
-      const choices = {
+    pose({ time = 0, animation, variant, gltfScene, gltfCamera, outlines = true } = {}) {
+      const scene = chooseScene(gltfScene);
+      const choices: Choices = {
         roots: scene?.listChildren() ?? root.listNodes().filter((node) => !node.getParentNode()),
+        poses: sampleTracks(tracksOf(animation), time),
         variant: variant === undefined ? undefined : variants[choose(variant, model.variants, 'variant', file)],
-        cameraNode:
-          gltfCamera === undefined
-            ? undefined
-            : (byLens ?? cameraNodes[choose(gltfCamera, model.cameras, 'camera', file)]),
+        cameraNode: gltfCamera === undefined ? undefined : chooseCamera(gltfCamera),
+        outlines: new Set(),
       };
-      const poses = sampleTracks(tracksOf(animation), time);
+      if (!outlines) return poser(choices).scene;
       const key = `${scenes.indexOf(scene)} ${variant}`;
-      let outlines = knownOutlines.get(key);
-      if (!outlines) {
+      let shells = knownShells.get(key);
+      if (!shells) {
         // Shells are always sought in the first frame, so that they neither flicker nor depend on earlier calls.
-        const first = poser({ ...choices, poses: sampleTracks(tracksOf(), 0), outlines: new Set() });
-        const shells = findOutlines(first.scene);
-        outlines = new Set(
-          [...first.parts].flatMap(([mesh, parts]) => parts.filter((_, at) => shells.has(mesh.primitives[at]))),
-        );
-        knownOutlines.set(key, outlines);
-        if (first.parts.size === 0) context.warn(`${file}: the scene has no triangles.`);
-        if (outlines.size === 0 && (tracks.length === 0 || (time === 0 && animation === undefined))) return first.scene;
+        const first = poser({ ...choices, poses: sampleTracks(tracksOf(), 0) });
+        shells = findShells(first);
+        knownShells.set(key, shells);
+        if (shells.size === 0 && time === 0 && animation === undefined) return first.scene;
       }
-      return poser({ ...choices, poses, outlines }).scene;
+      return poser({ ...choices, outlines: shells }).scene;
     },
   };
   return model;

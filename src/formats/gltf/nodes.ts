@@ -110,7 +110,7 @@ export function placeJoints(
 export function placeLamp(light: Light, worldFromNode: Matrix4, fail: Fail): Lamp | undefined {
   const common = { name: light.getName(), color: nonNegative(light.getColor()) };
   const intensity = Math.max(light.getIntensity(), 0);
-  const range = light.getRange() ?? 0;
+  const range = Number(light.getRange());
   const point = {
     ...common,
     positionWorld: column(worldFromNode, 3),

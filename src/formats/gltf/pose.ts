@@ -78,6 +78,7 @@ export function createPoser(root: Root, context: MeshContext): (choices: Choices
       }
     }
 
+    if (parts.size === 0) context.warn(`${file}: the scene has no triangles.`);
     // A material keeps its index in every pose. Those not worn give way to the default, so their textures cost nothing.
     const worn = new Set([...parts.keys()].flatMap((mesh) => mesh.primitives.map(({ material }) => material)));
     const unworn = materials[context.materialIndex(null)];

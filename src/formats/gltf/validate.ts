@@ -37,15 +37,39 @@ const REFERENCES: Record<string, string[]> = {
   'extensions/KHR_materials_variants/variants': [`${VARIANT_MAPPING}/variants/#`],
 };
 
-/** How many numbers a property of this name holds, in nodes, materials, cameras and lights. */
-const NUMBER_COUNTS: [RegExp, number][] = [
-  [/^matrix$/, 16],
-  [/^(baseColor|diffuse)Factor$/, 4],
-  [/^(translation|color|attenuationColor|emissiveFactor|\w+ColorFactor)$/, 3],
-  [/^offset$/, 2],
-  [/^(?!specularFactor)\w+(Factor|Strength|Rotation|Angle|Ior|Minimum|Maximum|Cutoff)$/, 1],
-  [/^(ior|dispersion|intensity|yfov|ymag)$/, 1],
-];
+const MATERIAL_EXTENSION = 'materials/#/extensions/KHR_materials_';
+
+/** For each kind of object, how many numbers each of its properties holds. */
+const NUMBERS: Record<string, Record<string, number>> = {
+  'nodes/#': { matrix: 16, translation: 3, rotation: 4, scale: 3 },
+  'cameras/#/#': { yfov: 1, aspectRatio: 1, xmag: 1, ymag: 1 },
+  [`${LIGHTS}/#`]: { color: 3, intensity: 1, 'spot/innerConeAngle': 1, 'spot/outerConeAngle': 1 },
+  'materials/#': { emissiveFactor: 3, alphaCutoff: 1, 'normalTexture/scale': 1 },
+  'materials/#/pbrMetallicRoughness': { baseColorFactor: 4, metallicFactor: 1, roughnessFactor: 1 },
+  [`${MATERIAL_EXTENSION}anisotropy`]: { anisotropyStrength: 1, anisotropyRotation: 1 },
+  [`${MATERIAL_EXTENSION}clearcoat`]: {
+    clearcoatFactor: 1,
+    clearcoatRoughnessFactor: 1,
+    'clearcoatNormalTexture/scale': 1,
+  },
+  [`${MATERIAL_EXTENSION}diffuse_transmission`]: { diffuseTransmissionFactor: 1, diffuseTransmissionColorFactor: 3 },
+  [`${MATERIAL_EXTENSION}dispersion`]: { dispersion: 1 },
+  [`${MATERIAL_EXTENSION}emissive_strength`]: { emissiveStrength: 1 },
+  [`${MATERIAL_EXTENSION}ior`]: { ior: 1 },
+  [`${MATERIAL_EXTENSION}iridescence`]: {
+    iridescenceFactor: 1,
+    iridescenceIor: 1,
+    iridescenceThicknessMinimum: 1,
+    iridescenceThicknessMaximum: 1,
+  },
+  [`${MATERIAL_EXTENSION}pbrSpecularGlossiness`]: { diffuseFactor: 4, specularFactor: 3, glossinessFactor: 1 },
+  [`${MATERIAL_EXTENSION}sheen`]: { sheenColorFactor: 3, sheenRoughnessFactor: 1 },
+  [`${MATERIAL_EXTENSION}specular`]: { specularFactor: 1, specularColorFactor: 3 },
+  [`${MATERIAL_EXTENSION}transmission`]: { transmissionFactor: 1 },
+  [`${MATERIAL_EXTENSION}volume`]: { thicknessFactor: 1, attenuationColor: 3 },
+};
+const TEXTURE_TRANSFORM_NUMBERS = { offset: 2, rotation: 1, scale: 2 };
+const MAX_UV_SETS = 100;
 
 const SHOWN_CHARACTERS = 60;
 
@@ -55,8 +79,13 @@ function show(value: unknown): string {
 
 function checkNumbers(value: unknown, count: number, file: string, place: () => string): void {
   const list = count === 1 ? [value] : value;
-  if (Array.isArray(list) && list.length === count && list.every(Number.isFinite)) return;
-  throw invalid(file, place(), `${show(value)} should be ${count === 1 ? 'a number' : `${count} numbers`}`);
+  // Some exporters add an alpha to a colour, which does no harm.
+  if (Array.isArray(list) && list.length >= count && list.every(Number.isFinite)) return;
+  throw invalid(
+    file,
+    place(),
+    `${show(value)} should be ${count === 1 ? 'a number' : `${count || 'a list of'} numbers`}`,
+  );
 }
 
 export function checkIndex(index: unknown, count: number, list: string, file: string, place: () => string): void {
@@ -71,6 +100,7 @@ function checkReferences(json: GLTF.IGLTF, file: string): void {
       if (!Array.isArray(items) || !items.every(isObject))
         throw invalid(file, place(), 'it should be a list of objects');
       count = items.length;
+      for (const item of items) if (typeof item.name !== 'string') item.name = undefined;
     });
     const name = list.slice(list.lastIndexOf('/') + 1);
     for (const pattern of patterns)
@@ -84,20 +114,22 @@ function checkReferences(json: GLTF.IGLTF, file: string): void {
 }
 
 function checkValues(json: GLTF.IGLTF, file: string): void {
-  for (const [key, count] of Object.entries({ matrix: 16, translation: 3, rotation: 4, scale: 3 })) {
-    visitPath(json, `nodes/#/${key}`, (value, place) => checkNumbers(value, count, file, place));
+  for (const [pattern, counts] of Object.entries(NUMBERS)) {
+    for (const [key, count] of Object.entries(counts)) {
+      visitPath(json, `${pattern}/${key}`, (value, place) => checkNumbers(value, count, file, place));
+    }
   }
-  for (const pattern of ['nodes/#/weights/#', 'meshes/#/weights/#']) {
-    visitPath(json, pattern, (value, place) => checkNumbers(value, 1, file, place));
+  for (const pattern of ['nodes/#/weights', 'meshes/#/weights']) {
+    visitPath(json, pattern, (value, place) => checkNumbers(value, 0, file, place));
   }
-  for (const list of ['materials', 'cameras', LIGHTS]) {
-    visitPath(json, list, (items) =>
-      visitProperties(items, `/${list}`, (owner, key, place) => {
-        const count = NUMBER_COUNTS.find(([name]) => name.test(key))?.[1];
-        if (count) checkNumbers(owner[key], count, file, () => `${place}/${key}`);
-      }),
-    );
-  }
+  visitProperties(json.materials, '/materials', (owner, key, ownerPlace) => {
+    const place = (): string => `${ownerPlace}/${key}`;
+    if (key === 'texCoord') checkIndex(owner[key], MAX_UV_SETS, 'UV sets', file, place);
+    if (key !== 'KHR_texture_transform') return;
+    for (const [name, count] of Object.entries(TEXTURE_TRANSFORM_NUMBERS)) {
+      visitPath(owner[key], name, (value) => checkNumbers(value, count, file, () => `${place()}/${name}`));
+    }
+  });
 }
 
 /** Nodes must form trees. */

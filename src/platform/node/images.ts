@@ -1,3 +1,5 @@
+import { createRequire } from 'node:module';
+import type Sharp from 'sharp';
 import { openKtx2 } from './ktx2.ts';
 
 /** An image file whose header has been read. */
@@ -11,11 +13,16 @@ export interface ImageFile {
 
 const MAX_TEXELS = 2 ** 30;
 
+/** sharp's CommonJS build, which loads in under half the time of its ES module. */
+export function loadSharp(): typeof Sharp {
+  return createRequire(import.meta.url)('sharp');
+}
+
 /** Opens a PNG, JPEG, WebP, AVIF or KTX2 file, going by its bytes. Rejects with the decoder's own error. */
 export async function openImage(bytes: Uint8Array): Promise<ImageFile> {
   const ktx2 = openKtx2(bytes);
   if (ktx2) return ktx2;
-  const { default: sharp } = await import('sharp');
+  const sharp = loadSharp();
   // Many sound JPEGs draw a warning from libjpeg, so only errors count.
   const options = { ignoreIcc: true, failOn: 'error', limitInputPixels: MAX_TEXELS } as const;
   const { width, height, depth, space } = await sharp(bytes, options).metadata();
