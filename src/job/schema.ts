@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { cross, dot, length, normalize, subtract } from '../scene/matrix.ts';
 import type { Vec3 } from '../scene/scene.ts';
+import type { Color } from './job.ts';
 import {
   anyNumber,
   boolean,
@@ -27,9 +28,14 @@ const direction = vector.check(z.refine((value) => length(value) > 0, 'a directi
 const elevation = numberFrom(-90, 90, 'an elevation from -90 to 90 degrees');
 
 const COLOR = 'a colour, as "#rrggbb" or three linear numbers';
-const linearColor = z.tuple([nonNegative, nonNegative, nonNegative], COLOR);
-const color = z.union([linearColor, textLike(/^(#([0-9a-fA-F]{3}){1,2}|white|black)$/, COLOR)], COLOR);
-const BACKGROUND = `"environment", "transparent" or ${COLOR}`;
+
+/** A colour, or one of some other words. */
+function colorOr(expected: string, ...words: string[]): z.ZodMiniType<Color> {
+  const text = new RegExp(`^(${['#([0-9a-fA-F]{3}){1,2}', 'white', 'black', ...words].join('|')})$`);
+  return z.union([z.tuple([nonNegative, nonNegative, nonNegative], expected), textLike(text, expected)], expected);
+}
+
+const color = colorOr(COLOR);
 
 /** Three perpendicular axes of one length and the right hand, with room for numbers that were rounded. */
 function isRigid(rows: number[][]): boolean {
@@ -125,7 +131,7 @@ export const JOB_FIELDS = {
   rig: oneOf('studio', 'soft', 'dramatic', 'daylight', 'sunset'),
   lights: z.array(light, 'a list of lights'),
   fileLights: boolean,
-  background: z.union([oneOf('environment', 'transparent'), color], BACKGROUND),
+  background: colorOr(`"environment", "transparent" or ${COLOR}`, 'environment', 'transparent'),
   ground: oneOf('none', 'shadow'),
 
   width: wholeNumber(1, MAX_SIDE_PIXELS),
