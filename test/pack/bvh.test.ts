@@ -197,7 +197,7 @@ describe.each(['wide4', 'wide8'] as const)('%s', (format) => {
   });
 
   test('the bits do not depend on the threads, even when builds overlap', async () => {
-    const input = { world: soup(50_000, 12), meshes: [soup(12_000, 13), soup(40, 14)], instances: scatter(50, 2, 15) };
+    const input = { world: soup(65_000, 12), meshes: [soup(12_000, 13), soup(40, 14)], instances: scatter(50, 2, 15) };
     const [one, ...others] = await Promise.all([1, 2, 5].map((threads) => buildBvh(input, format, { threads })));
     for (const other of others) expect(Buffer.from(other.buffer).equals(Buffer.from(one.buffer))).toBe(true);
   });

@@ -21,6 +21,7 @@ export class Split {
   axis = 0;
   /** The first bin on the right. */
   bin = 0;
+  /** Estimates, until the split is carried out. */
   leftCount = 0;
   rightCount = 0;
   /** Lo xyz and hi xyz of the left child, then of the right. */
@@ -43,17 +44,18 @@ export function growBin(bin: number, x0: number, y0: number, z0: number, x1: num
   if (z1 > binBoxes[at + 5]) binBoxes[at + 5] = z1;
 }
 
-/** Improves `best` with the planes of one axis whose children hold at most `maxCount` references together. */
+/** Improves `best` with the planes of one axis that cut at most `room` references. */
 export function sweepBins(
   axis: number,
   binCount: number,
   exits: Int32Array,
-  maxCount: number,
+  room: number,
   blockShift: number,
   best: Split,
 ): void {
   const first = axis * MAX_BINS;
   const roundUp = (1 << blockShift) - 1;
+  let total = exits[first];
   // Leftwards to note the cost of each right child, then rightwards.
   for (let pass = 0; pass < 2; pass++) {
     const counts = pass === 0 ? exits : binEntries;
@@ -81,7 +83,7 @@ export function sweepBins(
         continue;
       }
       const rightCount = rightCounts[step];
-      if (cost + rightCosts[step] < best.cost && count > 0 && rightCount > 0 && count + rightCount <= maxCount) {
+      if (cost + rightCosts[step] < best.cost && count > 0 && rightCount > 0 && count + rightCount - total <= room) {
         best.cost = cost + rightCosts[step];
         best.axis = axis;
         best.bin = step;
@@ -89,6 +91,7 @@ export function sweepBins(
         best.rightCount = rightCount;
       }
     }
+    total += count;
   }
 }
 

@@ -2,7 +2,7 @@ import { FAR } from './bins.ts';
 import type { TriangleSet } from './types.ts';
 
 /** The loaded triangle's corners, in order along the axis that it was loaded for. */
-const corners = new Float64Array(9);
+export const corners = new Float64Array(9);
 /** Lo xyz and hi xyz of the last clip. */
 export const clipped = new Float64Array(6);
 

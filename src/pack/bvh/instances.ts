@@ -8,6 +8,9 @@ const EXTENT_SAMPLES = 256;
 /** Eight f32 steps: for rounding the box, and for a ray that is rounded on its way into the mesh's space. */
 const MARGIN = 2 ** -20;
 
+const EMPTY_CELLS = new Float32Array(6 * GRID ** 3).map((_, i) => (i % 6 < 3 ? Infinity : -Infinity));
+const cells = EMPTY_CELLS.slice();
+
 export function hasTriangles(mesh: TriangleSet): boolean {
   return mesh.words.some((_, triangle) => canBeHit(mesh, triangle));
 }
@@ -37,7 +40,7 @@ export function outlineOf(mesh: TriangleSet): Float32Array {
     }
   }
   const scales = lo.map((_, axis) => (hi[axis] > lo[axis] ? GRID / (hi[axis] - lo[axis]) : 0));
-  const cells = new Float32Array(6 * GRID ** 3).map((_, i) => (i % 6 < 3 ? Infinity : -Infinity));
+  cells.set(EMPTY_CELLS);
   for (let vertex = 0; vertex < used.length; vertex++) {
     if (used[vertex] === 0) continue;
     let cell = 0;
@@ -51,7 +54,9 @@ export function outlineOf(mesh: TriangleSet): Float32Array {
       if (value > cells[6 * cell + 3 + axis]) cells[6 * cell + 3 + axis] = value;
     }
   }
-  return cells.filter((value) => Number.isFinite(value));
+  let kept = 0;
+  for (let i = 0; i < cells.length; i++) if (Number.isFinite(cells[i])) cells[kept++] = cells[i];
+  return cells.slice(0, kept);
 }
 
 /** Writes lo xyz and hi xyz of an outline in world space to `out` at `at`. */

@@ -1,10 +1,13 @@
 // Binned SAH: Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies", 2007.
 import { binEntries, clearBins, FAR, growBin, MAX_BINS, type Split, sweepBins } from './bins.ts';
-import { type References, STRIDE, swapReferences } from './references.ts';
+import { type References, STRIDE, swapReferences, WEIGHT } from './references.ts';
 
 /** Per axis, a reference falls in bin `(lo + hi - origin) * scale`. */
 const origins = new Float64Array(3);
 const scales = new Float64Array(3);
+const spreads = new Float64Array(3);
+/** Axes along which the centres spread less than this share of the widest are not tried. */
+const MIN_SPREAD_SHARE = 0.25;
 
 function fitBinsToCentres(floats: Float32Array, begin: number, end: number, binCount: number): void {
   for (let axis = 0; axis < 3; axis++) {
@@ -16,62 +19,55 @@ function fitBinsToCentres(floats: Float32Array, begin: number, end: number, binC
       if (centre > hi) hi = centre;
     }
     origins[axis] = lo;
+    spreads[axis] = hi - lo;
     scales[axis] = hi > lo ? (binCount * 0.99999) / (hi - lo) : 0;
   }
 }
 
-function fillBins(floats: Float32Array, begin: number, end: number): void {
-  const originX = origins[0];
-  const originY = origins[1];
-  const originZ = origins[2];
-  const scaleX = scales[0];
-  const scaleY = scales[1];
-  const scaleZ = scales[2];
+function fillBins({ floats, integers }: References, begin: number, end: number, axis: number): void {
+  const origin = origins[axis];
+  const scale = scales[axis];
   for (let at = begin * STRIDE; at < end * STRIDE; at += STRIDE) {
-    const x0 = floats[at];
-    const y0 = floats[at + 1];
-    const z0 = floats[at + 2];
-    const x1 = floats[at + 3];
-    const y1 = floats[at + 4];
-    const z1 = floats[at + 5];
-    const binX = ((x0 + x1 - originX) * scaleX) & (MAX_BINS - 1);
-    const binY = (((y0 + y1 - originY) * scaleY) & (MAX_BINS - 1)) + MAX_BINS;
-    const binZ = (((z0 + z1 - originZ) * scaleZ) & (MAX_BINS - 1)) + 2 * MAX_BINS;
-    binEntries[binX]++;
-    binEntries[binY]++;
-    binEntries[binZ]++;
-    growBin(binX, x0, y0, z0, x1, y1, z1);
-    growBin(binY, x0, y0, z0, x1, y1, z1);
-    growBin(binZ, x0, y0, z0, x1, y1, z1);
+    const bin = axis * MAX_BINS + (((floats[at + axis] + floats[at + axis + 3] - origin) * scale) | 0);
+    binEntries[bin] += integers[at + WEIGHT];
+    growBin(bin, floats[at], floats[at + 1], floats[at + 2], floats[at + 3], floats[at + 4], floats[at + 5]);
   }
 }
 
 /** Finds the best way to share whole references between two children. There is none if all centres coincide. */
 export function findObjectSplit(
-  floats: Float32Array,
+  references: References,
   begin: number,
   end: number,
   binCount: number,
   blockShift: number,
   split: Split,
 ): void {
-  fitBinsToCentres(floats, begin, end, binCount);
+  fitBinsToCentres(references.floats, begin, end, binCount);
   clearBins();
-  fillBins(floats, begin, end);
   split.cost = Infinity;
-  for (let axis = 0; axis < 3; axis++) sweepBins(axis, binCount, binEntries, end - begin, blockShift, split);
+  const widest = Math.max(spreads[0], spreads[1], spreads[2]);
+  for (let axis = 0; axis < 3; axis++) {
+    if (spreads[axis] <= widest * MIN_SPREAD_SHARE) continue;
+    fillBins(references, begin, end, axis);
+    sweepBins(axis, binCount, binEntries, 0, blockShift, split);
+  }
 }
 
-/** Carries out the split last found. */
-export function applyObjectSplit({ floats, pairs }: References, begin: number, split: Split): void {
+/** Carries out the split last found and sets its counts to what came of it. */
+export function applyObjectSplit({ floats, pairs }: References, begin: number, end: number, split: Split): void {
   const { axis, bin } = split;
   const origin = origins[axis];
   const scale = scales[axis];
-  const middle = begin + split.leftCount;
-  let right = middle;
-  for (let left = begin; left < middle; left++) {
-    if ((floats[left * STRIDE + axis] + floats[left * STRIDE + axis + 3] - origin) * scale < bin) continue;
-    while ((floats[right * STRIDE + axis] + floats[right * STRIDE + axis + 3] - origin) * scale >= bin) right++;
-    swapReferences(pairs, left, right++);
+  let left = begin;
+  let right = end - 1;
+  // Each side holds a reference, which stops the scan from the other.
+  for (;;) {
+    while ((floats[left * STRIDE + axis] + floats[left * STRIDE + axis + 3] - origin) * scale < bin) left++;
+    while ((floats[right * STRIDE + axis] + floats[right * STRIDE + axis + 3] - origin) * scale >= bin) right--;
+    split.leftCount = left - begin;
+    split.rightCount = end - left;
+    if (left > right) return;
+    swapReferences(pairs, left++, right--);
   }
 }

@@ -1,9 +1,10 @@
 import type { TriangleSet } from './types.ts';
 
 export const NO_HIT = 0xffffffff;
-/** Words in a reference: lo xyz, hi xyz, the primitive's number, one spare. */
+/** Words in a reference: lo xyz, hi xyz, the primitive's number, and how many references it stands for. */
 export const STRIDE = 8;
 export const PRIMITIVE = 6;
+export const WEIGHT = 7;
 
 /** What one tree is built over. Instance i is primitive number `words.length + i`. */
 export interface Primitives extends TriangleSet {
@@ -74,6 +75,7 @@ function writeTriangleReferences(set: TriangleSet, floats: Float32Array, integer
       floats[at + 3 + axis] = Math.max(positions[a + axis], positions[b + axis], positions[c + axis]);
     }
     integers[at + PRIMITIVE] = triangle;
+    integers[at + WEIGHT] = 1;
   }
   return count;
 }
@@ -85,6 +87,7 @@ export function writeReferences(primitives: Primitives, { floats, integers }: Re
   for (let instance = 0; instance < instanceBoxes.length / 6; instance++, count++) {
     for (let i = 0; i < 6; i++) floats[count * STRIDE + i] = instanceBoxes[instance * 6 + i];
     integers[count * STRIDE + PRIMITIVE] = words.length + instance;
+    integers[count * STRIDE + WEIGHT] = 1;
   }
   return count;
 }

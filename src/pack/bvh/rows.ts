@@ -2,6 +2,7 @@ import type { Shape } from './shapes.ts';
 
 /** Instance records come straight after the top tree's root, so their addresses are known before anything is built. */
 const FIRST_INSTANCE_ROW = 8;
+const MAX_STORE_WORDS = 1 << 20;
 
 export function instanceRow(instance: number): number {
   return FIRST_INSTANCE_ROW + 4 * instance;
@@ -10,8 +11,8 @@ export function instanceRow(instance: number): number {
 /** Encoded nodes and leaves that can be put anywhere. The root comes first, and need not stay with the rest. */
 export interface Subtree {
   /** Four words a row, with addresses counted from the first row. */
-  words: Uint32Array<ArrayBuffer>;
-  /** Which of `words` hold such addresses. It shares their buffer. */
+  words: Uint32Array;
+  /** Which of `words` hold such addresses. */
   addresses: Uint32Array;
   /** Further subtrees, each with the row left free for its root. */
   links: { row: number; subtree: Subtree }[];
@@ -28,6 +29,8 @@ export class RowWriter {
   private addresses = new Uint32Array(1 << 10);
   private addressCount = 0;
   private links: Subtree['links'] = [];
+  private unusedStore: Uint32Array = new Uint32Array(0);
+  private storeWords = 1 << 10;
 
   /** Returns the first of `count` new rows of zeros. It may replace `words` and `floats`. */
   allocate(count: number): number {
@@ -57,7 +60,7 @@ export class RowWriter {
 
   finish(): Subtree {
     const wordCount = this.rowCount * 4;
-    const both = new Uint32Array(wordCount + this.addressCount);
+    const both = this.keep(wordCount + this.addressCount);
     both.set(this.words.subarray(0, wordCount));
     both.set(this.addresses.subarray(0, this.addressCount), wordCount);
     const { links, depth } = this;
@@ -65,6 +68,20 @@ export class RowWriter {
     this.rowCount = this.addressCount = this.depth = 0;
     this.links = [];
     return { words: both.subarray(0, wordCount), addresses: both.subarray(wordCount), links, depth };
+  }
+
+  /**
+   * Finished subtrees live in shared memory. Transferring them instead would detach a buffer, upon which V8 discards
+   * the worker's compiled code and checks every typed array access from then on.
+   */
+  private keep(wordCount: number): Uint32Array {
+    if (wordCount > this.unusedStore.length) {
+      this.storeWords = Math.min(4 * this.storeWords, MAX_STORE_WORDS);
+      this.unusedStore = new Uint32Array(new SharedArrayBuffer(4 * Math.max(wordCount, this.storeWords)));
+    }
+    const kept = this.unusedStore.subarray(0, wordCount);
+    this.unusedStore = this.unusedStore.subarray(wordCount);
+    return kept;
   }
 }
 

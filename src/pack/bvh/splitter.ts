@@ -2,17 +2,21 @@ import type { BinaryTree } from './binary-tree.ts';
 import { boundChildren, FAR, MAX_BINS, Split } from './bins.ts';
 import { applyObjectSplit, findObjectSplit } from './object-split.ts';
 import { boxHalfArea, halfArea, type References, STRIDE, sortReferences } from './references.ts';
+import { drawSample, isWorthSampling, sample } from './sample.ts';
 import { mustHalve, type Shape } from './shapes.ts';
 import { applySpatialSplit, findSpatialSplit } from './spatial-split.ts';
 import { addSweptSubtree, MAX_SWEPT } from './sweep.ts';
 import type { TriangleSet } from './types.ts';
 
 /** A spatial split is sought where children overlap by this many typical primitives' areas... */
-const MIN_OVERLAP_IN_PRIMITIVES = 30;
+const MIN_OVERLAP_IN_PRIMITIVES = 100;
 /** ...and by this share of their parent's area. */
 const MIN_OVERLAP_SHARE = 0.1;
+/** A node with few references is swept, and so no longer cut, if its area is at most this many of those overlaps. */
+const MAX_SWEPT_AREA_IN_OVERLAPS = 10;
+const MIN_BINS = 6;
+const REFERENCES_PER_EXTRA_BIN = 16;
 const MAX_SLABS = 16;
-const MAX_SWEPT_AREA_IN_OVERLAPS = 4;
 
 const objectSplit = new Split();
 const spatialSplit = new Split();
@@ -67,8 +71,12 @@ export class Splitter {
   split(begin: number, end: number, limit: number, depth: number): void {
     const { shape, set, references } = this;
     const count = end - begin;
-    const binCount = Math.min(MAX_BINS, 6 + (count >> 4));
-    findObjectSplit(references.floats, begin, end, binCount, shape.blockShift, objectSplit);
+    const binCount = Math.min(MAX_BINS, MIN_BINS + Math.floor(count / REFERENCES_PER_EXTRA_BIN));
+    const isSampled = isWorthSampling(count);
+    const source = isSampled ? sample : references;
+    const sourceBegin = isSampled ? 0 : begin;
+    const sourceEnd = isSampled ? drawSample(references, begin, end) : end;
+    findObjectSplit(source, sourceBegin, sourceEnd, binCount, shape.blockShift, objectSplit);
     const found = objectSplit.cost < Infinity;
     if (!found || mustHalve(shape, depth, count)) {
       if (found) sortReferences(references, begin, end, objectSplit.axis);
@@ -81,7 +89,17 @@ export class Splitter {
     const overlap = measureOverlap(objectSplit);
     if (limit > end && overlap > this.minOverlap && overlap > MIN_OVERLAP_SHARE * boxHalfArea(box, 0)) {
       const slabCount = Math.min(MAX_SLABS, binCount);
-      findSpatialSplit(set, references, begin, end, limit, box, slabCount, shape.blockShift, spatialSplit);
+      findSpatialSplit(
+        set,
+        source,
+        sourceBegin,
+        sourceEnd,
+        limit - end,
+        box,
+        slabCount,
+        shape.blockShift,
+        spatialSplit,
+      );
       if (spatialSplit.cost < objectSplit.cost) {
         boundChildren(spatialSplit, slabCount);
         applySpatialSplit(set, references, begin, end, limit, spatialSplit);
@@ -92,7 +110,7 @@ export class Splitter {
         }
       }
     }
-    applyObjectSplit(references, begin, objectSplit);
+    applyObjectSplit(references, begin, end, objectSplit);
     this.adopt(objectSplit, begin, limit);
   }
 
@@ -122,8 +140,8 @@ export class Splitter {
   private adopt({ leftCount, rightCount, boxes }: Split, begin: number, limit: number): void {
     this.middle = begin + leftCount;
     this.end = this.middle + rightCount;
-    const leftNeed = (leftCount * boxHalfArea(boxes, 0)) ** 0.5;
-    const rightNeed = (rightCount * boxHalfArea(boxes, 6)) ** 0.5;
+    const leftNeed = Math.sqrt(leftCount * boxHalfArea(boxes, 0));
+    const rightNeed = Math.sqrt(rightCount * boxHalfArea(boxes, 6));
     this.leftRoom = ((limit - this.end) * (leftNeed / (leftNeed + rightNeed))) | 0;
   }
 }

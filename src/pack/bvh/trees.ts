@@ -9,7 +9,7 @@ import type { BvhFormat } from './types.ts';
 
 const MIN_PRIMITIVES_FOR_WORKERS = 4000;
 /** Each worker has to start and to compile the builder anew, which takes as long as building this many. */
-const PRIMITIVES_PER_WORKER = 30_000;
+const PRIMITIVES_PER_WORKER = 70_000;
 /** Workers wait this long for another build. Ending them frees the shared memory that they last saw. */
 const IDLE_MILLISECONDS = 5000;
 
