@@ -16,16 +16,16 @@ export interface Prepared {
   transformsFile?: string;
 }
 
-async function readMap(file: string): Promise<RadianceMap> {
+async function readMap(file: string, warn: Warn): Promise<RadianceMap> {
   const { readRadianceMap } = await import('../formats/environment.ts');
-  return readRadianceMap(file);
+  return readRadianceMap(file, warn);
 }
 
 async function readSources(job: Job, options: RenderOptions, warn: Warn): Promise<Sources> {
   const { allowMissing, allowNetwork, allowOutside } = options;
   const [model, map, transforms] = await Promise.all([
     readModel(job.scene, { warn, allowMissing, allowNetwork, allowOutside, maxTextureSize: job.maxTextureSize }),
-    job.environment?.file ? readMap(job.environment.file) : undefined,
+    job.environment?.file ? readMap(job.environment.file, warn) : undefined,
     typeof job.cameras === 'string' ? readTransforms(job.cameras, warn) : undefined,
   ]);
   return { model, map, transforms };

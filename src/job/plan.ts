@@ -94,7 +94,7 @@ export function planJob(job: Job, { model, map, transforms }: Sources, warn: War
   const frames = framesOf(job, () => model.durationSeconds(animation));
   if (frames.length > 1 && model.animations.length === 0) warn('The model has no animation, so its frames are alike.');
   const filePose = latest((time: number, variant?: string) =>
-    model.pose({ time, variant, animation, gltfScene, gltfCamera }),
+    model.pose({ time, variant, animation, gltfScene, gltfCamera, outlines: job.backfaces !== 'show' }),
   );
   // Posing refuses a wrong name, which must happen before the first picture is made.
   for (const variant of variants.toReversed()) filePose(frames[0].timeSeconds, variant);

@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { deflate as zlibDeflate } from 'node:zlib';
 import { InputError, SplitrayError } from '../errors.ts';
+import { loadSharp } from './images.ts';
 
 /** `path` as it is meant when `file` names it. */
 export function pathBeside(file: string, path: string): string {
@@ -52,8 +53,8 @@ export function deflate(bytes: Uint8Array): Promise<Uint8Array> {
 }
 
 /** Starts loading what `encodeDisplayImage` needs. */
-export function loadDisplayEncoder(): Promise<typeof import('sharp')> {
-  return import('sharp');
+export async function loadDisplayEncoder(): Promise<ReturnType<typeof loadSharp>> {
+  return loadSharp();
 }
 
 /** Encodes 8-bit or 16-bit sRGB rgba, off the main thread. */
@@ -63,7 +64,7 @@ export async function encodeDisplayImage(
   alpha: boolean,
   quality: number,
 ): Promise<Uint8Array> {
-  const { default: sharp } = await loadDisplayEncoder();
+  const sharp = await loadDisplayEncoder();
   const image = sharp(samples, { raw: { width, height, channels: 4 }, limitInputPixels: false });
   if (samples.BYTES_PER_ELEMENT === 2) image.toColourspace('rgb16');
   if (!alpha) image.removeAlpha();
