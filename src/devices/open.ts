@@ -1,6 +1,6 @@
 // Finds and opens devices.
 import { DeviceError } from '../platform/errors.ts';
-import { coreCount, missingGpuRemedy, webGpu } from '../platform/index.ts';
+import { coreCount, mayHaveGpu, missingGpuRemedy, webGpu } from '../platform/index.ts';
 import type { Device, DeviceInfo } from './device.ts';
 import { cpuInfo, WasmDevice } from './wasm/wasm-device.ts';
 import { WebGpuDevice } from './webgpu/webgpu-device.ts';
@@ -46,7 +46,7 @@ async function openGpu(adapter: GPUAdapter, info: DeviceInfo): Promise<Device> {
 }
 
 export async function openDevice({ device = 'auto', threads, requireGpu }: DeviceOptions = {}): Promise<Device> {
-  if (device !== 'cpu') {
+  if (device === 'gpu' || (device === 'auto' && (requireGpu || mayHaveGpu()))) {
     const found = await findAdapter();
     if (found.adapter && (!found.problem || (device === 'gpu' && !requireGpu)))
       return openGpu(found.adapter, found.info);

@@ -31,7 +31,7 @@ export function shadowMargins(hull: Hull, camera: Camera, size: Size): Edges | u
   const model = projectedEdges(hull.points, camera, size);
   if (!model) return undefined;
   // The pixel filter and the hull's coarseness both reach a little past the projected points.
-  const slack = 2 + Math.max(model.right - model.left, model.bottom - model.top) / 100;
+  const slack = 2 + Math.max(model.right - model.left, model.bottom - model.top) / 64;
   const margin = (room: number, side: number): number => Math.max(0, Math.min(room - slack, WIDEST_FADE * side));
   return {
     left: margin(model.left, size.width),

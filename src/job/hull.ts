@@ -2,7 +2,7 @@ import { type Bounds, meshBounds, sceneBounds } from '../scene/bounds.ts';
 import { add, length, scale, subtract, vectorAt } from '../scene/matrix.ts';
 import type { Instance, Mesh, Primitive, Vec3 } from '../scene/scene.ts';
 
-/** A few of a model's points that reach as far as it does in every direction, to within 1/256 of its width. */
+/** A few of a model's points that reach as far as it does in every direction, to within 1/128 of its width. */
 export interface Hull extends Bounds {
   points: Vec3[];
   center: Vec3;
@@ -10,7 +10,7 @@ export interface Hull extends Bounds {
   radius: number;
 }
 
-const GRID_SIDE = 256;
+const GRID_SIDE = 128;
 
 /** Past this many triangle corners in all, a mesh that is drawn many times counts as its box. */
 const CORNER_BUDGET = 50_000_000;

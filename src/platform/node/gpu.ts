@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 
 /** Dawn frees its devices when this object is collected, so it lives as long as the process. */
 let instance: Promise<GPU> | undefined;
@@ -13,6 +14,14 @@ export function webGpu(): Promise<GPU> {
     ]),
   );
   return instance;
+}
+
+/** False on Linux without any GPU's device file. Dawn would take a while to say so, and prints as it does. */
+export function mayHaveGpu(): boolean {
+  return (
+    process.platform !== 'linux' ||
+    readdirSync('/dev').some((name) => /^(dri$|dxg|nv(idia|host|gpu)|mali|kgsl)/.test(name))
+  );
 }
 
 function succeeds(command: string, args: string[], expected: string): boolean {
