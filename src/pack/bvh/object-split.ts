@@ -5,9 +5,6 @@ import { type References, STRIDE, swapReferences, WEIGHT } from './references.ts
 /** Per axis, a reference falls in bin `(lo + hi - origin) * scale`. */
 const origins = new Float64Array(3);
 const scales = new Float64Array(3);
-const spreads = new Float64Array(3);
-/** Axes along which the centres spread less than this share of the widest are not tried. */
-const MIN_SPREAD_SHARE = 0.25;
 
 function fitBinsToCentres(floats: Float32Array, begin: number, end: number, binCount: number): void {
   for (let axis = 0; axis < 3; axis++) {
@@ -19,7 +16,6 @@ function fitBinsToCentres(floats: Float32Array, begin: number, end: number, binC
       if (centre > hi) hi = centre;
     }
     origins[axis] = lo;
-    spreads[axis] = hi - lo;
     scales[axis] = hi > lo ? (binCount * 0.99999) / (hi - lo) : 0;
   }
 }
@@ -46,9 +42,8 @@ export function findObjectSplit(
   fitBinsToCentres(references.floats, begin, end, binCount);
   clearBins();
   split.cost = Infinity;
-  const widest = Math.max(spreads[0], spreads[1], spreads[2]);
   for (let axis = 0; axis < 3; axis++) {
-    if (spreads[axis] <= widest * MIN_SPREAD_SHARE) continue;
+    if (scales[axis] === 0) continue;
     fillBins(references, begin, end, axis);
     sweepBins(axis, binCount, binEntries, 0, blockShift, split);
   }
