@@ -6,4 +6,5 @@ export * from './node/gpu.ts';
 export * from './node/images.ts';
 export * from './node/output.ts';
 export * from './node/uris.ts';
+export * from './node/weights.ts';
 export * from './node/workers.ts';

@@ -2,4 +2,4 @@
 export const MAX_BINDINGS = 64;
 export const BINDING_LENGTHS_OFFSET = 4 * MAX_BINDINGS;
 export const FRAME_HEADER_BYTES = 8 * MAX_BINDINGS;
-export const FRAME_BYTES = 256 * 1024;
+export const FRAME_BYTES = 512 * 1024;

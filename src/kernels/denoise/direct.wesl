@@ -1,0 +1,99 @@
+// The GPU's 3x3 convolution. A workgroup stages a patch of one input group and its filters in shared memory, and each
+// invocation keeps 2x2 pixels of 16 output channels in registers.
+// Filters: [output slice][input group][tap][output group][input channel], each a vec4f of output channels.
+import package::denoise::layer::{
+  contains, firstConvolved, layer, layerWeights, skipTensor, sourceTensor, storeSquare, tensorIndex
+};
+
+const DIRECT_WIDTH = 32;
+const DIRECT_HEIGHT = 16;
+// The output groups of one workgroup.
+const DIRECT_SLICE_GROUPS = 4;
+const DIRECT_THREADS = DIRECT_WIDTH * DIRECT_HEIGHT / 4;
+const STAGED_WIDTH = DIRECT_WIDTH + 2;
+const STAGED_PIXELS = STAGED_WIDTH * (DIRECT_HEIGHT + 2);
+const STAGED_FILTERS = 9 * DIRECT_SLICE_GROUPS * 4;
+
+var<workgroup> stagedPixels: array<vec4f, STAGED_PIXELS>;
+var<workgroup> stagedFilters: array<vec4f, STAGED_FILTERS>;
+
+struct Square { topLeft: vec4f, topRight: vec4f, bottomLeft: vec4f, bottomRight: vec4f }
+
+fn inputPixel(group: i32, x: i32, y: i32) -> vec4f {
+  if (group < layer.sourceGroups) {
+    let at = vec2i(x, y) >> vec2u(layer.upsampleShift);
+    if (contains(layer.source, at.x, at.y)) { return sourceTensor[tensorIndex(layer.source, group, at.x, at.y)]; }
+  } else if (contains(layer.skip, x, y)) {
+    return skipTensor[tensorIndex(layer.skip, group - layer.sourceGroups, x, y)];
+  }
+  return vec4f(0.0);
+}
+
+// Even columns are kept before odd ones, so that neighbouring invocations read neighbouring banks.
+fn stagedIndex(column: i32, row: i32) -> i32 {
+  return row * STAGED_WIDTH + (column & 1) * (STAGED_WIDTH / 2) + (column >> 1u);
+}
+
+fn addChannels(sum: vec4f, pixel: vec4f, x: vec4f, y: vec4f, z: vec4f, w: vec4f) -> vec4f {
+  return sum + x * pixel.x + y * pixel.y + z * pixel.z + w * pixel.w;
+}
+
+fn addTap(sums: Square, pixels: Square, first: i32) -> Square {
+  let x = stagedFilters[first];
+  let y = stagedFilters[first + 1];
+  let z = stagedFilters[first + 2];
+  let w = stagedFilters[first + 3];
+  return Square(
+    addChannels(sums.topLeft, pixels.topLeft, x, y, z, w),
+    addChannels(sums.topRight, pixels.topRight, x, y, z, w),
+    addChannels(sums.bottomLeft, pixels.bottomLeft, x, y, z, w),
+    addChannels(sums.bottomRight, pixels.bottomRight, x, y, z, w),
+  );
+}
+
+// `cell.x` counts output slices fastest, so that the workgroups that read one patch run together.
+fn convolveDirect(cell: vec2i, thread: i32) {
+  let slices = (layer.resultGroups + DIRECT_SLICE_GROUPS - 1) / DIRECT_SLICE_GROUPS;
+  let slice = cell.x % slices;
+  let left = firstConvolved(layer.result.left) + cell.x / slices * DIRECT_WIDTH;
+  let top = firstConvolved(layer.result.top) + cell.y * DIRECT_HEIGHT;
+  let column = 2 * (thread % (DIRECT_WIDTH / 2));
+  let row = 2 * (thread / (DIRECT_WIDTH / 2));
+  let groups = layer.sourceGroups + layer.skipGroups;
+  var sums0 = Square();
+  var sums1 = Square();
+  var sums2 = Square();
+  var sums3 = Square();
+  for (var group = 0; group < groups; group++) {
+    for (var index = thread; index < STAGED_PIXELS; index += DIRECT_THREADS) {
+      let at = vec2i(index % STAGED_WIDTH, index / STAGED_WIDTH);
+      stagedPixels[stagedIndex(at.x, at.y)] = inputPixel(group, left + at.x - 1, top + at.y - 1);
+    }
+    let filters = slices * DIRECT_SLICE_GROUPS + (slice * groups + group) * STAGED_FILTERS;
+    for (var index = thread; index < STAGED_FILTERS; index += DIRECT_THREADS) {
+      stagedFilters[index] = layerWeights[filters + index];
+    }
+    workgroupBarrier();
+    for (var tap = 0; tap < 9; tap++) {
+      let x = column + tap % 3;
+      let y = row + tap / 3;
+      let pixels = Square(
+        stagedPixels[stagedIndex(x, y)], stagedPixels[stagedIndex(x + 1, y)],
+        stagedPixels[stagedIndex(x, y + 1)], stagedPixels[stagedIndex(x + 1, y + 1)],
+      );
+      sums0 = addTap(sums0, pixels, 16 * tap);
+      sums1 = addTap(sums1, pixels, 16 * tap + 4);
+      sums2 = addTap(sums2, pixels, 16 * tap + 8);
+      sums3 = addTap(sums3, pixels, 16 * tap + 12);
+    }
+    workgroupBarrier();
+  }
+  // The sums move up a place each time round, which leaves one copy of the stores to compile.
+  let endGroup = min((slice + 1) * DIRECT_SLICE_GROUPS, layer.resultGroups);
+  for (var group = slice * DIRECT_SLICE_GROUPS; group < endGroup; group++) {
+    storeSquare(group, left + column, top + row, sums0.topLeft, sums0.topRight, sums0.bottomLeft, sums0.bottomRight);
+    sums0 = sums1;
+    sums1 = sums2;
+    sums2 = sums3;
+  }
+}

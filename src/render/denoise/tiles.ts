@@ -1,0 +1,147 @@
+// Runs the network over tiles of a picture, with the same few buffers for all of them.
+import { type Device, type DeviceBuffer, groupsFor, type Kernel, type Launch } from '../../devices/device.ts';
+import { convolutionFor, LAYER_BYTES, type Layer, layerWords } from './convolution.ts';
+import { INPUT_GROUPS, loadNetwork, type Network } from './network.ts';
+import { areaOf, type Rect, widthOf } from './rect.ts';
+import { INPUT_SLOT, planTile, STEPS } from './unet.ts';
+
+/** Each plane holds four floats a pixel, top row first. */
+export interface NoisyPicture {
+  width: number;
+  height: number;
+  /** Linear radiance, premultiplied by the alpha that follows it. */
+  color: Float32Array;
+  albedo: Float32Array;
+  normal: Float32Array;
+}
+
+export interface TileOptions {
+  tiles: readonly Rect[];
+  /** Scales radiance to the range that the network expects. */
+  exposure: number;
+  signal?: AbortSignal;
+}
+
+const PIXEL_BYTES = 16;
+
+function layersFor(network: Network, tile: Rect, { width, height }: NoisyPicture): Layer[] {
+  const { input, results } = planTile(tile, { left: 0, top: 0, right: width, bottom: height });
+  let source = { rect: input, groups: INPUT_GROUPS };
+  const held = new Map([[INPUT_SLOT, source]]);
+  return STEPS.map((step, index) => {
+    const skip = held.get(step.skip ?? '');
+    const result = { rect: results[index], groups: network.layers[index].resultGroups };
+    const layer = {
+      source: source.rect,
+      skip: (skip ?? source).rect,
+      result: result.rect,
+      sourceGroups: source.groups,
+      skipGroups: skip?.groups ?? 0,
+      resultGroups: result.groups,
+      upsample: skip !== undefined,
+      pool: step.pool ?? false,
+    };
+    held.set(step.slot, result);
+    source = result;
+    return layer;
+  });
+}
+
+/** The most that any tile puts in each slot. */
+function slotBytes(plans: readonly Layer[][]): Map<string, number> {
+  const sizes = new Map<string, number>();
+  const reserve = (slot: string, rect: Rect, groups: number): void => {
+    sizes.set(slot, Math.max(sizes.get(slot) ?? 0, PIXEL_BYTES * groups * areaOf(rect)));
+  };
+  for (const layers of plans) {
+    reserve(INPUT_SLOT, layers[0].source, INPUT_GROUPS);
+    for (const [index, layer] of layers.entries()) reserve(STEPS[index].slot, layer.result, layer.resultGroups);
+  }
+  return sizes;
+}
+
+function gatherInput({ width, color, albedo, normal }: NoisyPicture, rect: Rect, staging: Float32Array): Float32Array {
+  let filled = 0;
+  for (const plane of [color, albedo, normal]) {
+    for (let y = rect.top; y < rect.bottom; y++, filled += 4 * widthOf(rect)) {
+      staging.set(plane.subarray(4 * (y * width + rect.left), 4 * (y * width + rect.right)), filled);
+    }
+  }
+  return staging.subarray(0, filled);
+}
+
+function scatterOutput(pixels: Float32Array, tile: Rect, output: Float32Array, width: number): void {
+  const row = 4 * widthOf(tile);
+  for (let y = tile.top, from = 0; y < tile.bottom; y++, from += row) {
+    output.set(pixels.subarray(from, from + row), 4 * (y * width + tile.left));
+  }
+}
+
+/** The denoised radiance, four floats a pixel. It is 0 outside the tiles, and the fourth float means nothing. */
+export async function denoiseTiles(
+  device: Device,
+  picture: NoisyPicture,
+  { tiles, exposure, signal }: TileOptions,
+): Promise<Float32Array> {
+  const output = new Float32Array(4 * picture.width * picture.height);
+  if (tiles.length === 0) return output;
+  const network = await loadNetwork(device);
+  const convolution = convolutionFor(device);
+  const plans = tiles.map((tile) => layersFor(network, tile, picture));
+  const slots: Record<string, DeviceBuffer> = {};
+  const uniforms: DeviceBuffer[] = [];
+
+  const uniformFor = (index: number, layer: Layer): DeviceBuffer => {
+    uniforms[index] ??= device.createBuffer('a layer of the denoiser', LAYER_BYTES, { usage: 'uniform' });
+    device.write(uniforms[index], 0, layerWords(layer, exposure));
+    return uniforms[index];
+  };
+  const transfer = (kernel: Kernel, index: number, layer: Layer, resultTensor: DeviceBuffer): Launch => ({
+    kernel,
+    buffers: { layer: uniformFor(index, layer), resultTensor },
+    groups: groupsFor(areaOf(layer.result), kernel.workgroupSize),
+  });
+  const convolve = (layer: Layer, index: number): Launch => {
+    const sourceTensor = slots[STEPS[index - 1]?.slot ?? INPUT_SLOT];
+    const { skip, slot } = STEPS[index];
+    const buffers = {
+      layer: uniformFor(index, layer),
+      sourceTensor,
+      skipTensor: skip ? slots[skip] : sourceTensor,
+      resultTensor: slots[slot],
+      layerWeights: network.layers[index].weights,
+    };
+    return { kernel: network.convolve, buffers, groups: convolution.workgroups(layer) };
+  };
+  const runTile = async (layers: readonly Layer[], input: Float32Array): Promise<void> => {
+    const [first, last] = [layers[0], layers[layers.length - 1]];
+    const result = slots[STEPS[STEPS.length - 1].slot];
+    device.write(slots[INPUT_SLOT], 0, input);
+    const [, pixels] = await Promise.all([
+      device.run([
+        transfer(network.encodeInput, STEPS.length, { ...first, result: first.source }, slots[INPUT_SLOT]),
+        ...layers.map(convolve),
+        transfer(network.decodeOutput, STEPS.length + 1, last, result),
+      ]),
+      device.read(result, 0, PIXEL_BYTES * areaOf(last.result)),
+    ]);
+    scatterOutput(new Float32Array(pixels), last.result, output, picture.width);
+  };
+
+  try {
+    for (const [slot, bytes] of slotBytes(plans)) slots[slot] = device.createBuffer("the denoiser's tile", bytes);
+    const staging = new Float32Array(slots[INPUT_SLOT].byteLength / 4);
+    let running: Promise<void> | undefined;
+    for (const layers of plans) {
+      // The host gathers this tile while the device works on the one before.
+      const input = gatherInput(picture, layers[0].source, staging);
+      await running;
+      signal?.throwIfAborted();
+      running = runTile(layers, input);
+    }
+    await running;
+    return output;
+  } finally {
+    for (const buffer of [...Object.values(slots), ...uniforms]) buffer?.destroy();
+  }
+}
