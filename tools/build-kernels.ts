@@ -3,7 +3,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { KERNEL_FOLDER, kernelSources, linkModule, programFrom } from './kernel-library.ts';
-import { openModule, scalarConstant } from './wgsl-to-wasm/reflect.ts';
+import { openModule, scalarConstant, structLayout } from './wgsl-to-wasm/reflect.ts';
 
 const folder = join(KERNEL_FOLDER, 'generated');
 mkdirSync(join(folder, 'programs'), { recursive: true });
@@ -12,21 +12,24 @@ function write(path: string, lines: string[]): void {
   writeFileSync(join(folder, path), ['// Made by tools/build-kernels.ts.', ...lines, ''].join('\n'));
 }
 
+/** Upper-case constants, and the structs that are bound as buffers. */
 async function writeLayouts(): Promise<void> {
-  const constants = new Map<string, number | undefined>();
+  const exported = new Map<string, string | undefined>();
   for (const [path, text] of Object.entries(kernelSources)) {
-    const names = [...text.matchAll(/^const ([A-Z][A-Z\d_]*)\b/gm)].map((match) => match[1]);
-    if (names.length === 0) continue;
+    const namesAfter = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map((match) => match[1]);
+    const constants = namesAfter(/^const ([A-Z][A-Z\d_]*)\b/gm);
+    const structs = namesAfter(/@binding.*: ([A-Z]\w*);/g);
+    if (constants.length + structs.length === 0) continue;
     const scope = openModule((await linkModule(path, text, true)).dest);
-    for (const name of names) {
-      const value = scalarConstant(scope, name);
+    for (const name of [...constants, ...structs]) {
+      const value = JSON.stringify(structs.includes(name) ? structLayout(scope, name) : scalarConstant(scope, name));
       // A name that means two things is not exported.
-      constants.set(name, constants.has(name) && constants.get(name) !== value ? undefined : value);
+      exported.set(name, exported.has(name) && exported.get(name) !== value ? undefined : value);
     }
   }
   write(
     'layouts.ts',
-    [...constants].flatMap(([name, value]) => (value === undefined ? [] : `export const ${name} = ${value};`)),
+    [...exported].flatMap(([name, value]) => (value ? `export const ${name} = ${value};` : [])),
   );
 }
 

@@ -27,7 +27,7 @@ const GROUPS = {
     samples: ['count', 'the most paths per pixel'],
     seed: ['number', 'different seeds give independent pictures'],
     maxBounces: ['count', '0 is direct light only'],
-    filter: ['name', 'blackman-harris (default) or box'],
+    filter: ['name', 'gaussian (default) or box'],
     clamp: ['radiance', 'limit on a path, against fireflies; 0 is off'],
     noiseThreshold: ['noise', 'where a pixel stops sampling; 0 is off'],
     timeLimit: ['seconds', 'of tracing, for each picture'],

@@ -121,7 +121,7 @@ export interface Job {
   seed?: number;
   /** 0 is direct light only. */
   maxBounces?: number;
-  filter?: 'box' | 'blackman-harris';
+  filter?: 'box' | 'gaussian';
   /** Limits the radiance that a path may bring, against fireflies. 0 is off. */
   clamp?: number;
   /** A pixel stops sampling once its noise is below this. 0 is off. */

@@ -22,7 +22,7 @@ export function samplingOf(job: Job, whiteRadiance: number | undefined): Samplin
     samples: job.samples ?? (job.timeLimit ? TIMED_SAMPLES : DEFAULT_SAMPLES),
     seed: job.seed ?? 0,
     maxBounces: job.maxBounces ?? DEFAULT_MAX_BOUNCES,
-    filter: job.filter ?? 'blackman-harris',
+    filter: job.filter ?? 'gaussian',
     clamp: job.clamp ?? DISPLAY_CLAMP * (whiteRadiance ?? 0),
     noiseThreshold: job.noiseThreshold ?? (whiteRadiance ? DISPLAY_NOISE_THRESHOLD : 0),
     timeLimitSeconds: job.timeLimit,

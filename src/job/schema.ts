@@ -139,7 +139,7 @@ export const JOB_FIELDS = {
   samples: wholeNumber(1, 2 ** 24),
   seed: wholeNumber(0, 2 ** 32 - 1),
   maxBounces: wholeNumber(0, 255),
-  filter: oneOf('box', 'blackman-harris'),
+  filter: oneOf('box', 'gaussian'),
   clamp: nonNegative,
   noiseThreshold: numberFrom(0, 1),
   timeLimit: positive,

@@ -91,6 +91,7 @@ const INTEGER_CASES = [
   'vec4u(select(1u, 2u, FLAG), u32(SCALE * 4.0), COUNT, UNSET)',
   'vec4u(tally, lazily(u.x < v.x), ordered(u.y), arrayLength(&inputs))',
   'vec4u(collatz(u.x & 1023u), search(u.y), choose(u.z % 5u), choose(2u))',
+  'vec4u(u32(u.x <= v.x * 3u + v.y), u32(a.x > 0.0 && u.y * 5u + 1u < v.z), u32(i.x < 0 || u.z == v.w * 0u + u.z), 0u)',
   'sorted(u)',
   'lanes(u.xyz, v.x)',
   'vec4u(long(u, 1u).ids, long(v, u.x).ids.y, u32(long(u, 2u).weight))',

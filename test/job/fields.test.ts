@@ -32,7 +32,7 @@ describe('a bad job', () => {
     [{ scene, samples: 0 }, 'samples: expected a whole number from 1'],
     [{ scene, width: 1.5 }, 'width: expected a whole number'],
     [{ scene, seed: '1' }, 'not "1"'],
-    [{ scene, filter: 'tent' }, 'expected "box" or "blackman-harris", not "tent"'],
+    [{ scene, filter: 'tent' }, 'expected "box" or "gaussian", not "tent"'],
     [{ scene, background: 'clear' }, 'expected "environment", "transparent" or a colour'],
     [{ scene, camera: { fov: 180 } }, 'camera.fov: expected degrees'],
     [{ scene, camera: { position: [0, null, 0] } }, 'camera.position[1]: expected a number, not null'],

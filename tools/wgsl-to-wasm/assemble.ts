@@ -17,10 +17,10 @@ function occurrences(bytes: Buffer, pattern: Buffer): number[] {
  */
 export async function assemble(definitions: string[], late: string[]): Promise<{ wasm: Buffer; offsets: number[][] }> {
   const { default: binaryen } = await import('binaryen');
-  const { SIMD128, Atomics, NontrappingFPToInt, MutableGlobals, SignExt } = binaryen.Features;
+  const { Features } = binaryen;
   const parse = (text: string): InstanceType<typeof binaryen.Module> => {
     const module = binaryen.parseText(text);
-    module.setFeatures(SIMD128 | Atomics | NontrappingFPToInt | MutableGlobals | SignExt);
+    module.setFeatures(Features.SIMD128 | Features.Atomics | Features.NontrappingFPToInt | Features.SignExt);
     return module;
   };
   const imports = ['frame', ...late].map((name) => `(import "env" "${name}" (global $${name} i32))`);

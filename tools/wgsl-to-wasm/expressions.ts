@@ -54,6 +54,19 @@ function shortCircuit(scope: Scope, node: BinaryExpression): Numeric {
   return computed(left.type, `(local.get ${result})`);
 }
 
+const PRECEDENCE = ['||', '&&', '|', '^', '&', '== != < <= > >=', '<< >>', '+ -', '* / %'].map((level) =>
+  level.split(' '),
+);
+const precedence = ({ operator }: BinaryExpression): number =>
+  PRECEDENCE.findIndex((level) => level.includes(operator.value));
+
+/** WESL's parser reads `a < b * c + d` as `(a < b * c) + d`. Written parentheses are nodes, so this is safe to undo. */
+function regrouped(node: BinaryExpression): BinaryExpression {
+  const left = node.left.kind === 'binary-expression' ? regrouped(node.left) : node.left;
+  if (left.kind !== 'binary-expression' || precedence(left) >= precedence(node)) return { ...node, left };
+  return { ...left, right: regrouped({ ...node, left: left.right }) };
+}
+
 function dispatch(scope: Scope, node: ExpressionElem): Operand {
   const { out } = scope;
   const number = (child: ExpressionElem): Numeric => asNumeric(evaluate(scope, child));
@@ -70,9 +83,10 @@ function dispatch(scope: Scope, node: ExpressionElem): Operand {
     case 'component-expression':
       return element(out, operand(scope, node.base), number(node.access));
     case 'binary-expression': {
-      const operator = node.operator.value;
-      if (operator === '&&' || operator === '||') return shortCircuit(scope, node);
-      return binary(out, operator, number(node.left), number(node.right));
+      const root = regrouped(node);
+      const operator = root.operator.value;
+      if (operator === '&&' || operator === '||') return shortCircuit(scope, root);
+      return binary(out, operator, number(root.left), number(root.right));
     }
     case 'unary-expression': {
       const operator = node.operator.value;

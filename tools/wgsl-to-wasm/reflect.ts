@@ -2,11 +2,12 @@
 import { readFileSync } from 'node:fs';
 import type { FnElem } from 'wesl';
 import type { EntryPoint } from '../../src/kernels/program.ts';
+import type { StructLayout } from '../../src/kernels/struct.ts';
 import { Emitter, StaticMemory } from './emitter.ts';
-import { bindingOf, constantInteger, lookUp } from './globals.ts';
+import { bindingOf, constantInteger, findType, lookUp } from './globals.ts';
 import { moduleScope, type Scope } from './scope.ts';
 import { attributeArguments, declaredName, Source } from './source.ts';
-import { Refusal } from './types.ts';
+import { memberOffsets, Refusal, roundUp, sizeOf } from './types.ts';
 
 const prelude = new Source(readFileSync(new URL('./prelude.wgsl', import.meta.url), 'utf8'));
 
@@ -35,6 +36,17 @@ export function entryPoints(scope: Scope): Record<string, EntryPoint> {
     return [declaredName(fn), entry];
   };
   return Object.fromEntries(entryFunctions(scope.source).map(describe));
+}
+
+export function structLayout(scope: Scope, name: string): StructLayout | undefined {
+  const type = findType(scope, name);
+  if (type?.kind !== 'struct') return undefined;
+  const offsets = memberOffsets(type);
+  const members = type.members.map((member, index) => {
+    const isFloat = member.type.kind === 'numeric' && member.type.scalar === 'f32';
+    return [member.name, { word: offsets[index] / 4, isFloat }];
+  });
+  return { bytes: roundUp(sizeOf(type), 16), members: Object.fromEntries(members) };
 }
 
 /** The value of a module-level constant, if it is a number that can be worked out here. */

@@ -1,5 +1,6 @@
 // Writes run-time constants into a compiled program, so that V8 can specialise it as a GPU driver would.
 import type { Constants, CpuProgram } from '../../kernels/program.ts';
+import { decodeBase64 } from '../../platform/index.ts';
 
 /** A signed LEB128 that always takes five bytes, so that any value fits the same place. */
 export function paddedLeb128(value: number): number[] {
@@ -7,7 +8,7 @@ export function paddedLeb128(value: number): number[] {
 }
 
 export function specialise(program: CpuProgram, constants: Constants, poolAddress: number): Uint8Array<ArrayBuffer> {
-  const bytes = Uint8Array.from(atob(program.wasmBase64), (character) => character.charCodeAt(0));
+  const bytes = new Uint8Array(decodeBase64(program.wasmBase64));
   const patch = (offsets: readonly number[], value: number): void => {
     for (const offset of offsets) bytes.set(paddedLeb128(value), offset);
   };

@@ -57,7 +57,7 @@ export class WasmDevice implements Device {
   #kernelCount = 0;
   /** Settles when all that was asked for so far is done. */
   #idle: Promise<unknown> = Promise.resolve();
-  /** The same, leaving out wavefront work at the end of the line, which each thread keeps in order by itself. */
+  /** The same, leaving out calls of `advance` at the end of the line, which each thread keeps in order by itself. */
   #barrier: Promise<unknown> = Promise.resolve();
   #pending = 0;
 
@@ -139,7 +139,9 @@ export class WasmDevice implements Device {
   }
 
   async runInWavefronts(launches: readonly Launch[]): Promise<void> {
-    await this.#inWavefronts(launches);
+    const done = this.#inWavefronts(launches);
+    this.#barrier = this.#idle;
+    await done;
   }
 
   async advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]> {

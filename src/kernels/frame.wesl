@@ -1,0 +1,43 @@
+// What stays the same while a range of samples is traced into a tile.
+
+struct Frame {
+  // The camera's axes and place in the recentred world.
+  cameraRight: vec4f,
+  cameraUp: vec4f,
+  cameraBack: vec4f,
+  cameraPosition: vec4f,
+  // Takes pixel coordinates to the plane at distance 1, or to the film of an orthographic camera: xy scale, zw offset.
+  planeFromPixel: vec4f,
+  // The shadow floor: its centre, and the radii between which its shadow fades out.
+  groundCenter: vec4f,
+  groundFade: vec2f,
+  groundMaterial: u32,
+  isOrthographic: u32,
+  apertureRadius: f32,
+  focusDistance: f32,
+  // The standard deviation of the pixel filter, in pixels; 0 for the box, and negative for the centre alone.
+  filterDeviation: f32,
+  // The most that a path may bring by an indirect route.
+  clampRadiance: f32,
+  // Film units for a radiance of 1: a power of two.
+  filmScale: f32,
+  noiseThreshold: f32,
+  seed: u32,
+  maxBounces: u32,
+  tileOrigin: vec2u,
+  tileSize: vec2u,
+  poolSize: u32,
+  firstSample: u32,
+  sampleCount: u32,
+  // How many of a pixel's samples start together.
+  samplesInFlight: u32,
+  // The sample count at which noise was last measured.
+  measuredSamples: u32,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+
+// The number of an invocation in a launch that `groupsFor` or `sealQueue` has folded into two dimensions.
+fn flatIndex(id: vec3u, groups: vec3u, workgroupSize: u32) -> u32 {
+  return id.y * groups.x * workgroupSize + id.x;
+}

@@ -1,0 +1,38 @@
+// A path's question to the BVH: which ray it asks about, and which triangles count.
+import package::geometry::ray::{Hit, Ray, TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_CULLED, TRIANGLE_NUMBER};
+import package::geometry::surface::surfacePoint;
+import package::materials::material::materialOpacity;
+import package::paths::state::{FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, PATH_BOUNCES, loadSampler, loadVector, loadWord};
+import package::sampling::sampler::sample1;
+
+override HAS_ALPHA: bool = true;
+override HAS_CULLING: bool = true;
+
+struct Query {
+  path: u32,
+  // Any hit will do.
+  isShadow: bool,
+}
+
+fn originField(query: Query) -> u32 { return select(FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, query.isShadow); }
+
+fn queryRay(query: Query) -> Ray {
+  return Ray(loadVector(query.path, originField(query)), loadVector(query.path, originField(query) + 1u));
+}
+
+fn countsAsHit(query: Query, hit: Hit, isFront: bool) -> bool {
+  if (!(HAS_ALPHA || HAS_CULLING) || hit.word < TRIANGLE_CAMERA_ONLY) { return true; }
+  let bounces = loadWord(query.path, originField(query) + 1u, 3u) & PATH_BOUNCES;
+  if (HAS_CULLING) {
+    let fromCamera = bounces == 0u && !query.isShadow;
+    let passes = select(TRIANGLE_CAMERA_ONLY, select(TRIANGLE_CULLED, 0u, isFront), fromCamera);
+    if ((hit.word & passes) != 0u) { return false; }
+  }
+  if (!HAS_ALPHA || hit.word < TRIANGLE_ALPHA) { return true; }
+  let triangle = hit.word & TRIANGLE_NUMBER;
+  let opacity = materialOpacity(surfacePoint(triangle, hit.barycentrics));
+  if (opacity <= 0.0 || opacity >= 1.0) { return opacity > 0.0; }
+  // The number belongs to this ray and triangle, so a triangle that lies in several leaves gives one answer.
+  let key = triangle * 0x9e3779b9u + hit.instance * 0x85ebca6bu + (2u * bounces + u32(query.isShadow)) * 0xc2b2ae35u;
+  return sample1(loadSampler(query.path), key) < opacity;
+}

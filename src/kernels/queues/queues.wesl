@@ -1,0 +1,93 @@
+// The queues between stages. Kernels append to a queue's tail; sealing it fixes its length and sizes the launch
+// that reads it. No stage reads and appends to the same queue, so none needs a second buffer.
+
+// Paths that have ended, and whose slots are free.
+const FINISHED_QUEUE = 0u;
+const RAY_QUEUE = 1u;
+const SURFACE_QUEUE = 2u;
+const MISS_QUEUE = 3u;
+const EMITTER_QUEUE = 4u;
+const SHADOW_QUEUE = 5u;
+const QUEUE_COUNT = 6u;
+const NO_QUEUE = 6u;
+
+const STAGE_WORKGROUP = 64u;
+
+// A CPU thread has its wavefront to itself.
+@if(CPU) alias Tally = u32;
+@else alias Tally = atomic<u32>;
+
+// A cache line each, since every workgroup adds to them.
+struct Tail {
+  count: Tally,
+  padding: array<u32, 31>,
+}
+
+struct Counters {
+  // 0 once the wavefront has drained. The device looks at this word.
+  busy: u32,
+  // The first work item that the finished paths take next, and how many there are for them.
+  firstItem: u32,
+  itemCount: u32,
+  pixelCount: u32,
+  lengths: array<u32, 8>,
+  // For statistics; they wrap.
+  rounds: u32,
+  startedPaths: u32,
+  totals: array<u32, 8>,
+  droppedSamples: atomic<u32>,
+  padding: array<u32, 9>,
+  // One more than the queues: where the tracing kernels take their next ray.
+  tails: array<Tail, 7>,
+}
+
+@group(0) @binding(4) var<storage, read_write> queues: array<u32>;
+@group(0) @binding(5) var<storage, read_write> counters: Counters;
+
+fn entryIndex(queue: u32, slot: u32) -> u32 { return ((slot >> 6u) * QUEUE_COUNT + queue) * 64u + (slot & 63u); }
+fn queueLength(queue: u32) -> u32 { return counters.lengths[queue]; }
+fn queuedPath(queue: u32, slot: u32) -> u32 { return queues[entryIndex(queue, slot)]; }
+
+// Gives the old value.
+fn addToTail(queue: u32, count: u32) -> u32 {
+  @if(CPU) {
+    let old = counters.tails[queue].count;
+    counters.tails[queue].count = old + count;
+    return old;
+  }
+  @else { return atomicAdd(&counters.tails[queue].count, count); }
+}
+
+fn replaceTail(queue: u32, count: u32) -> u32 {
+  @if(CPU) {
+    let old = counters.tails[queue].count;
+    counters.tails[queue].count = count;
+    return old;
+  }
+  @else { return atomicExchange(&counters.tails[queue].count, count); }
+}
+
+@if(!CPU) var<workgroup> groupCounts: array<atomic<u32>, QUEUE_COUNT>;
+@if(!CPU) var<workgroup> groupSlots: array<u32, QUEUE_COUNT>;
+
+// Appends a path to up to two queues. A workgroup counts locally and reserves each range with one global add.
+// It holds barriers, so every invocation must call it, from uniform control flow.
+@if(!CPU) fn enqueue(first: u32, second: u32, path: u32, localIndex: u32) {
+  if (localIndex < QUEUE_COUNT) { atomicStore(&groupCounts[localIndex], 0u); }
+  workgroupBarrier();
+  var ranks = vec2u(0u);
+  if (first != NO_QUEUE) { ranks.x = atomicAdd(&groupCounts[first], 1u); }
+  if (second != NO_QUEUE) { ranks.y = atomicAdd(&groupCounts[second], 1u); }
+  workgroupBarrier();
+  if (localIndex < QUEUE_COUNT) {
+    let count = atomicLoad(&groupCounts[localIndex]);
+    if (count > 0u) { groupSlots[localIndex] = addToTail(localIndex, count); }
+  }
+  workgroupBarrier();
+  if (first != NO_QUEUE) { queues[entryIndex(first, groupSlots[first] + ranks.x)] = path; }
+  if (second != NO_QUEUE) { queues[entryIndex(second, groupSlots[second] + ranks.y)] = path; }
+}
+@else fn enqueue(first: u32, second: u32, path: u32, localIndex: u32) {
+  if (first != NO_QUEUE) { queues[entryIndex(first, addToTail(first, 1u))] = path; }
+  if (second != NO_QUEUE) { queues[entryIndex(second, addToTail(second, 1u))] = path; }
+}

@@ -1,0 +1,66 @@
+// The light that a traced ray finds by itself.
+import package::film::record::IS_TRANSPARENT;
+import package::frame::flatIndex;
+import package::geometry::ray::{FAR_AWAY, TRIANGLE_EMISSIVE, TRIANGLE_NUMBER, hitFromWords};
+import package::geometry::surface::{surfacePoint, triangleCornersWorld};
+import package::lights::direct::{areaLampRadiance, emitterWeight, environmentRadiance, escapedRadiance};
+import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
+import package::materials::material::materialEmission;
+import package::paths::clamp::clamped;
+import package::paths::state::{
+  FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_RADIANCE, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
+  addRadiance, loadFlags, loadFloats, loadReceiver, loadVector, loadWords, storeFloats
+};
+import package::queues::queues::{EMITTER_QUEUE, MISS_QUEUE, STAGE_WORKGROUP, queueLength, queuedPath};
+
+// Reads queue: misses
+// Path state:  reads origin, direction, throughput; adds to radiance
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn shadeEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  if (slot >= queueLength(MISS_QUEUE)) { return; }
+  let path = queuedPath(MISS_QUEUE, slot);
+  let direction = loadVector(path, FIELD_DIRECTION);
+  let flags = loadFlags(path);
+  let bounces = flags & PATH_BOUNCES;
+  if (bounces == 0u) {
+    var seen = vec4f(0.0, 0.0, 0.0, 1.0);
+    if (!IS_TRANSPARENT) { seen = vec4f(environmentRadiance(direction), 1.0); }
+    storeFloats(path, FIELD_RADIANCE, seen);
+    return;
+  }
+  let throughput = loadFloats(path, FIELD_THROUGHPUT);
+  let receiver = loadReceiver(path);
+  // Alpha has no colour, so tinted glass lets its weakest channel through and shows the environment in the rest.
+  var clear = 0.0;
+  if (IS_TRANSPARENT && (flags & PATH_SEE_THROUGH) != 0u) { clear = min(throughput.x, min(throughput.y, throughput.z)); }
+  let radiance = (throughput.xyz - clear) * escapedRadiance(receiver, direction, throughput.w)
+    + throughput.xyz * areaLampRadiance(receiver, direction, FAR_AWAY, throughput.w);
+  storeFloats(path, FIELD_RADIANCE, loadFloats(path, FIELD_RADIANCE) + vec4f(clamped(radiance, bounces), clear));
+}
+
+// Reads queue: emitters
+// Path state:  reads origin, direction, throughput, hit; adds to radiance
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn shadeEmitter(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  if (slot >= queueLength(EMITTER_QUEUE)) { return; }
+  let path = queuedPath(EMITTER_QUEUE, slot);
+  let hit = hitFromWords(loadWords(path, FIELD_HIT));
+  let triangle = hit.word & TRIANGLE_NUMBER;
+  let direction = loadVector(path, FIELD_DIRECTION);
+  let bounces = loadFlags(path) & PATH_BOUNCES;
+  let throughput = loadFloats(path, FIELD_THROUGHPUT);
+  let receiver = loadReceiver(path);
+  let corners = triangleCornersWorld(hit.instance, triangle);
+  let toCorner = corners.a - receiver.positionWorld;
+  let reach = length(toCorner + hit.barycentrics.x * (corners.b - corners.a) + hit.barycentrics.y * (corners.c - corners.a));
+  var radiance = vec3f(0.0);
+  if ((hit.word & TRIANGLE_EMISSIVE) != 0u) { radiance = materialEmission(surfacePoint(triangle, hit.barycentrics)); }
+  if (bounces > 0u) {
+    if (any(radiance > vec3f(0.0))) { radiance *= emitterWeight(receiver, hit.instance, triangle, direction, reach, throughput.w); }
+    radiance += areaLampRadiance(receiver, direction, reach, throughput.w);
+  }
+  if (HAS_INTERIORS) { radiance *= interiorTransmittance(loadWords(path, FIELD_EXTRA).xy, reach); }
+  addRadiance(path, clamped(throughput.xyz * radiance, bounces));
+}

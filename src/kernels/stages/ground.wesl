@@ -1,0 +1,61 @@
+// The shadow floor. It is not in the BVH and lights nothing: a camera ray that misses the model and meets the floor
+// measures the light that falls there, and how much of it the model blocks.
+// Reads queue:  misses
+// Writes queue: shadows
+// Path state:   reads origin, direction, identity; writes extra, the shadow ray
+import package::frame::{flatIndex, frame};
+import package::geometry::ray::FAR_AWAY;
+import package::geometry::surface::{Surface, SurfacePoint};
+import package::lights::direct::{areaLampRadiance, escapedRadiance, makeReceiver, sampleDirect};
+import package::materials::bsdf::{bsdfSample, makeBsdf};
+import package::paths::state::{
+  FIELD_DIRECTION, FIELD_EXTRA, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, PATH_BOUNCES, PATH_FROM_GROUND,
+  loadFlags, loadSampler, loadVector, storeFloats, storeVector
+};
+import package::queues::queues::{MISS_QUEUE, NO_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, enqueue, queueLength, queuedPath};
+import package::sampling::sampler::sample4;
+
+// Gives whether there is a shadow ray.
+fn lightFloor(path: u32) -> bool {
+  let direction = loadVector(path, FIELD_DIRECTION);
+  let origin = loadVector(path, FIELD_ORIGIN);
+  let height = origin.y - frame.groundCenter.y;
+  if ((loadFlags(path) & PATH_BOUNCES) != 0u || direction.y > -1e-6 || height <= 0.0) { return false; }
+  let onFloor = (origin - direction * (height / direction.y)).xz;
+  let fade = 1.0 - smoothstep(frame.groundFade.x, frame.groundFade.y, distance(onFloor, frame.groundCenter.xz));
+  if (fade <= 0.0) { return false; }
+
+  let up = vec3f(0.0, 1.0, 0.0);
+  let position = vec3f(onFloor.x, frame.groundCenter.y, onFloor.y);
+  let point = SurfacePoint(vec3u(0u), vec3f(0.0), vec2f(0.0), frame.groundMaterial);
+  let bsdf = makeBsdf(Surface(point, position, up, up, vec4f(0.0), 0.0), -direction, vec2u(0u));
+  let receiver = makeReceiver(position, bsdf);
+  let state = loadSampler(path);
+  let direct = sampleDirect(receiver, bsdf, state, 0u);
+  let u = sample4(state, 1u);
+  let scattered = bsdfSample(bsdf, u.xyz);
+  let found = escapedRadiance(receiver, scattered.wiWorld, scattered.pdfSolidAngle)
+    + areaLampRadiance(receiver, scattered.wiWorld, FAR_AWAY, scattered.pdfSolidAngle);
+  // The two samples together estimate the light; one of them, chosen by its share, stands for both in the shadow test.
+  let sampled = dot(direct.radiance, vec3f(1.0));
+  let light = sampled + dot(scattered.weight * found, vec3f(1.0));
+  let testsLight = u.w * light < sampled;
+  storeFloats(path, FIELD_EXTRA, vec4f(0.0, 0.0, light, light * fade));
+  storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(position, select(FAR_AWAY, direct.distance, testsLight)));
+  storeVector(path, FIELD_SHADOW_DIRECTION, select(scattered.wiWorld, direct.wiWorld, testsLight), PATH_FROM_GROUND);
+  return light > 0.0;
+}
+
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn shadeGround(
+  @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
+) {
+  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  var path = 0u;
+  var next = NO_QUEUE;
+  if (slot < queueLength(MISS_QUEUE)) {
+    path = queuedPath(MISS_QUEUE, slot);
+    if (lightFloor(path)) { next = SHADOW_QUEUE; }
+  }
+  enqueue(next, NO_QUEUE, path, local);
+}

@@ -1,0 +1,103 @@
+// Shades each surface that a path has reached: samples a light for a shadow ray, and the BSDF for the next ray.
+// Reads queue:   surfaces
+// Writes queues: rays or finished; and shadows if the light sample brings anything
+// Path state:    reads hit, direction, throughput, identity; writes origin, direction, throughput, the shadow ray
+import package::frame::flatIndex;
+import package::geometry::ray::{FAR_AWAY, Hit, TRIANGLE_NUMBER, hitFromWords};
+import package::geometry::surface::{Surface, largest, rayOriginWorld, surfaceAt};
+import package::lights::direct::{DirectSample, makeReceiver, sampleDirect};
+import package::materials::bsdf::{bsdfSample, makeBsdf};
+import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
+import package::materials::record::HAS_UNLIT;
+import package::paths::clamp::clamped;
+import package::paths::state::{
+  FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN,
+  FIELD_SHADOW_RADIANCE, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
+  addRadiance, loadFlags, loadSampler, loadVector, loadWords, storeFloats, storeVector, storeWords
+};
+import package::queues::queues::{
+  FINISHED_QUEUE, NO_QUEUE, RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE, enqueue, queueLength, queuedPath
+};
+import package::sampling::sampler::sample4;
+
+// Transmission that is sharper than this, per steradian, counts as clear glass.
+const CLEAR_GLASS_PDF = 50.0;
+
+override ROULETTE_FIRST: f32 = 0.0;
+override ROULETTE_LEVEL: f32 = 0.25;
+override ROULETTE_POWER: f32 = 1.0;
+
+// The chance that a path goes on.
+fn survival(throughput: vec3f, bounce: u32) -> f32 {
+  let level = select(ROULETTE_LEVEL, ROULETTE_FIRST, bounce == 0u);
+  let strength = largest(throughput);
+  var chance = strength / max(max(strength, level), 1e-30);
+  if (ROULETTE_POWER != 1.0) { chance = sqrt(chance); }
+  return chance;
+}
+
+// Gives the queues that the path joins.
+fn shadePath(path: u32) -> vec2u {
+  let hit = hitFromWords(loadWords(path, FIELD_HIT));
+  let surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
+  let wo = -loadVector(path, FIELD_DIRECTION);
+  var interior = vec2u(0u);
+  if (HAS_INTERIORS) { interior = loadWords(path, FIELD_EXTRA).xy; }
+  let bsdf = makeBsdf(surface, wo, interior);
+
+  let flags = loadFlags(path);
+  let bounce = flags & PATH_BOUNCES;
+  var throughput = loadVector(path, FIELD_THROUGHPUT);
+  if (HAS_INTERIORS) { throughput *= interiorTransmittance(interior, distance(loadVector(path, FIELD_ORIGIN), surface.positionWorld)); }
+  if (HAS_UNLIT) { addRadiance(path, clamped(throughput * bsdf.unlitRadiance, bounce)); }
+  var next = vec2u(FINISHED_QUEUE, NO_QUEUE);
+  if (bsdf.isBlack) { return next; }
+
+  let state = loadSampler(path);
+  let receiver = makeReceiver(surface.positionWorld, bsdf);
+  if (!bsdf.isSmooth) {
+    let direct = sampleDirect(receiver, bsdf, state, bounce);
+    var radiance = throughput * direct.radiance;
+    if (HAS_INTERIORS && direct.distance < FAR_AWAY) {
+      let reflects = dot(direct.wiWorld, bsdf.geometricNormal) > 0.0;
+      radiance *= interiorTransmittance(vec2u(select(bsdf.stackBehind, interior.x, reflects), interior.y), direct.distance);
+    }
+    if (any(radiance > vec3f(0.0))) {
+      let origin = rayOriginWorld(surface, direct.wiWorld);
+      // Moving the origin must not carry the ray's end into the light.
+      let reach = direct.distance - 2.0 * distance(origin, surface.positionWorld);
+      storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(origin, reach));
+      storeVector(path, FIELD_SHADOW_DIRECTION, direct.wiWorld, bounce);
+      storeFloats(path, FIELD_SHADOW_RADIANCE, vec4f(clamped(radiance, bounce + 1u), 0.0));
+      next.y = SHADOW_QUEUE;
+    }
+  }
+
+  let u = sample4(state, 1u + 4u * bounce);
+  let scattered = bsdfSample(bsdf, u.xyz);
+  throughput *= scattered.weight;
+  let chance = survival(throughput, bounce);
+  if (u.w < chance) {
+    let isClear = scattered.isTransmission & ((scattered.pdfSolidAngle == 0.0) | (scattered.pdfSolidAngle > CLEAR_GLASS_PDF));
+    storeVector(path, FIELD_ORIGIN, rayOriginWorld(surface, scattered.wiWorld), receiver.code);
+    storeVector(path, FIELD_DIRECTION, scattered.wiWorld, select(bounce, flags, isClear) + 1u);
+    storeFloats(path, FIELD_THROUGHPUT, vec4f(throughput / chance, scattered.pdfSolidAngle));
+    if (HAS_INTERIORS) { storeWords(path, FIELD_EXTRA, vec4u(scattered.interior, 0u, 0u)); }
+    next.x = RAY_QUEUE;
+  }
+  return next;
+}
+
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn shadeSurface(
+  @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
+) {
+  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  var path = 0u;
+  var next = vec2u(NO_QUEUE);
+  if (slot < queueLength(SURFACE_QUEUE)) {
+    path = queuedPath(SURFACE_QUEUE, slot);
+    next = shadePath(path);
+  }
+  enqueue(next.x, next.y, path, local);
+}

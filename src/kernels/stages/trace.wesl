@@ -1,0 +1,82 @@
+// The two stages that walk the BVH.
+import package::frame::flatIndex;
+import package::geometry::query::Query;
+import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, hitWords};
+@if(CPU) import package::geometry::wide4::traverse;
+@if(!CPU) import package::geometry::wide8::{Walk, beginWalk, stepWalk, traverse};
+import package::film::record::HAS_GROUND;
+import package::paths::state::{
+  FIELD_EXTRA, FIELD_HIT, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, FIELD_SHADOW_RADIANCE, PATH_FROM_GROUND,
+  addRadiance, loadVector, loadWord, loadWords, storeWords
+};
+import package::queues::queues::{RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, addToTail, queueLength, queuedPath};
+import package::queues::ray_pool::{RAYS_PER_INVOCATION, RAY_CURSOR};
+
+fn reachOf(query: Query) -> f32 {
+  if (!query.isShadow) { return FAR_AWAY; }
+  return bitcast<f32>(loadWord(query.path, FIELD_SHADOW_ORIGIN, 3u));
+}
+
+fn answer(query: Query, hit: Hit) {
+  let path = query.path;
+  if (!query.isShadow) {
+    storeWords(path, FIELD_HIT, hitWords(hit));
+  } else if (hit.word == NO_HIT) {
+    if (HAS_GROUND && (loadWord(path, FIELD_SHADOW_DIRECTION, 3u) & PATH_FROM_GROUND) != 0u) {
+      storeWords(path, FIELD_EXTRA, vec4u(loadWords(path, FIELD_EXTRA).xyz, 0u));
+    } else {
+      addRadiance(path, loadVector(path, FIELD_SHADOW_RADIANCE));
+    }
+  }
+}
+
+override STEPS_PER_REFILL: u32 = 4u;
+
+@if(CPU) fn traceQueue(queue: u32, slot: u32) {
+  if (slot >= queueLength(queue)) { return; }
+  let query = Query(queuedPath(queue, slot), queue == SHADOW_QUEUE);
+  answer(query, traverse(query, reachOf(query)));
+}
+@else fn traceQueue(queue: u32, firstSlot: u32) {
+  let count = queueLength(queue);
+  if (RAYS_PER_INVOCATION == 1u) {
+    if (firstSlot >= count) { return; }
+    let query = Query(queuedPath(queue, firstSlot), queue == SHADOW_QUEUE);
+    answer(query, traverse(query, reachOf(query)));
+    return;
+  }
+  var walk: Walk;
+  var taken = 0u;
+  var isIdle = true;
+  loop {
+    if (isIdle) {
+      if (taken == RAYS_PER_INVOCATION) { break; }
+      let slot = addToTail(RAY_CURSOR, 1u);
+      if (slot >= count) { break; }
+      taken++;
+      let query = Query(queuedPath(queue, slot), queue == SHADOW_QUEUE);
+      walk = beginWalk(query, reachOf(query));
+      isIdle = false;
+    }
+    walk.query.isShadow = queue == SHADOW_QUEUE;
+    // Waiting a few steps lets several invocations change rays together.
+    for (var i = 0u; i < STEPS_PER_REFILL && !isIdle; i++) { isIdle = stepWalk(&walk); }
+    if (isIdle) { answer(walk.query, walk.hit); }
+  }
+}
+
+// Finds the nearest surface along each ray.
+// Reads queue: rays
+// Path state:  reads origin, direction; writes hit
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn intersectClosest(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  traceQueue(RAY_QUEUE, flatIndex(id, groups, STAGE_WORKGROUP));
+}
+
+// Lets the light of each shadow ray through if nothing is in its way.
+// Reads queue: shadows
+// Path state:  reads the shadow fields; adds to radiance
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn intersectShadow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  traceQueue(SHADOW_QUEUE, flatIndex(id, groups, STAGE_WORKGROUP));
+}

@@ -1,0 +1,199 @@
+// Holds a scene on a device, and repacks only what a new scene changes.
+import type { Device, DeviceBuffer } from '../devices/device.ts';
+import {
+  TRIANGLE_ALPHA,
+  TRIANGLE_CAMERA_ONLY,
+  TRIANGLE_CULLED,
+  TRIANGLE_EMISSIVE,
+} from '../kernels/generated/layouts.ts';
+import type { Constants } from '../kernels/program.ts';
+import { coreCount } from '../platform/index.ts';
+import { sceneBounds } from '../scene/bounds.ts';
+import { createMaterial, type Material, type TextureImage } from '../scene/material.ts';
+import { subtract } from '../scene/matrix.ts';
+import type { Environment, Instance, Scene, Vec3 } from '../scene/scene.ts';
+import { buildBvh, createBvhCache } from './bvh/build.ts';
+import { findEmitters } from './emitters.ts';
+import { packGeometry } from './geometry.ts';
+import { lightConstants, packLights } from './lights/pack.ts';
+import { bsdfTables, packMaterials } from './materials.ts';
+import { type Arrangement, arrange, type Part } from './parts.ts';
+import { layoutTextures, type TextureLayout, uploadTextures } from './textures.ts';
+import { type Backfaces, bvhInput, type TriangleSetCache, triangleFlags } from './triangle-sets.ts';
+
+/** A level floor that only catches shadows. They fade out between the two radii. */
+export interface Ground {
+  centerWorld: Vec3;
+  fadeStartRadius: number;
+  fadeEndRadius: number;
+}
+
+export interface SceneOptions {
+  environment: Environment;
+  backfaces: Backfaces;
+  ground?: Ground;
+  /** Other poses will follow: each mesh keeps a tree of its own, at some cost in tracing speed. */
+  animated?: boolean;
+  /** For the BVH build. */
+  threads?: number;
+}
+
+export interface PackedScene {
+  buffers: Record<string, DeviceBuffer>;
+  constants: Constants;
+  arrangement: Arrangement;
+  typicalRadiance: number;
+  ground?: Ground;
+  groundMaterial: number;
+  stats: SceneStats;
+}
+
+export interface SceneStats {
+  /** Those stored; an instance adds none. */
+  triangles: number;
+  instances: number;
+  /** On the device, by buffer. */
+  bytes: Record<string, number>;
+  /** When each was ready, from the start of packing. They overlap. */
+  readySeconds: Record<string, number>;
+}
+
+const GROUND_MATERIAL = createMaterial({ metallic: 0, specular: 0 });
+
+const sameItems = <T>(a: ArrayLike<T>, b: ArrayLike<T>, same: (x: T, y: T) => boolean = Object.is): boolean =>
+  a.length === b.length && Array.from(a).every((item, index) => same(item, b[index]));
+
+const sameInstance = (a: Instance, b: Instance): boolean =>
+  a.mesh === b.mesh && sameItems(a.worldFromObject, b.worldFromObject);
+
+export class SceneStore {
+  readonly #device: Device;
+  readonly #buffers: Record<string, DeviceBuffer> = {};
+  readonly #bvhCache = createBvhCache();
+  readonly #setCache: TriangleSetCache = new WeakMap();
+  #geometry?: { scene: Scene; backfaces: Backfaces; animated: boolean; arrangement: Arrangement };
+  #textures?: { images: TextureImage[]; glowing: TextureImage[]; decoded: Map<TextureImage, Uint8Array | Uint16Array> };
+
+  constructor(device: Device) {
+    this.#device = device;
+  }
+
+  /** `onConstants` is called as soon as the scene's features are known, so that kernels can compile meanwhile. */
+  async pack(scene: Scene, options: SceneOptions, onConstants: (constants: Constants) => void): Promise<PackedScene> {
+    const { environment, backfaces, ground, animated = false, threads = coreCount() } = options;
+    const start = performance.now();
+    const readySeconds: Record<string, number> = {};
+    const ready = (name: string): void => {
+      readySeconds[name] = (performance.now() - start) / 1000;
+    };
+    const materials = [...scene.materials, GROUND_MATERIAL];
+    const layout = layoutTextures(materials);
+    const packedMaterials = packMaterials(materials, layout);
+    const flagsOf = ({ primitive }: Pick<Part, 'primitive'>): number =>
+      triangleFlags(primitive, materials[primitive.material], backfaces);
+    const known = this.#knownArrangement(scene, backfaces, animated);
+    const arrangement = known ?? arrange(scene, animated);
+    const parts = [...arrangement.world, ...arrangement.meshes.flatMap((mesh) => mesh.parts)];
+    const flags = parts.reduce((all, part) => all | flagsOf(part), 0);
+    const constants = {
+      ...packedMaterials.constants,
+      ...lightConstants(environment, scene.lamps, (flags & TRIANGLE_EMISSIVE) !== 0),
+      HAS_INSTANCES: arrangement.instances.length > 0,
+      HAS_VERTEX_COLORS: parts.some(({ primitive }) => primitive.colors),
+      HAS_TANGENTS: parts.some(({ primitive }) => primitive.tangents),
+      HAS_ALPHA: (flags & TRIANGLE_ALPHA) !== 0,
+      HAS_CULLING: (flags & (TRIANGLE_CULLED | TRIANGLE_CAMERA_ONLY)) !== 0,
+      HAS_GROUND: ground !== undefined,
+    };
+    onConstants(constants);
+
+    const tree = async (): Promise<void> => {
+      if (known) return;
+      this.#geometry = undefined;
+      const format = this.#device.info.kind === 'cpu' ? 'wide4' : 'wide8';
+      this.#upload(
+        'bvh',
+        await buildBvh(bvhInput(arrangement, flagsOf, this.#setCache), format, { threads, cache: this.#bvhCache }),
+      );
+      ready('bvh');
+    };
+    const rest = async (): Promise<number> => {
+      const decoding = this.#uploadTextures(materials, layout);
+      // Awaited below; this keeps a failure from counting as unhandled if packing fails first.
+      decoding.catch(() => {});
+      if (!known) this.#upload('geometry', packGeometry(arrangement, materials));
+      this.#upload('materials', packedMaterials.words);
+      if (!this.#buffers.tables) this.#upload('tables', bsdfTables());
+      const decoded = await decoding;
+      ready('textures');
+      const moved = (point: Vec3): Vec3 => subtract(point, arrangement.originWorld);
+      const bounds = sceneBounds(scene) ?? { min: arrangement.originWorld, max: arrangement.originWorld };
+      const lights = packLights({
+        environment,
+        lamps: scene.lamps.map((lamp) =>
+          'positionWorld' in lamp ? { ...lamp, positionWorld: moved(lamp.positionWorld) } : lamp,
+        ),
+        bounds: { min: moved(bounds.min), max: moved(bounds.max) },
+        emitters: findEmitters(arrangement, materials, (part) => (flagsOf(part) & TRIANGLE_EMISSIVE) !== 0, decoded),
+      });
+      this.#upload('lights', lights.words);
+      ready('lights');
+      return lights.typicalRadiance;
+    };
+    const steps = [tree(), rest()] as const;
+    // Both end before an error is passed on, so that neither touches the device afterwards.
+    await Promise.allSettled(steps);
+    const [, typicalRadiance] = await Promise.all(steps);
+    this.#geometry = { scene, backfaces, animated, arrangement };
+
+    const bytes = Object.fromEntries(Object.entries(this.#buffers).map(([name, buffer]) => [name, buffer.byteLength]));
+    const stats = { triangles: arrangement.triangleCount, instances: scene.instances.length, bytes, readySeconds };
+    return {
+      buffers: { ...this.#buffers },
+      constants,
+      arrangement,
+      typicalRadiance,
+      ground,
+      groundMaterial: scene.materials.length,
+      stats,
+    };
+  }
+
+  dispose(): void {
+    for (const buffer of Object.values(this.#buffers)) buffer.destroy();
+  }
+
+  #knownArrangement(scene: Scene, backfaces: Backfaces, animated: boolean): Arrangement | undefined {
+    const last = this.#geometry;
+    if (!last || last.backfaces !== backfaces || last.animated !== animated) return undefined;
+    const same =
+      sameItems(last.scene.instances, scene.instances, sameInstance) &&
+      sameItems(last.scene.materials, scene.materials);
+    return same ? last.arrangement : undefined;
+  }
+
+  #upload(name: string, words: Uint32Array): void {
+    this.#buffers[name]?.destroy();
+    this.#buffers[name] = this.#device.createBuffer(`the scene's ${name}`, words.byteLength);
+    this.#device.write(this.#buffers[name], 0, words);
+  }
+
+  /** Gives the emissive images' texels, which the light tree weighs. */
+  async #uploadTextures(
+    materials: Material[],
+    layout: TextureLayout,
+  ): Promise<Map<TextureImage, Uint8Array | Uint16Array>> {
+    const images = [...layout.addresses.keys()];
+    const glowing = materials.flatMap((material) => material.textures.emissive?.image ?? []);
+    const last = this.#textures;
+    if (last && sameItems(last.images, images) && sameItems(last.glowing, glowing)) return last.decoded;
+    this.#textures = undefined;
+    this.#buffers.texels?.destroy();
+    const decoded = new Map<TextureImage, Uint8Array | Uint16Array>();
+    this.#buffers.texels = await uploadTextures(this.#device, layout, (image, texels) => {
+      if (glowing.includes(image)) decoded.set(image, texels);
+    });
+    this.#textures = { images, glowing, decoded };
+    return decoded;
+  }
+}

@@ -1,0 +1,135 @@
+// The launch plan: how a picture is cut into tiles and ranges of samples, and how many paths are in flight.
+// None of it changes the picture.
+import { NOISE_BLOCK, PATH_BLOCK, PATH_FIELDS, QUEUE_COUNT } from '../kernels/generated/layouts.ts';
+import { InputError } from '../platform/errors.ts';
+
+/** A path's state, and its place in every queue. */
+export const PATH_BYTES = 16 * PATH_FIELDS + 4 * QUEUE_COUNT;
+/** Besides its film record, a pixel has a resolved colour and a place in the pixel list. */
+export const PIXEL_BYTES = 16 + 4;
+/** Leaves a u32 counter room for every wavefront to reach past the end. */
+export const MAX_WORK_ITEMS = 2 ** 30;
+const MAX_SAMPLES_IN_FLIGHT = 32;
+/** The pixel list holds 16 bits for each coordinate. */
+const MAX_TILE_SIDE = 32_768;
+const MAX_TILE_PIXELS = 2 ** 24;
+/** Noise is first measured here, and first judged at the next step. */
+const FIRST_NOISE_CHECK = 8;
+
+export interface PlanRequest {
+  width: number;
+  height: number;
+  samples: number;
+  filmWords: number;
+  /** For the pools of all wavefronts and the film together. */
+  memoryBytes: number;
+  /** The device's largest buffer. */
+  bufferBytes: number;
+  wavefronts: number;
+  /** The pool with which one wavefront runs best. */
+  bestPoolSize: number;
+}
+
+export interface Rectangle {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface LaunchPlan {
+  /** Paths in each wavefront: a multiple of the workgroup. */
+  poolSize: number;
+  tiles: Rectangle[];
+  /** The pixels of the largest tile. */
+  tilePixels: number;
+}
+
+export interface RangeRequest {
+  /** The samples that the tile has, and is to have. */
+  firstSample: number;
+  samples: number;
+  pixels: number;
+  /** In all wavefronts together. */
+  paths: number;
+  adaptive: boolean;
+}
+
+export interface SampleRange {
+  firstSample: number;
+  sampleCount: number;
+  samplesInFlight: number;
+  /** Where noise is measured before this range: the sample count of the measurement before, 0 for the first. */
+  measuredSamples?: number;
+}
+
+const floorTo = (value: number, step: number): number => Math.floor(value / step) * step;
+const ceilTo = (value: number, step: number): number => Math.ceil(value / step) * step;
+
+/** Bands of whole rows where they fit, and as even as whole blocks allow. */
+function cutIntoTiles(width: number, height: number, maxPixels: number): Rectangle[] {
+  const even = (length: number, most: number): number =>
+    length <= most ? length : ceilTo(length / Math.ceil(length / floorTo(most, NOISE_BLOCK)), NOISE_BLOCK);
+  const tileWidth = even(width, Math.min(MAX_TILE_SIDE, maxPixels / Math.min(height, NOISE_BLOCK)));
+  const tileHeight = even(height, Math.min(MAX_TILE_SIDE, maxPixels / tileWidth));
+  const tiles: Rectangle[] = [];
+  for (let y = 0; y < height; y += tileHeight) {
+    for (let x = 0; x < width; x += tileWidth) {
+      tiles.push({ x, y, width: Math.min(tileWidth, width - x), height: Math.min(tileHeight, height - y) });
+    }
+  }
+  return tiles;
+}
+
+export function planLaunches(request: PlanRequest): LaunchPlan {
+  const { width, height, samples, filmWords, memoryBytes, bufferBytes, wavefronts, bestPoolSize } = request;
+  const pixelBytes = 4 * filmWords + PIXEL_BYTES;
+  const slotBytes = wavefronts * PATH_BYTES;
+  const leastBytes = 2 * Math.max(PATH_BLOCK * slotBytes, NOISE_BLOCK ** 2 * pixelBytes);
+  if (memoryBytes < leastBytes) {
+    const problem = `${memoryBytes} bytes cannot hold the smallest path pool and film`;
+    throw new InputError({ place: '--memory', problem, remedy: `Give at least ${Math.ceil(leastBytes / 2 ** 20)}M` });
+  }
+  // The film may claim up to half of the budget, and gets whatever the pools leave.
+  const poolBytes = memoryBytes - Math.min(memoryBytes / 2, width * height * pixelBytes);
+  const fitting = Math.min(bestPoolSize, poolBytes / slotBytes, bufferBytes / (16 * PATH_FIELDS));
+  const poolSize = Math.min(floorTo(fitting, PATH_BLOCK), ceilTo((width * height * samples) / wavefronts, PATH_BLOCK));
+  const maxPixels = Math.min(
+    MAX_TILE_PIXELS,
+    (memoryBytes - poolSize * slotBytes) / pixelBytes,
+    bufferBytes / (4 * filmWords),
+  );
+  const tiles = cutIntoTiles(width, height, Math.floor(maxPixels));
+  return { poolSize, tiles, tilePixels: tiles[0].width * tiles[0].height };
+}
+
+/** 8, 16, 24, 32, 48, 64, 96, ...: counts at which the sampler is well stratified. */
+function noiseCheckAfter(samples: number): number {
+  if (samples < FIRST_NOISE_CHECK) return FIRST_NOISE_CHECK;
+  const step = Math.max(FIRST_NOISE_CHECK, 2 ** (30 - Math.clz32(samples)));
+  return floorTo(samples, step) + step;
+}
+
+/** The noise check before the one at `samples`: 0 before the first, and undefined if there is none at `samples`. */
+function noiseCheckBefore(samples: number): number | undefined {
+  let before = 0;
+  while (noiseCheckAfter(before) < samples) before = noiseCheckAfter(before);
+  return noiseCheckAfter(before) === samples ? before : undefined;
+}
+
+/**
+ * Early ranges start few samples of a pixel together, so that the whole tile is soon covered. Later ones start many,
+ * whose rays are then alike.
+ */
+export function nextRange({ firstSample, samples, pixels, paths, adaptive }: RangeRequest): SampleRange {
+  const wanted = Math.max(1, firstSample, Math.floor((16 * paths) / pixels));
+  const inFlight = 2 ** (31 - Math.clz32(Math.min(wanted, MAX_SAMPLES_IN_FLIGHT)));
+  const sampleCount = Math.min(
+    samples - firstSample,
+    Math.floor(MAX_WORK_ITEMS / pixels),
+    inFlight < MAX_SAMPLES_IN_FLIGHT ? 4 * inFlight : samples,
+    adaptive ? noiseCheckAfter(firstSample) - firstSample : samples,
+  );
+  const measuredSamples = adaptive ? noiseCheckBefore(firstSample) : undefined;
+  return { firstSample, sampleCount, samplesInFlight: Math.min(inFlight, sampleCount), measuredSamples };
+}

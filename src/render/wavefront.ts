@@ -1,0 +1,115 @@
+// Drives the wavefronts through one range of samples of one tile.
+import { type Device, type DeviceBuffer, groupsFor, type Kernel, type Launch } from '../devices/device.ts';
+import { NOISE_BLOCK, Work } from '../kernels/generated/layouts.ts';
+import develop from '../kernels/generated/programs/develop.ts';
+import schedule from '../kernels/generated/programs/schedule.ts';
+import type { Constants } from '../kernels/program.ts';
+import { MAX_WORK_ITEMS, type Rectangle } from './plan.ts';
+import { type CompiledStage, compileStages, type Stage } from './stages.ts';
+import { Tally } from './stats.ts';
+import type { WorkBuffers } from './workspace.ts';
+
+export interface WavefrontKernels {
+  round: CompiledStage[];
+  initPaths: Kernel;
+  listPixels: Kernel;
+  resolveFilm: Kernel;
+}
+
+export async function compileWavefront(
+  device: Device,
+  stages: readonly Stage[],
+  constants: Constants,
+): Promise<WavefrontKernels> {
+  const [round, initPaths, listPixels, resolveFilm] = await Promise.all([
+    compileStages(device, stages, constants),
+    device.compile(schedule, 'initPaths', constants),
+    device.compile(develop, 'listPixels', constants),
+    device.compile(develop, 'resolveFilm', constants),
+  ]);
+  return { round, initPaths, listPixels, resolveFilm };
+}
+
+export class Wavefront {
+  readonly tally = new Tally();
+  readonly #device: Device;
+  readonly #kernels: WavefrontKernels;
+  readonly #buffers: WorkBuffers;
+  readonly #lastCounters: Uint32Array[];
+  readonly #init: Launch;
+  readonly #round: Launch[];
+
+  /** `buffers` holds the scene's too. */
+  constructor(
+    device: Device,
+    kernels: WavefrontKernels,
+    buffers: WorkBuffers & Record<string, DeviceBuffer>,
+    poolSize: number,
+    lastCounters: Uint32Array[],
+  ) {
+    this.#device = device;
+    this.#kernels = kernels;
+    this.#buffers = buffers;
+    this.#lastCounters = lastCounters;
+    this.#init = this.#launch(kernels.initPaths, poolSize);
+    this.#round = kernels.round.map(({ kernel, launch }) =>
+      launch === undefined
+        ? this.#launch(kernel, 1)
+        : { kernel, buffers, groups: { buffer: buffers.launches, byteOffset: 16 * launch } },
+    );
+  }
+
+  /**
+   * Adds the range that `frame` describes to the film, and gives the number of paths that it took.
+   * `goOn` hears that number as it grows; once it gives false, no more paths start and those in flight finish.
+   */
+  async traceRange(frame: Uint32Array, tile: Rectangle, goOn: (paths: number) => boolean): Promise<number> {
+    const device = this.#device;
+    const buffers = this.#buffers;
+    const before = this.tally.paths;
+    device.write(buffers.frame, 0, frame);
+    device.write(buffers.work, 4 * Work.members.pixelCount.word, Uint32Array.of(0));
+    const blocks = Math.ceil(tile.width / NOISE_BLOCK) * Math.ceil(tile.height / NOISE_BLOCK);
+    // Nothing waits here: the device keeps the order, and a second batch of rounds is always on its way.
+    const prepared = Promise.all([
+      device.run([this.#launch(this.#kernels.listPixels, blocks)]),
+      device.runInWavefronts([this.#init]),
+    ]);
+    let batch = this.#advance();
+    await prepared;
+    let stopping = false;
+    for (let busy = true; busy; ) {
+      const next = this.#advance();
+      busy = await batch;
+      batch = next;
+      if (stopping || goOn(this.tally.paths - before)) continue;
+      stopping = true;
+      device.write(buffers.work, 4 * Work.members.nextItem.word, Uint32Array.of(MAX_WORK_ITEMS));
+    }
+    await batch;
+    return this.tally.paths - before;
+  }
+
+  /** Turns the film's sums into the `colors` buffer. */
+  resolve(tile: Rectangle): Promise<void> {
+    return this.#device.run([this.#launch(this.#kernels.resolveFilm, tile.width * tile.height)]);
+  }
+
+  #launch(kernel: Kernel, invocations: number): Launch {
+    return { kernel, buffers: this.#buffers, groups: groupsFor(invocations, kernel.workgroupSize) };
+  }
+
+  /** Gives whether any wavefront still has paths. */
+  #advance(): Promise<boolean> {
+    const busy = this.#device.advance(this.#round, this.#buffers.counters).then((counters) => {
+      for (const [wavefront, words] of counters.entries()) {
+        this.tally.add(this.#lastCounters[wavefront], words);
+        this.#lastCounters[wavefront] = words;
+      }
+      return counters.some((words) => words[0] !== 0);
+    });
+    // If the device is lost, the batch before this one reports it.
+    busy.catch(() => {});
+    return busy;
+  }
+}
