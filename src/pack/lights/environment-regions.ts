@@ -51,6 +51,38 @@ function meanOverSphere({ width, height, levels }: Guide): number {
   return mean;
 }
 
+function compensate(level: number, threshold: number): number {
+  return Math.max(level - threshold, COMPENSATION_FLOOR * level);
+}
+
+/** Fills the second row of `sums` from the first and the cells between two rows of texels. */
+function sumRow(
+  sums: Float64Array,
+  above: Float32Array,
+  below: Float32Array,
+  threshold: number,
+  sine: number,
+  area: number,
+): void {
+  const width = above.length;
+  const stride = 2 * (width + 1);
+  const share = (sine * area) / 4;
+  let first = 0;
+  let second = 0;
+  let upper = compensate(above[0], threshold);
+  let lower = compensate(below[0], threshold);
+  for (let x = 1; x <= width; x++) {
+    first += upper + lower;
+    second += upper * upper + lower * lower;
+    upper = compensate(above[x < width ? x : 0], threshold);
+    lower = compensate(below[x < width ? x : 0], threshold);
+    first += upper + lower;
+    second += upper * upper + lower * lower;
+    sums[stride + 2 * x] = sums[2 * x] + first * share;
+    sums[stride + 2 * x + 1] = sums[2 * x + 1] + second * share * sine;
+  }
+}
+
 /** Summed-area tables of the compensated radiance times sin(theta), and of its square. */
 class CellGrid {
   private readonly guide: Guide;
@@ -60,41 +92,29 @@ class CellGrid {
   constructor(guide: Guide, threshold: number) {
     this.guide = guide;
     this.threshold = threshold;
-    this.sums = new Float64Array(2 * (guide.width + 1) * (guide.height + 2));
-    for (let y = 0; y <= guide.height; y++) this.addRow(y);
+    const stride = 2 * (guide.width + 1);
+    this.sums = new Float64Array(stride * (guide.height + 2));
+    for (let y = 0; y <= guide.height; y++) {
+      const sine = Math.sin((Math.PI * (this.v(y) + this.v(y + 1))) / 2);
+      const area = (this.v(y + 1) - this.v(y)) / guide.width;
+      sumRow(this.sums.subarray(y * stride), this.levelsAbove(y), this.levelsAbove(y + 1), threshold, sine, area);
+    }
+  }
+
+  /** The texels along the top of a row of cells. */
+  private levelsAbove(y: number): Float32Array {
+    const { width, height, levels } = this.guide;
+    const start = Math.max(0, Math.min(y, height) - 1) * width;
+    return levels.subarray(start, start + width);
   }
 
   /** At the top left corner of a cell. */
   private level(x: number, y: number): number {
-    const { width, height, levels } = this.guide;
-    const level = levels[Math.max(0, Math.min(y, height) - 1) * width + (x < width ? x : 0)];
-    return Math.max(level - this.threshold, COMPENSATION_FLOOR * level);
+    return compensate(this.levelsAbove(y)[x % this.guide.width], this.threshold);
   }
 
   private v(y: number): number {
     return Math.min(1, Math.max(0, (y - 0.5) / this.guide.height));
-  }
-
-  private addRow(y: number): void {
-    const { sums, guide } = this;
-    const sine = Math.sin((Math.PI * (this.v(y) + this.v(y + 1))) / 2);
-    const quarterCell = (this.v(y + 1) - this.v(y)) / guide.width / 4;
-    const stride = 2 * (guide.width + 1);
-    let [first, second, lastSum, lastSquares] = [0, 0, 0, 0];
-    for (let x = 0; x <= guide.width; x++) {
-      const above = this.level(x, y) * sine;
-      const below = this.level(x, y + 1) * sine;
-      const squares = above * above + below * below;
-      if (x > 0) {
-        first += (lastSum + above + below) * quarterCell;
-        second += (lastSquares + squares) * quarterCell;
-      }
-      lastSum = above + below;
-      lastSquares = squares;
-      const at = y * stride + 2 * x;
-      sums[at + stride] = sums[at] + first;
-      sums[at + stride + 1] = sums[at + 1] + second;
-    }
   }
 
   private integral({ left, top, right, bottom }: Box, power: 1 | 2): number {

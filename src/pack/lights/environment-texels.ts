@@ -61,7 +61,10 @@ function guideSize(size: number, most: number): number {
 
 /** Negative values count as 0. */
 export function encodeMap({ width, height, rgb }: RadianceMap): EncodedMap {
-  const unit = 2 ** Math.ceil(Math.log2(1.002 * (greatest(rgb) || 1)));
+  // Row by row, like every loop over a map: short calls are compiled sooner than one long one.
+  let most = 0;
+  for (let y = 0; y < height; y++) most = Math.max(most, greatest(rgb.subarray(3 * y * width, 3 * (y + 1) * width)));
+  const unit = 2 ** Math.ceil(Math.log2(1.002 * (most || 1)));
   const texels = new Uint32Array(width * height);
   const [guideWidth, guideHeight] = [guideSize(width, GUIDE_WIDTH), guideSize(height, GUIDE_HEIGHT)];
   const levels = new Float32Array(guideWidth * guideHeight);
