@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
 import { licensesOfBundled } from './tools/licenses.ts';
 
@@ -7,7 +6,8 @@ const basis = 'node_modules/three/examples/jsm/libs/basis/basis_transcoder';
 
 export default defineConfig({
   entry: {
-    ...(existsSync('src/render/tracer.ts') && { cli: 'src/cli/main.ts', index: 'src/api/index.ts' }),
+    cli: 'src/cli/main.ts',
+    index: 'src/api/index.ts',
     'workers/bvh': 'src/pack/bvh/worker.ts',
     'workers/ktx2': 'src/platform/node/ktx2-worker.ts',
     'workers/wasm': 'src/devices/wasm/worker.ts',
