@@ -53,7 +53,7 @@ const coat = document.createExtension(KHRMaterialsClearcoat).createClearcoat().s
 const glaze = material('glaze', [0.01, 0.15, 0.2], 0, 0.5).setDoubleSided(true).setExtension(coat.extensionName, coat);
 const clear = document.createExtension(KHRMaterialsTransmission).createTransmission().setTransmissionFactor(1);
 const solid = document.createExtension(KHRMaterialsVolume).createVolume().setThicknessFactor(1);
-solid.setAttenuationColor([0.95, 0.5, 0.12]).setAttenuationDistance(0.06);
+solid.setAttenuationColor([0.98, 0.68, 0.25]).setAttenuationDistance(0.08);
 const amber = material('amber', [1, 1, 1], 0, 0)
   .setExtension(clear.extensionName, clear)
   .setExtension(solid.extensionName, solid);

@@ -107,7 +107,7 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
       const taken = await stopwatch.time('trace', () =>
         studio.take(settings, conversion, output.encoding, { signal, onProgress }),
       );
-      complete = taken.complete || !signal.aborted;
+      complete = taken.complete;
       const { raster } = taken;
       if (!raster || options.signal?.aborted) break;
 

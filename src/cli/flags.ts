@@ -28,7 +28,7 @@ const GROUPS = {
     seed: ['number', 'different seeds give independent pictures'],
     maxBounces: ['count', '0 is direct light only'],
     filter: ['name', 'gaussian (default) or box'],
-    clamp: ['radiance', 'limit on a path, against fireflies; 0 is off'],
+    clamp: ['radiance', 'limit on indirect light, against fireflies; 0 is off'],
     noiseThreshold: ['noise', 'where a pixel stops sampling; 0 is off'],
     timeLimit: ['seconds', 'of tracing, for each picture'],
     denoise: ['', 'remove the noise that is left'],

@@ -1,7 +1,7 @@
 const MIDDLE_GREY = 0.18;
 
 /** The brightest twentieth of the subject is left to the tone map's shoulder; the rest stays below this. */
-const BRIGHTEST = 1.2;
+const BRIGHTEST = 2;
 
 /** Pixels this much darker than the bright ones are the void around the subject, or its deepest shadows. */
 const DARKEST_SHARE = 1 / 256;

@@ -16,12 +16,12 @@ export function groundUnder({ points, min, max, center, radius }: Hull): Ground 
   return {
     // A hair below, so that it does not fight with a flat underside.
     centerWorld: [center[0], min[1] - 1e-4 * radius, center[2]],
-    fadeStartRadius: 0.8 * footprint,
-    fadeEndRadius: 1.3 * footprint + 0.6 * height + 1e-3 * radius,
+    fadeStartRadius: 0.35 * footprint,
+    fadeEndRadius: 1.3 * footprint + 0.35 * height + 1e-3 * radius,
   };
 }
 
-const WIDEST_FADE = 0.15;
+const WIDEST_FADE = 0.25;
 
 /**
  * How many pixels in from each edge of the picture the shadow may be faded out. No round floor both holds a long

@@ -122,7 +122,7 @@ export interface Job {
   /** 0 is direct light only. */
   maxBounces?: number;
   filter?: 'box' | 'gaussian';
-  /** Limits the radiance that a path may bring, against fireflies. 0 is off. */
+  /** Limits the indirect light that a path may bring, against fireflies. 0 is off. */
   clamp?: number;
   /** A pixel stops sampling once its noise is below this. 0 is off. */
   noiseThreshold?: number;

@@ -118,7 +118,8 @@ export function planJob(job: Job, { model, map, transforms }: Sources, warn: War
   const skyMap = rig ? rigMap(rig) : map;
   const background = job.background ?? (rig ? 'white' : 'environment');
   const transparent = background !== 'environment';
-  const productShot = transparent && !job.views && views.every(({ orbit }) => orbit && orbit[1] >= 0);
+  const suitsFloor = ({ orbit }: View): boolean => (orbit ? orbit[1] >= 0 : rig !== undefined && !transforms);
+  const productShot = transparent && !job.views && views.every(suitsFloor);
   const ground = (job.ground ?? (productShot ? 'shadow' : 'none')) === 'shadow' ? groundUnder(hull()) : undefined;
 
   // A rig is set up for the camera that frames the model, and a turntable takes all the job's lights round with it.

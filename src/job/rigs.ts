@@ -31,13 +31,15 @@ function softbox(at: Orbit, widthDegrees: number, heightDegrees: number, brightn
 const RIGS: Record<RigName, Rig> = {
   studio: {
     zenith: grey(0.3),
-    horizon: grey(0.24),
-    floor: grey(0.42),
+    horizon: grey(0.16),
+    floor: grey(0.5),
     softboxes: [
-      softbox([-42, 38], 42, 42, grey(0.62)),
-      softbox([65, 14], 36, 54, grey(0.2)),
-      softbox([0, 84], 50, 40, grey(0.26)),
-      softbox([150, 30], 18, 48, grey(0.2)),
+      softbox([-42, 42], 40, 40, grey(0.62)),
+      softbox([68, 16], 30, 54, grey(0.17)),
+      softbox([0, 86], 56, 44, grey(0.28)),
+      softbox([145, 32], 16, 44, grey(0.12)),
+      // The white sweep behind the model, which glass shows and glancing reflections pick up.
+      softbox([180, -22], 110, 80, grey(0.26)),
     ],
   },
   soft: {

@@ -1,11 +1,11 @@
 import type { TraceSettings } from '../render/tracer.ts';
 import type { Job } from './job.ts';
 
-const DEFAULT_SAMPLES = 128;
+const DEFAULT_SAMPLES = 64;
 const DEFAULT_MAX_BOUNCES = 12;
 
 /** For pictures to look at. Pictures of radiance are unbiased unless the job says otherwise. */
-const DISPLAY_CLAMP = 20;
+const DISPLAY_CLAMP = 10;
 const DISPLAY_NOISE_THRESHOLD = 0.01;
 
 /** With a time limit and no sample count, it is the clock or the noise that ends a picture. */

@@ -196,6 +196,7 @@ describe('light', () => {
       LAMP,
       { sky: false, lamps: 1, ground: false, exposure: 0 },
     ],
+    ['a placed camera', { cameras: [{ position: [0, 1, 4] }] }, {}, { ground: true }],
     ['a view from below', { orbit: [0, -20] }, {}, { ground: false }],
     ['a dataset', { views: 'hemisphere:2' }, {}, { ground: false }],
   ])('for %s', async (_, job, box, expected) => {
