@@ -34,14 +34,15 @@ const panel = (positionWorld, half) => ({
   luminanceNits: 1,
 });
 
-/** By the formulas of KHR_lights_punctual. */
 function punctualIrradiance(lamp, { position, normal }) {
   const offset = subtract(lamp.positionWorld, position);
   const wi = normalize(offset);
   let cone = 1;
   if (lamp.type === 'spot') {
-    const [inner, outer] = [Math.cos(lamp.innerConeRadians), Math.cos(lamp.outerConeRadians)];
-    cone = Math.min(1, Math.max(0, (-dot(wi, lamp.directionWorld) - outer) / (inner - outer))) ** 2;
+    const outer = Math.cos(lamp.outerConeRadians);
+    const fade = (1 - outer) * (1 - lamp.innerConeRadians / lamp.outerConeRadians);
+    const within = Math.min(1, Math.max(0, (-dot(wi, lamp.directionWorld) - outer) / fade));
+    cone = within * within * (3 - 2 * within);
   }
   return (lamp.intensityCandela * cone * Math.max(0, dot(wi, normal))) / length(offset) ** 2;
 }
@@ -63,6 +64,8 @@ eachDevice('lamps', (device) => {
     ['1 cd out of range', [point([0, 3, 0], { range: 2 })], 0],
     ['a lamp at the receiver itself', [point([0, 0, 0])], 0],
     ['a lamp of 0 cd', [point([0, 1, 0], { intensityCandela: 0 })], 0],
+    ['a spot, at its inner angle', [spot([0, 1, 0], [Math.sin(0.2), -Math.cos(0.2), 0])], 1],
+    ['a spot, at its outer angle', [spot([0, 1, 0], [Math.sin(0.6), -Math.cos(0.6), 0])], 0],
     ['1 lux', [sun([0, -1, 0])], 1],
     ['1 lux from a wide disc', [sun([0, -1, 0], { angularRadiusRadians: 0.5 })], 1],
     ['1 lux from a tiny disc', [sun([0, -0.6, 0.8], { angularRadiusRadians: 2e-4 })], 0.6],

@@ -15,7 +15,7 @@ const LAMP_ROWS = 4u;
 // A lamp that lies on a surface is not shadowed by it.
 const LAMP_REACH = 0.9999;
 
-// The range window and the cone are those that KHR_lights_punctual recommends.
+// The range window is KHR_lights_punctual's. A cone's edge is a smooth step in the cosine.
 fn samplePointLamp(row: u32, positionWorld: vec3f) -> LightSample {
   let offset = lightFloats(row).xyz - positionWorld;
   let distanceSquared = dot(offset, offset);
@@ -28,7 +28,7 @@ fn samplePointLamp(row: u32, positionWorld: vec3f) -> LightSample {
   if (HAS_SPOT_LAMPS) {
     let axis = lightFloats(row + 2u);
     let cone = saturate(lightFloats(row + 3u).w - dot(axis.xyz, wiWorld) * axis.w);
-    falloff *= cone * cone;
+    falloff *= cone * cone * (3.0 - 2.0 * cone);
   }
   return LightSample(wiWorld, lampDistance * LAMP_REACH, intensity.xyz * falloff, select(0.0, DELTA_PDF, falloff > 0.0));
 }

@@ -31,6 +31,15 @@ export interface PackedLamp {
   glow: Glow;
 }
 
+/**
+ * The range of cosines over which a spot fades out. glTF leaves the curve between its two cones to the renderer. This is
+ * Blender's, so a spot from there looks as its author saw it: the rim from inner to outer angle, as a share of the cone.
+ */
+function fadeWidth({ innerConeRadians, outerConeRadians }: SpotLamp): number {
+  const blend = outerConeRadians > 0 ? 1 - innerConeRadians / outerConeRadians : 0;
+  return Math.max(1e-6, blend * (1 - Math.cos(outerConeRadians)));
+}
+
 export function packPointLamp(arena: LightArena, lamp: PointLamp | SpotLamp): PackedLamp {
   const { positionWorld: centre, range } = lamp;
   const intensity = scale(lamp.color, lamp.intensityCandela);
@@ -40,7 +49,7 @@ export function packPointLamp(arena: LightArena, lamp: PointLamp | SpotLamp): Pa
   const glow: Glow = { min: centre, max: centre, centre, power, axis: [0, 0, 0], oneSided: 1, coneRadians: Math.PI };
   if (lamp.type === 'spot') {
     const direction = normalize(lamp.directionWorld);
-    const coneScale = 1 / Math.max(0.001, Math.cos(lamp.innerConeRadians) - Math.cos(lamp.outerConeRadians));
+    const coneScale = 1 / fadeWidth(lamp);
     arena.floats.set([...direction, coneScale, 0, 0, 0, -Math.cos(lamp.outerConeRadians) * coneScale], 4 * (row + 2));
     glow.axis = scale(direction, SPOT_AXIS);
     glow.power = brightness(intensity) / (2 * SPOT_AXIS);
