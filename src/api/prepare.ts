@@ -40,7 +40,6 @@ function refuseOverwritingInputs(job: Job, files: string[]): void {
 
 /** Everything that can be refused is refused here. */
 export async function prepareJob(job: Job, output: Output, options: RenderOptions, warn: Warn): Promise<Prepared> {
-  if (job.denoise) throw new InputError({ place: 'denoise', problem: 'this release has no denoiser' });
   // What needs no model is refused without waiting for one.
   checkSize({ width: job.width ?? 1, height: job.height ?? 1 }, output);
   await checkWritable(output.pattern, output.folder);

@@ -60,7 +60,8 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
 
   const output = outputOf(job, options.output, warn);
   const linear = isLinear(output.encoding);
-  if (output.encoding !== 'float') studio.warmUp();
+  const denoise = job.denoise ?? !linear;
+  studio.warmUp({ convert: output.encoding !== 'float', denoise });
   const { plan, files, transformsFile } = await stopwatch.time('load', () => prepareJob(job, output, options, warn));
   const { size, shots, transparent, backdrop, normalization } = plan;
   const fileOptions = { ...output, alpha: transparent && !backdrop };
@@ -75,8 +76,11 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
   try {
     for (const [index, shot] of shots.entries()) {
       const { stage, camera, fadeMargins } = shot.prepare();
-      const stageOptions = { backfaces: job.backfaces ?? 'cull', threads: options.threads };
-      if (!signal.aborted) await stopwatch.time('build', () => studio.setStage(stage, stageOptions));
+      const stageOptions = { backfaces: job.backfaces ?? 'cull', threads: options.threads, animated: plan.animated };
+      if (!signal.aborted)
+        await stopwatch.time('build', () =>
+          studio.setStage(stage, stageOptions, { transparent, features: denoise ? ['guides'] : [] }),
+        );
       complete = !signal.aborted;
       if (!complete) break;
 
@@ -105,7 +109,7 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
         fadeMargins,
       };
       const taken = await stopwatch.time('trace', () =>
-        studio.take(settings, conversion, output.encoding, { signal, onProgress }),
+        studio.take(settings, { conversion, encoding: output.encoding, denoise }, { signal, onProgress }),
       );
       complete = taken.complete;
       const { raster } = taken;

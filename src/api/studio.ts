@@ -2,11 +2,31 @@ import type { Device } from '../devices/device.ts';
 import { createRaster, type Encoding, type Raster } from '../formats/images/raster.ts';
 import { meterStops } from '../job/exposure.ts';
 import type { Stage } from '../job/plan.ts';
+import type { SceneOptions } from '../pack/scene-store.ts';
 import { type Conversion, Converter } from '../render/convert.ts';
-import { type TraceHooks, type TraceResult, Tracer, type TraceSettings } from '../render/tracer.ts';
+import { BandDenoiser, bandRowsOf } from '../render/denoise/bands.ts';
+import { prepareDenoiser } from '../render/denoise/denoise.ts';
+import { networkExposure } from '../render/denoise/exposure.ts';
+import {
+  type KernelHints,
+  type Tile,
+  type TraceHooks,
+  type TraceResult,
+  Tracer,
+  type TraceSettings,
+} from '../render/tracer.ts';
 
 const METER_SIDE_PIXELS = 64;
 const METER_SAMPLES = 16;
+
+type StageOptions = Omit<SceneOptions, 'environment' | 'ground'>;
+
+/** What becomes of the traced pixels. */
+export interface Finish {
+  conversion: Conversion;
+  encoding: Encoding;
+  denoise?: boolean;
+}
 
 export interface TakenPicture extends TraceResult {
   /** Undefined if the signal came before any pixel did. */
@@ -27,44 +47,65 @@ export class Studio {
     this.converter.catch(() => {});
   }
 
-  /** Compiles the film kernels ahead of need. A failure shows when they are used. */
-  warmUp(): void {
-    this.converter.then((converter) => converter.prepare()).catch(() => {});
+  /** Compiles the kernels that finish a picture ahead of need. A failure shows when they are used. */
+  warmUp({ convert, denoise }: { convert: boolean; denoise: boolean }): void {
+    if (convert || denoise) this.converter.then((converter) => converter.prepare()).catch(() => {});
+    if (denoise) this.device.then(prepareDenoiser).catch(() => {});
   }
 
-  async setStage(stage: Stage, options: { backfaces: 'cull' | 'show'; threads?: number }): Promise<void> {
+  async setStage(stage: Stage, options: StageOptions, hints: KernelHints): Promise<void> {
     if (stage === this.stage) return;
     this.stage = undefined;
-    await this.tracer.setScene(stage.scene, { environment: stage.environment, ground: stage.ground, ...options });
+    const { scene, environment, ground } = stage;
+    await this.tracer.setScene(scene, { environment, ground, ...options }, hints);
     this.stage = stage;
   }
 
-  /** Traces a picture and converts each tile as it comes, so that the host holds only the file's own samples. */
-  async take(
-    settings: TraceSettings,
-    conversion: Conversion,
-    encoding: Encoding,
-    hooks: Omit<TraceHooks, 'onTile'>,
-  ): Promise<TakenPicture> {
+  /** Traces a picture and finishes each part as it comes, so that the host holds little but the file's own samples. */
+  async take(settings: TraceSettings, finish: Finish, hooks: Omit<TraceHooks, 'onTile'>): Promise<TakenPicture> {
+    const { conversion, encoding } = finish;
+    const { signal } = hooks;
     const converter = await this.converter;
+    const denoiser = finish.denoise ? await this.denoiserFor(settings, signal) : undefined;
     let raster: Raster | undefined;
+    const target = (): Raster => {
+      raster ??= createRaster(settings.width, settings.height, encoding);
+      return raster;
+    };
+    const convertRows = (pixels: Float32Array, top: number): Promise<void> =>
+      converter.convertRows(pixels, top, conversion, target());
+    let lastTile: Tile | undefined;
     const result = await this.tracer.trace(settings, {
       ...hooks,
-      onTile(tile) {
-        raster ??= createRaster(settings.width, settings.height, encoding);
-        return converter.convert(tile, conversion, raster);
+      async onTile(tile) {
+        lastTile = tile;
+        await (denoiser ? denoiser.add(tile, convertRows) : converter.convert(tile, conversion, target()));
       },
     });
+    const noisy = lastTile && denoiser?.rest(lastTile);
+    if (noisy?.pixels.length) await convertRows(noisy.pixels, noisy.top);
     return { ...result, raster };
   }
 
   /** The exposure for a picture, from a thumbnail of it: the same whatever its size, samples, seed and tiles. */
   async meter(settings: TraceSettings, signal?: AbortSignal): Promise<number> {
+    const raster = await this.thumbnail(settings, signal);
+    return raster ? meterStops(raster.samples) : 0;
+  }
+
+  private async thumbnail(settings: TraceSettings, signal?: AbortSignal): Promise<Raster | undefined> {
     const shrink = METER_SIDE_PIXELS / Math.max(settings.width, settings.height);
     const [width, height] = [settings.width, settings.height].map((side) => Math.ceil(side * shrink));
-    const thumbnail = { ...settings, width, height, samples: METER_SAMPLES, seed: 0, timeLimitSeconds: undefined };
-    const { raster } = await this.take(thumbnail, { scale: 1, toneMap: 'none', dither: false }, 'float', { signal });
-    return raster ? meterStops(raster.samples) : 0;
+    const small = { ...settings, width, height, samples: METER_SAMPLES, seed: 0, timeLimitSeconds: undefined };
+    const conversion: Conversion = { scale: 1, toneMap: 'none', dither: false };
+    return (await this.take(small, { conversion, encoding: 'float' }, { signal })).raster;
+  }
+
+  private async denoiserFor(settings: TraceSettings, signal?: AbortSignal): Promise<BandDenoiser> {
+    // Bands that each found their own exposure would meet in seams.
+    const whole = bandRowsOf(settings) < settings.height ? await this.thumbnail(settings, signal) : undefined;
+    const exposure = whole && networkExposure(whole.samples as Float32Array, whole.width, whole.height);
+    return new BandDenoiser(await this.device, settings, { signal, exposure, alpha: settings.transparent });
   }
 
   dispose(): void {

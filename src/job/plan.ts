@@ -52,6 +52,8 @@ export interface Plan {
   /** Lamps in a file come in any brightness, so a picture that only they light is metered. */
   exposure: number | 'auto';
   normalization?: Normalization;
+  /** The model takes several poses. */
+  animated: boolean;
 }
 
 /** Remembers the latest result, for as long as the arguments stay the same. */
@@ -159,5 +161,6 @@ export function planJob(job: Job, { model, map, transforms }: Sources, warn: War
     backdrop: transparent && background !== 'transparent' ? linearColor(background) : undefined,
     exposure: job.exposure ?? (fileLamps && !rig && !job.environment && !job.lights ? 'auto' : 0),
     normalization,
+    animated: frames.length > 1 && model.animations.length > 0,
   };
 }

@@ -136,7 +136,7 @@ export const JOB_FIELDS = {
 
   width: wholeNumber(1, MAX_SIDE_PIXELS),
   height: wholeNumber(1, MAX_SIDE_PIXELS),
-  samples: wholeNumber(1, 2 ** 24),
+  samples: wholeNumber(1, 2 ** 24 - 1),
   seed: wholeNumber(0, 2 ** 32 - 1),
   maxBounces: wholeNumber(0, 255),
   filter: oneOf('box', 'gaussian'),

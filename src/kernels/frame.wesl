@@ -21,6 +21,7 @@ struct Frame {
   clampRadiance: f32,
   // Film units for a radiance of 1: a power of two.
   filmScale: f32,
+  typicalRadiance: f32,
   noiseThreshold: f32,
   seed: u32,
   maxBounces: u32,

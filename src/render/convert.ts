@@ -102,6 +102,23 @@ export class Converter {
     }
   }
 
+  /** The same for whole rows that the host holds, from row `top` of the picture on. */
+  async convertRows(values: Float32Array, top: number, conversion: Conversion, raster: Raster): Promise<void> {
+    const { width } = raster;
+    const bandFloats = 4 * width * Math.floor(BAND_BYTES / (width * 4 * raster.samples.BYTES_PER_ELEMENT));
+    const pixels = this.device.createBuffer('pixels to convert', 4 * Math.min(bandFloats, values.length));
+    try {
+      for (let at = 0; at < values.length; at += bandFloats) {
+        const band = values.subarray(at, at + bandFloats);
+        this.device.write(pixels, 0, band);
+        const rectangle = { x: 0, y: top + at / (4 * width), width, height: band.length / (4 * width), pixels };
+        await this.convert(rectangle, conversion, raster);
+      }
+    } finally {
+      pixels.destroy();
+    }
+  }
+
   private async convertBand(
     band: Required<PixelRectangle>,
     conversion: Conversion,

@@ -7,7 +7,7 @@ import type { Rectangle, SampleRange } from './plan.ts';
 import type { TraceSettings } from './settings.ts';
 
 /** In pixels. Close to a Blackman-Harris window three pixels wide. */
-const FILTER_DEVIATIONS = { box: 0, gaussian: 0.42 };
+const FILTER_DEVIATIONS = { box: 0, gaussian: 0.42, center: -1 };
 /** Of the film's 64 bits, those below the scene's typical radiance. The rest hold bright pixels and many samples. */
 const FILM_FRACTION_BITS = 22;
 
@@ -46,6 +46,7 @@ export function encodeFrame(
     filterDeviation: FILTER_DEVIATIONS[settings.filter],
     clampRadiance: settings.clamp,
     filmScale: filmScale(scene),
+    typicalRadiance: Math.max(scene.typicalRadiance, 1e-20),
     noiseThreshold: range.measuredSamples === undefined ? 0 : settings.noiseThreshold,
     seed: settings.seed,
     maxBounces: settings.maxBounces,

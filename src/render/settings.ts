@@ -1,5 +1,6 @@
 import type { DeviceBuffer } from '../devices/device.ts';
 import type { Camera } from '../scene/scene.ts';
+import type { FeatureKind, FeatureRows } from './features.ts';
 import type { Rectangle } from './plan.ts';
 import type { TraceStats } from './stats.ts';
 
@@ -10,7 +11,8 @@ export interface TraceSettings {
   samples: number;
   seed: number;
   maxBounces: number;
-  filter: 'box' | 'gaussian';
+  /** `center` is the pixel's centre alone. */
+  filter: 'box' | 'gaussian' | 'center';
   /** The most radiance that a path may bring by an indirect route; 0 for no limit. */
   clamp: number;
   /** 0 turns adaptive sampling off. */
@@ -28,12 +30,23 @@ export interface TraceSettings {
 export interface Tile extends Rectangle {
   /** Premultiplied linear rgba as f32, top row first. Valid until `onTile`'s promise settles. */
   pixels: DeviceBuffer;
+  /** Traces the tile's features and hands them over, top rows first. Call it once at a time, from `onTile`. */
+  traceFeatures(kind: FeatureKind, onRows: (rows: FeatureRows) => void): Promise<void>;
+}
+
+/** Holds a picture's film outside the device, so that tracing can go on from it. A tile's words run row by row. */
+export interface FilmKeeper {
+  load(tile: Rectangle, filmWords: number): Uint32Array;
+  /** Whether it wants the film of a tile that is not finished. */
+  isDue(): boolean;
+  keep(tile: Rectangle, words: Uint32Array): Promise<void>;
 }
 
 export interface TraceHooks {
   /** Stops the work soon. The tile in hand is still delivered; those never reached are not. */
   signal?: AbortSignal;
   onProgress?(fraction: number): void;
+  keeper?: FilmKeeper;
   onTile(tile: Tile): Promise<void>;
 }
 

@@ -10,6 +10,7 @@ import {
 } from '../kernels/generated/layouts.ts';
 import camera from '../kernels/generated/programs/camera.ts';
 import emission from '../kernels/generated/programs/emission.ts';
+import features from '../kernels/generated/programs/features.ts';
 import ground from '../kernels/generated/programs/ground.ts';
 import route from '../kernels/generated/programs/route.ts';
 import schedule from '../kernels/generated/programs/schedule.ts';
@@ -44,6 +45,16 @@ export function pathStages(constants: Constants): Stage[] {
     ...(constants.HAS_GROUND ? [{ program: ground, entry: 'shadeGround', launch: MISS_QUEUE }] : []),
     ...(hasEmitters ? [{ program: emission, entry: 'shadeEmitter', launch: EMITTER_QUEUE }] : []),
     { program: shade, entry: 'shadeSurface', launch: SURFACE_QUEUE },
+  ];
+}
+
+/** The same round up to the hits, so that it shares those kernels. Only guides take anything from a miss. */
+export function featureStages(isGuide: boolean): Stage[] {
+  const round = pathStages({}).filter(({ entry }) => entry !== 'intersectShadow' && !entry.startsWith('shade'));
+  return [
+    ...round,
+    ...(isGuide ? [{ program: features, entry: 'guideEnvironment', launch: MISS_QUEUE }] : []),
+    { program: features, entry: 'shadeFeatures', launch: SURFACE_QUEUE },
   ];
 }
 

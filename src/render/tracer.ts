@@ -2,18 +2,22 @@
 import type { Device } from '../devices/device.ts';
 import { LAYERED_FILM_WORDS, PLAIN_FILM_WORDS } from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
+import type { Arrangement } from '../pack/parts.ts';
 import { type PackedScene, type SceneOptions, type SceneStats, SceneStore } from '../pack/scene-store.ts';
 import type { Scene } from '../scene/scene.ts';
 import { clearBytes } from './clear.ts';
-import { encodeFrame } from './frame.ts';
-import { nextRange, PATH_BYTES, PIXEL_BYTES, planLaunches, type Rectangle } from './plan.ts';
+import { FEATURE_KINDS, type FeatureKind, type FeatureRows, featureSettings, meanScale } from './features.ts';
+import { PATH_BYTES, PIXEL_BYTES, planLaunches, type Rectangle } from './plan.ts';
+import { sampleCountsOf, sampleTile } from './sampling.ts';
 import type { TraceHooks, TraceResult, TraceSettings } from './settings.ts';
-import { pathStages } from './stages.ts';
-import { compileWavefront, Wavefront } from './wavefront.ts';
+import { featureStages, pathStages } from './stages.ts';
+import { compileWavefront, Wavefront, type WavefrontKernels } from './wavefront.ts';
 import { Workspace } from './workspace.ts';
 
-export type { Tile, TraceHooks, TraceResult, TraceSettings } from './settings.ts';
+export type { FilmKeeper, Tile, TraceHooks, TraceResult, TraceSettings } from './settings.ts';
 
+/** Features come back in parts, so that the host needs little memory for them. */
+const FEATURE_READ_BYTES = 2 ** 25;
 const DEFAULT_MEMORY_BYTES = 2 ** 30;
 const TUNE: Record<string, number> = JSON.parse(process.env.TUNE ?? '{}');
 
@@ -24,38 +28,17 @@ function bestPoolSize({ info }: Device): number {
   return info.software ? 2 ** 14 : 2 ** 21;
 }
 
-/** One picture on its way. */
-interface Shot {
-  scene: PackedScene;
-  settings: TraceSettings;
-  wavefront: Wavefront;
-  poolSize: number;
-  paths: number;
-  signal?: AbortSignal;
+function compileFeatures(device: Device, kind: FeatureKind, constants: Constants): Promise<WavefrontKernels> {
+  return compileWavefront(device, featureStages(kind === 'guides'), {
+    ...constants,
+    FEATURE_KIND: FEATURE_KINDS[kind],
+  });
 }
 
-/** Samples a tile until it is done, the signal comes or `deadline` passes. */
-async function sampleTile(
-  shot: Shot,
-  tile: Rectangle,
-  deadline: number,
-  onProgress: (fraction: number) => void,
-): Promise<void> {
-  const { scene, settings, wavefront, poolSize, paths, signal } = shot;
-  const pixels = tile.width * tile.height;
-  const adaptive = settings.noiseThreshold > 0;
-  for (let firstSample = 0; firstSample < settings.samples; ) {
-    // However short the time, every pixel gets a sample.
-    const isOwed = firstSample === 0 && deadline < Infinity;
-    const range = nextRange({ firstSample, samples: isOwed ? 1 : settings.samples, pixels, paths, adaptive });
-    const goOn = (): boolean => !signal?.aborted && (isOwed || performance.now() < deadline);
-    const traced = await wavefront.traceRange(encodeFrame(scene, settings, poolSize, tile, range), tile, (started) => {
-      onProgress((range.firstSample + started / pixels) / settings.samples);
-      return goOn();
-    });
-    if (traced === 0 || !goOn()) return;
-    firstSample += range.sampleCount;
-  }
+/** What the pictures of a scene will need, so that their kernels can compile while it is packed. */
+export interface KernelHints {
+  transparent?: boolean;
+  features?: FeatureKind[];
 }
 
 export class Tracer {
@@ -77,17 +60,22 @@ export class Tracer {
     return this.#scene?.stats;
   }
 
+  get arrangement(): Arrangement | undefined {
+    return this.#scene?.arrangement;
+  }
+
   /** Only what differs from the last scene, by object identity, is packed again. */
-  async setScene(scene: Scene, options: SceneOptions): Promise<void> {
+  async setScene(scene: Scene, options: SceneOptions, hints: KernelHints = {}): Promise<void> {
     const { device, store } = await this.#parts;
     this.#scene = undefined;
     this.#scene = await store.pack(scene, options, (known: Constants) => {
-      const constants = { ...known, ...TUNE, IS_TRANSPARENT: false };
+      const constants = { ...known, ...TUNE, IS_TRANSPARENT: hints.transparent ?? false };
       compileWavefront(device, pathStages(constants), constants).catch(() => {});
+      for (const kind of hints.features ?? []) compileFeatures(device, kind, constants).catch(() => {});
     });
   }
 
-  async trace(settings: TraceSettings, { signal, onProgress, onTile }: TraceHooks): Promise<TraceResult> {
+  async trace(settings: TraceSettings, { signal, onProgress, keeper, onTile }: TraceHooks): Promise<TraceResult> {
     const { device, workspace } = await this.#parts;
     const scene = this.#scene;
     if (!scene) throw new Error('there is no scene to trace');
@@ -120,7 +108,39 @@ export class Tracer {
     const wavefront = new Wavefront(device, kernels, buffers, poolSize, workspace.lastCounters);
     const shot = { scene, settings, wavefront, poolSize, paths: poolSize * wavefronts, signal };
 
+    const filmBytes = (tile: Rectangle): number => 4 * filmWords * tile.width * tile.height;
+    const keep = async (tile: Rectangle): Promise<void> =>
+      keeper?.keep(tile, new Uint32Array(await device.read(buffers.film, 0, filmBytes(tile))));
+    const startFilm = async (tile: Rectangle): Promise<number[]> => {
+      const kept = keeper?.load(tile, filmWords);
+      if (kept) device.write(buffers.film, 0, kept);
+      else await clearBytes(device, buffers.film, 0, filmBytes(tile));
+      return kept ? sampleCountsOf(kept, filmWords) : [0];
+    };
+    const traceFeatures = async (
+      tile: Rectangle,
+      pictureSamples: number,
+      kind: FeatureKind,
+      onRows: (rows: FeatureRows) => void,
+    ): Promise<void> => {
+      const own = featureSettings(kind, settings, pictureSamples);
+      const round = await compileFeatures(device, kind, constants);
+      await clearBytes(device, buffers.film, 0, filmBytes(tile));
+      const gathering = new Wavefront(device, round, buffers, poolSize, workspace.lastCounters);
+      await sampleTile({ ...shot, settings: own, wavefront: gathering }, tile);
+      const rowBytes = 4 * filmWords * tile.width;
+      const most = Math.floor(FEATURE_READ_BYTES / rowBytes);
+      for (let row = 0; row < tile.height; row += most) {
+        const rows = { ...tile, y: tile.y + row, height: Math.min(most, tile.height - row) };
+        const words = new Int32Array(await device.read(buffers.film, row * rowBytes, filmBytes(rows)));
+        onRows({ ...rows, words, pixelWords: filmWords, scale: meanScale(own.samples) });
+      }
+    };
+
     const start = performance.now();
+    // The time limit and the rates count the tracing of paths alone.
+    let elsewhere = 0;
+    const seconds = (): number => (performance.now() - start - elsewhere) / 1000;
     const kernelSeconds = settings.profile ? new Map<string, number>() : undefined;
     device.kernelSeconds = kernelSeconds;
     let done = 0;
@@ -128,13 +148,24 @@ export class Tracer {
       for (const tile of tiles) {
         if (signal?.aborted) break;
         const share = (tile.width * tile.height) / (width * height);
-        await clearBytes(device, buffers.film, 0, 4 * filmWords * tile.width * tile.height);
-        await sampleTile(shot, tile, start + 1000 * timeLimitSeconds * (done + share), (fraction) => {
-          const timeUsed = (performance.now() - start) / 1000 / timeLimitSeconds;
-          onProgress?.(Math.min(1, Math.max(done + share * fraction, timeUsed)));
+        const reached = await sampleTile(shot, tile, {
+          counts: await startFilm(tile),
+          deadline: start + elsewhere + 1000 * timeLimitSeconds * (done + share),
+          onProgress: (fraction) =>
+            onProgress?.(Math.min(1, Math.max(done + share * fraction, seconds() / timeLimitSeconds))),
+          onBoundary: keeper && (async () => (keeper.isDue() ? keep(tile) : undefined)),
         });
         await wavefront.resolve(tile);
-        await onTile({ ...tile, pixels: buffers.colors });
+        const resolved = performance.now();
+        await keep(tile);
+        // Where noise stops a tile depends on the tiling, which must not change the features.
+        const pictureSamples = timeLimitSeconds < Infinity ? reached : samples;
+        await onTile({
+          ...tile,
+          pixels: buffers.colors,
+          traceFeatures: (kind, onRows) => traceFeatures(tile, pictureSamples, kind, onRows),
+        });
+        elsewhere += performance.now() - resolved;
         done += share;
       }
     } finally {
@@ -142,7 +173,7 @@ export class Tracer {
     }
     const stats = {
       compileSeconds: (start - compileStart) / 1000,
-      ...wavefront.tally.summary(poolSize, (performance.now() - start) / 1000),
+      ...wavefront.tally.summary(poolSize, seconds()),
       tiles: tiles.length,
       workingBytes: shot.paths * PATH_BYTES + tilePixels * (4 * filmWords + PIXEL_BYTES),
       kernelSeconds: kernelSeconds && Object.fromEntries(kernelSeconds),

@@ -49,7 +49,7 @@ describe('a product shot', () => {
   test('has no fringe: an edge keeps the colour of the model', async () => {
     const scene = await writeBox(path('glow.glb'), { emissive: [0.6, 0.3, 0.1] });
     const job = { scene, environment: { color: 'black' }, background: 'transparent', ground: 'none', toneMap: 'none' };
-    const edge = (await picture(job)).all.filter(([, , , alpha]) => alpha > 0 && alpha < 255);
+    const edge = (await picture({ ...job, denoise: false })).all.filter(([, , , alpha]) => alpha > 0 && alpha < 255);
     expect(edge.length).toBeGreaterThan(50);
     expect(
       Math.max(...edge.flatMap((pixel) => [203.4, 148.9, 89.0].map((value, c) => Math.abs(pixel[c] - value)))),

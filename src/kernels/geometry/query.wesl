@@ -1,4 +1,5 @@
 // A path's question to the BVH: which ray it asks about, and which triangles count.
+import package::frame::frame;
 import package::geometry::ray::{Hit, Ray, TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_CULLED, TRIANGLE_NUMBER};
 import package::geometry::surface::surfacePoint;
 import package::materials::material::materialOpacity;
@@ -32,6 +33,8 @@ fn countsAsHit(query: Query, hit: Hit, isFront: bool) -> bool {
   let triangle = hit.word & TRIANGLE_NUMBER;
   let opacity = materialOpacity(surfacePoint(triangle, hit.barycentrics));
   if (opacity <= 0.0 || opacity >= 1.0) { return opacity > 0.0; }
+  // A single ray through the pixel's centre would make speckle of a blend.
+  if (frame.filterDeviation < 0.0) { return opacity >= 0.5; }
   // The number belongs to this ray and triangle, so a triangle that lies in several leaves gives one answer.
   let key = triangle * 0x9e3779b9u + hit.instance * 0x85ebca6bu + (2u * bounces + u32(query.isShadow)) * 0xc2b2ae35u;
   return sample1(loadSampler(query.path), key) < opacity;

@@ -15,6 +15,8 @@ export interface DenoiseOptions {
   signal?: AbortSignal;
   /** Denoises alpha too, for a transparent background. Otherwise it is copied. */
   alpha?: boolean;
+  /** From `networkExposure`, where the picture is a part of a larger one. */
+  exposure?: number;
 }
 
 /** The network takes a thinner picture for a speck on black, and darkens it. */
@@ -24,11 +26,14 @@ const SHORTEST_SIDE = 4;
 export async function denoise(
   device: Device,
   picture: NoisyPicture,
-  { signal, alpha = false }: DenoiseOptions = {},
+  {
+    signal,
+    alpha = false,
+    exposure = networkExposure(picture.color, picture.width, picture.height),
+  }: DenoiseOptions = {},
 ): Promise<Float32Array> {
   const { width, height, color } = picture;
   if (Math.min(width, height) < SHORTEST_SIDE) return color.slice();
-  const exposure = networkExposure(color, width, height);
   if (!alpha) {
     const tiles = split({ left: 0, top: 0, right: width, bottom: height }, TILE_SIDE);
     const result = await denoiseTiles(device, picture, { tiles, exposure, signal });

@@ -1,0 +1,112 @@
+// The stages that take the place of shading in a wavefront that gathers the denoiser's guides or the passes.
+// Its paths carry no radiance, so the camera only counts them.
+import package::film::feature_sums::{
+  FEATURE_KIND, FINISH_FEATURES, GUIDE_FEATURES, POINT_FEATURES, addFeatures, storePoint
+};
+import package::film::record::IS_TRANSPARENT;
+import package::frame::{flatIndex, frame};
+import package::geometry::ray::{TRIANGLE_NUMBER, hitFromWords};
+import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
+import package::lights::direct::environmentRadiance;
+import package::materials::bsdf::{SurfaceTraits, surfaceTraits};
+import package::materials::interior::{HAS_INTERIORS, crossingEta, mediaAtCrossing, stackAfterCrossing};
+import package::materials::record::{FEATURE_SOLID_GLASS, MATERIAL_ROW_FEATURES, MATERIAL_ROW_TRANSMISSION, materialWords};
+import package::paths::state::{
+  FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
+  loadFlags, loadVector, loadWord, loadWords, storeFloats, storeVector, storeWords
+};
+import package::queues::queues::{
+  FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, RAY_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE, enqueue, queueLength, queuedPath
+};
+
+// Rougher mirrors and glass blur what they show, so its edges are no guide.
+const SHARP_ROUGHNESS = 0.1;
+
+// Where a ray goes on through clear glass. It takes no chances, so that a few samples give a clean guide.
+fn throughGlass(path: u32, surface: Surface, normal: vec3f, direction: vec3f) -> vec3f {
+  let material = surface.point.material;
+  if (!HAS_INTERIORS || (materialWords(material, MATERIAL_ROW_FEATURES).x & FEATURE_SOLID_GLASS) == 0u) { return direction; }
+  let solid = materialWords(material, MATERIAL_ROW_TRANSMISSION).y;
+  let isEntering = dot(direction, surface.geometricNormalWorld) < 0.0;
+  let stack = loadWord(path, FIELD_EXTRA, 0u);
+  let stackBehind = stackAfterCrossing(stack, solid, isEntering);
+  let eta = crossingEta(mediaAtCrossing(stack, stackBehind, solid, isEntering), 0u);
+  let tangential = (direction - normal * dot(direction, normal)) / eta;
+  let cosSquared = 1.0 - dot(tangential, tangential);
+  if (cosSquared <= 0.0) { return reflect(direction, normal); }
+  storeWords(path, FIELD_EXTRA, vec4u(stackBehind, 0u, 0u, 0u));
+  return tangential - normal * sqrt(cosSquared);
+}
+
+// Gives whether the path goes on, past a mirror or clear glass.
+fn followSharp(path: u32, surface: Surface, traits: SurfaceTraits, direction: vec3f, tint: vec3f) -> bool {
+  let flags = loadFlags(path);
+  let isGlass = traits.transmission * (1.0 - traits.metallic) > 0.5;
+  if (traits.roughness > SHARP_ROUGHNESS || !(isGlass || traits.metallic > 0.5)) { return false; }
+  if ((flags & PATH_BOUNCES) >= frame.maxBounces) { return false; }
+  var onward = reflect(direction, traits.normalWorld);
+  if (isGlass) { onward = throughGlass(path, surface, traits.normalWorld, direction); }
+  storeVector(path, FIELD_ORIGIN, rayOriginWorld(surface, onward), 0u);
+  storeVector(path, FIELD_DIRECTION, normalize(onward), select(flags & PATH_BOUNCES, flags, isGlass) + 1u);
+  storeFloats(path, FIELD_THROUGHPUT, vec4f(tint, 0.0));
+  return true;
+}
+
+// Gives the queue that the path joins.
+fn gatherFeatures(path: u32) -> u32 {
+  let pixel = loadWord(path, FIELD_IDENTITY, 2u);
+  let hit = hitFromWords(loadWords(path, FIELD_HIT));
+  let triangle = hit.word & TRIANGLE_NUMBER;
+  let surface = surfaceAt(hit.instance, triangle, hit.barycentrics);
+  if (FEATURE_KIND == POINT_FEATURES) {
+    storePoint(pixel, triangle, hit.instance, surface.positionWorld, surface.point.uv);
+    return FINISHED_QUEUE;
+  }
+  let direction = loadVector(path, FIELD_DIRECTION);
+  let traits = surfaceTraits(surface, -direction);
+  if (FEATURE_KIND == FINISH_FEATURES) {
+    addFeatures(pixel, vec3f(traits.roughness, traits.metallic, 1.0), vec3f(0.0));
+    return FINISHED_QUEUE;
+  }
+  let albedo = loadVector(path, FIELD_THROUGHPUT) * traits.albedo;
+  if (FEATURE_KIND == GUIDE_FEATURES && followSharp(path, surface, traits, direction, albedo)) { return RAY_QUEUE; }
+  addFeatures(pixel, albedo, traits.normalWorld);
+  return FINISHED_QUEUE;
+}
+
+// Reads queue:   surfaces
+// Writes queues: rays or finished
+// Path state:    reads hit, direction, throughput, identity; writes origin, direction, throughput
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn shadeFeatures(
+  @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
+) {
+  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  var path = 0u;
+  var next = NO_QUEUE;
+  if (slot < queueLength(SURFACE_QUEUE)) {
+    path = queuedPath(SURFACE_QUEUE, slot);
+    next = gatherFeatures(path);
+  }
+  enqueue(next, NO_QUEUE, path, local);
+}
+
+// The environment is its own albedo, so that the denoiser keeps its detail.
+// Reads queue: misses
+// Path state:  reads direction, throughput, identity
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn guideEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  if (slot >= queueLength(MISS_QUEUE)) { return; }
+  let path = queuedPath(MISS_QUEUE, slot);
+  let flags = loadFlags(path);
+  let isDirect = (flags & PATH_BOUNCES) == 0u;
+  if (IS_TRANSPARENT && isDirect) { return; }
+  let direction = loadVector(path, FIELD_DIRECTION);
+  var albedo = loadVector(path, FIELD_THROUGHPUT);
+  if (!IS_TRANSPARENT || (flags & PATH_SEE_THROUGH) == 0u) {
+    let radiance = environmentRadiance(direction);
+    albedo *= radiance / (radiance + frame.typicalRadiance);
+  }
+  addFeatures(loadWord(path, FIELD_IDENTITY, 2u), albedo, select(-direction, vec3f(0.0), isDirect));
+}

@@ -1,0 +1,67 @@
+// What a second, short wavefront gathers about the surfaces in each pixel. film/feature_sums.wesl gives the words.
+import {
+  FEATURE_SCALE,
+  FINISH_FEATURES,
+  GUIDE_FEATURES,
+  POINT_FEATURES,
+  SURFACE_FEATURES,
+} from '../kernels/generated/layouts.ts';
+import type { Rectangle } from './plan.ts';
+import type { TraceSettings } from './settings.ts';
+
+export const FEATURE_KINDS = {
+  guides: GUIDE_FEATURES,
+  surface: SURFACE_FEATURES,
+  finish: FINISH_FEATURES,
+  point: POINT_FEATURES,
+};
+
+export type FeatureKind = keyof typeof FEATURE_KINDS;
+
+/** Some rows of a tile. */
+export interface FeatureRows extends Rectangle {
+  words: Int32Array;
+  pixelWords: number;
+  /** Turns a sum into a mean. */
+  scale: number;
+}
+
+/** The first word of each of a pixel's two triples of sums. */
+export const FIRST_TRIPLE = 2;
+export const SECOND_TRIPLE = 5;
+
+const MOST_SAMPLES = 64;
+const GUIDE_BOUNCES = 8;
+
+/** The picture's own first camera rays: 8 of 16 samples, 16 of 64, 32 of 256. */
+export function featureSettings(kind: FeatureKind, settings: TraceSettings, pictureSamples: number): TraceSettings {
+  const plain = { ...settings, noiseThreshold: 0, maxBounces: Math.min(settings.maxBounces, GUIDE_BOUNCES) };
+  if (kind === 'point') {
+    return { ...plain, samples: 1, filter: 'center', camera: { ...settings.camera, lens: undefined } };
+  }
+  const enough = 2 ** Math.ceil(Math.log2(pictureSamples) / 2 + 1);
+  return { ...plain, samples: Math.min(pictureSamples, enough, MOST_SAMPLES) };
+}
+
+export const meanScale = (samples: number): number => 1 / (FEATURE_SCALE * samples);
+
+/** Rows of a picture, `channels` floats a pixel. */
+export interface Plane {
+  values: Float32Array;
+  width: number;
+  channels: number;
+  /** The picture's row that is the plane's first. */
+  top: number;
+}
+
+/** Writes the means of `count` sums, from a pixel's `firstWord` on. */
+export function copyMeans(rows: FeatureRows, firstWord: number, count: number, plane: Plane): void {
+  const { words, pixelWords, scale } = rows;
+  const { values, channels } = plane;
+  for (let row = 0, from = firstWord; row < rows.height; row++) {
+    let to = channels * ((rows.y + row - plane.top) * plane.width + rows.x);
+    for (let column = 0; column < rows.width; column++, from += pixelWords, to += channels) {
+      for (let channel = 0; channel < count; channel++) values[to + channel] = words[from + channel] * scale;
+    }
+  }
+}

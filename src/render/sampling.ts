@@ -1,0 +1,68 @@
+// Takes a tile through its ranges of samples.
+import { FILM_SAMPLE_COUNT } from '../kernels/generated/layouts.ts';
+import type { PackedScene } from '../pack/scene-store.ts';
+import { encodeFrame } from './frame.ts';
+import { nextRange, type Rectangle } from './plan.ts';
+import type { TraceSettings } from './settings.ts';
+import type { Wavefront } from './wavefront.ts';
+
+/** While the film is kept, a range in hand is always finished, so it should take about this long. */
+const KEPT_RANGE_MILLISECONDS = 1000;
+
+/** One picture on its way. */
+export interface Shot {
+  scene: PackedScene;
+  settings: TraceSettings;
+  wavefront: Wavefront;
+  poolSize: number;
+  paths: number;
+  signal?: AbortSignal;
+}
+
+export interface TileCourse {
+  deadline?: number;
+  onProgress?(fraction: number): void;
+  /** The sample counts that the film's pixels already have, in rising order. */
+  counts?: number[];
+  /** Called between ranges. With it, no range is cut short, so the film can be taken up again there. */
+  onBoundary?(): Promise<void>;
+}
+
+export function sampleCountsOf(film: Uint32Array, filmWords: number): number[] {
+  const counts = new Set<number>();
+  for (let word = 0; word < film.length; word += filmWords) counts.add(film[word] & FILM_SAMPLE_COUNT);
+  return [...counts].sort((a, b) => a - b);
+}
+
+/** Samples a tile until it is done, the signal comes or the deadline passes. Gives the sample count that it reached. */
+export async function sampleTile(shot: Shot, tile: Rectangle, course: TileCourse = {}): Promise<number> {
+  const { scene, settings, wavefront, poolSize, paths, signal } = shot;
+  const { deadline = Infinity, onProgress, counts = [0], onBoundary } = course;
+  const pixels = tile.width * tile.height;
+  const adaptive = settings.noiseThreshold > 0;
+  let longestRange = onBoundary ? 1 : Infinity;
+  let firstSample = counts[0];
+  while (firstSample < settings.samples) {
+    // However short the time, every pixel gets a sample.
+    const isOwed = firstSample === 0 && deadline < Infinity;
+    // A range takes the pixels that have just `firstSample` samples, so it must end where others wait to join.
+    const joining = counts.find((count) => count > firstSample);
+    const samples = Math.min(isOwed ? 1 : settings.samples, joining ?? Infinity, firstSample + longestRange);
+    const range = nextRange({ firstSample, samples, pixels, paths, adaptive });
+    const goOn = (): boolean => !signal?.aborted && (isOwed || performance.now() < deadline);
+    const start = performance.now();
+    const traced = await wavefront.traceRange(encodeFrame(scene, settings, poolSize, tile, range), tile, (started) => {
+      onProgress?.((range.firstSample + started / pixels) / settings.samples);
+      return onBoundary !== undefined || goOn();
+    });
+    if (traced === 0 && joining === undefined) break;
+    firstSample = traced === 0 ? (joining ?? firstSample) : firstSample + range.sampleCount;
+    if (!goOn()) break;
+    if (onBoundary && traced > 0) {
+      const growth = Math.min(4, KEPT_RANGE_MILLISECONDS / (performance.now() - start));
+      longestRange = Math.max(1, Math.floor(range.sampleCount * growth));
+      await onBoundary();
+    }
+  }
+  return firstSample;
+}
