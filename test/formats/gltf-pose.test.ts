@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { sceneBounds } from '../../src/scene/bounds.ts';
 import { column, determinant, identity, invert } from '../../src/scene/matrix.ts';
-import { box, firstPrimitive, Gltf, rounded, TRIANGLE, worldCorners } from '../support/gltf.ts';
+import { box, firstPrimitive, Gltf, QUAD, rounded, TRIANGLE, worldCorners } from '../support/gltf.ts';
 
 const QUARTER_TURN_Z = [0, 0, Math.SQRT1_2, Math.SQRT1_2];
 const QUARTER_TURN_Y = [0, Math.SQRT1_2, 0, Math.SQRT1_2];
@@ -241,6 +241,14 @@ describe('morphs and skins', () => {
     expect(worldCorners(scene)).toEqual(rounded([4e6 + 0.01, 0, 0, 4e6 - 0.99, 0, 0, 4e6 + 0.01, 1, 0]));
     expect(determinant(scene.instances[0].worldFromObject)).toBe(-1);
     expect(rounded(firstPrimitive(scene).normals).slice(0, 3)).toEqual([0, 0, 1]);
+  });
+
+  test('normals follow a surface that uneven weights tilt, though no joint turns', async () => {
+    const gltf = new Gltf();
+    const JOINTS_0 = new Uint8Array([0, 1, 1, 0].flatMap((joint) => [joint, 0, 0, 0]));
+    const mesh = gltf.mesh({ ...QUAD, JOINTS_0, WEIGHTS_0: Array(4).fill([1, 0, 0, 0]).flat() });
+    gltf.node({ mesh, skin: gltf.add('skins', { joints: [gltf.node({}), gltf.node({ translation: [0, 0, 0.75] })] }) });
+    expect(rounded(firstPrimitive(await gltf.pose()).normals)).toEqual(Array(4).fill([-0.6, 0, 0.8]).flat());
   });
 
   test('a joint that the skin lacks is refused', async () => {

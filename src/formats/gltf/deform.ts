@@ -1,6 +1,8 @@
 import type { Primitive as GltfPrimitive } from '@gltf-transform/core';
+import { add, column, cross, dot, normalize, scale, vectorAt } from '../../scene/matrix.ts';
 import { invalid } from './faults.ts';
 import { type Geometry, readAttribute, type Site } from './primitives.ts';
+import { smoothGroups, surfaceNormals } from './surface-normals.ts';
 
 /** Adds the weighted morph targets. */
 export function morph(rest: Geometry, source: GltfPrimitive, weights: ArrayLike<number>, site: Site): Geometry {
@@ -71,11 +73,45 @@ function blend(m: Float64Array, vertex: number, sets: Influences[], matrices: Fl
   for (let at = 0; at < 15; at++) m[at] = total === 0 ? matrices[at] : m[at] / total;
 }
 
-function storeUnit(out: Float32Array, at: number, x: number, y: number, z: number): void {
+/** Takes the direction at `at` through `m`, and makes it a unit vector. */
+function turn(directions: Float32Array, at: number, m: Float64Array): void {
+  const x = m[0] * directions[at] + m[4] * directions[at + 1] + m[8] * directions[at + 2];
+  const y = m[1] * directions[at] + m[5] * directions[at + 1] + m[9] * directions[at + 2];
+  const z = m[2] * directions[at] + m[6] * directions[at + 1] + m[10] * directions[at + 2];
   const reciprocal = 1 / (Math.sqrt(x * x + y * y + z * z) || 1);
-  out[at] = x * reciprocal;
-  out[at + 1] = y * reciprocal;
-  out[at + 2] = z * reciprocal;
+  directions[at] = x * reciprocal;
+  directions[at + 1] = y * reciprocal;
+  directions[at + 2] = z * reciprocal;
+}
+
+/** Each joint's cofactors, of like size: the inverse transpose, but following the winding where a joint mirrors. */
+function normalMatrices(matrices: Float64Array): Float64Array {
+  const cofactors = new Float64Array(matrices.length);
+  for (let start = 0; start < matrices.length; start += 16) {
+    const [x, y, z] = [0, 1, 2].map((axis) => column(matrices.subarray(start), axis));
+    const matrix = [...cross(y, z), 0, ...cross(z, x), 0, ...cross(x, y)];
+    const size = Math.hypot(...matrix) || 1;
+    for (const [at, value] of matrix.entries()) cofactors[start + at] = value / size;
+  }
+  return cofactors;
+}
+
+/**
+ * Where weights change across a surface, it tilts by more than its joints' blend tells, and shadows would not agree
+ * with the shading. So each normal gets the rotation from the surface's `expected` unit normal to its `actual` one.
+ */
+function followSurface(normals: Float32Array, expected: Float32Array, actual: Float32Array): void {
+  for (let vertex = 0; 3 * vertex < normals.length; vertex++) {
+    const normal = vectorAt(normals, vertex);
+    const from = vectorAt(expected, vertex);
+    const to = normalize(vectorAt(actual, vertex));
+    const cosine = dot(from, to);
+    // A surface that has folded over or has no area tells nothing.
+    if (!(cosine > 0)) continue;
+    const axis = cross(from, to);
+    const across = cross(axis, normal);
+    normals.set(add(add(normal, across), scale(cross(axis, across), 1 / (1 + cosine))), 3 * vertex);
+  }
 }
 
 /** Linear blend skinning. `matrices` holds 16 numbers for each joint. */
@@ -83,39 +119,23 @@ export function skin(rest: Geometry, source: GltfPrimitive, matrices: Float64Arr
   const vertexCount = rest.positions.length / 3;
   const sets = readInfluences(source, vertexCount, site);
   const [positions, normals, tangents] = [rest.positions.slice(), rest.normals?.slice(), rest.tangents?.slice()];
+  const cofactors = normalMatrices(matrices);
+  const groups = normals && smoothGroups(rest.positions, normals);
+  const expected = groups && surfaceNormals(rest, groups);
   const m = new Float64Array(16);
   for (let vertex = 0; vertex < vertexCount; vertex++) {
     blend(m, vertex, sets, matrices, site);
     const at = 3 * vertex;
-    let x = positions[at];
-    let y = positions[at + 1];
-    let z = positions[at + 2];
+    const x = positions[at];
+    const y = positions[at + 1];
+    const z = positions[at + 2];
     for (let row = 0; row < 3; row++) positions[at + row] = m[row] * x + m[4 + row] * y + m[8 + row] * z + m[12 + row];
-    if (normals) {
-      x = normals[at];
-      y = normals[at + 1];
-      z = normals[at + 2];
-      // The cofactor matrix: the inverse transpose up to scale, and it follows the winding where a joint mirrors.
-      storeUnit(
-        normals,
-        at,
-        (m[5] * m[10] - m[6] * m[9]) * x + (m[9] * m[2] - m[10] * m[1]) * y + (m[1] * m[6] - m[2] * m[5]) * z,
-        (m[6] * m[8] - m[4] * m[10]) * x + (m[10] * m[0] - m[8] * m[2]) * y + (m[2] * m[4] - m[0] * m[6]) * z,
-        (m[4] * m[9] - m[5] * m[8]) * x + (m[8] * m[1] - m[9] * m[0]) * y + (m[0] * m[5] - m[1] * m[4]) * z,
-      );
-    }
-    if (tangents) {
-      x = tangents[4 * vertex];
-      y = tangents[4 * vertex + 1];
-      z = tangents[4 * vertex + 2];
-      storeUnit(
-        tangents,
-        4 * vertex,
-        m[0] * x + m[4] * y + m[8] * z,
-        m[1] * x + m[5] * y + m[9] * z,
-        m[2] * x + m[6] * y + m[10] * z,
-      );
-    }
+    if (tangents) turn(tangents, 4 * vertex, m);
+    if (!normals || !expected) continue;
+    blend(m, vertex, sets, cofactors, site);
+    turn(normals, at, m);
+    turn(expected, at, m);
   }
+  if (normals && groups && expected) followSurface(normals, expected, surfaceNormals({ ...rest, positions }, groups));
   return { ...rest, positions, normals, tangents };
 }
