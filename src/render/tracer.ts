@@ -19,7 +19,7 @@ export type { FilmKeeper, Tile, TraceHooks, TraceResult, TraceSettings } from '.
 /** Features come back in parts, so that the host needs little memory for them. */
 const FEATURE_READ_BYTES = 2 ** 25;
 const DEFAULT_MEMORY_BYTES = 2 ** 30;
-const TUNE: Record<string, number> = JSON.parse(process.env.TUNE ?? '{}');
+export const TUNE: Record<string, number> = JSON.parse(process.env.TUNE ?? '{}');
 
 /** A thread's pool stays in its cache; a GPU's keeps every core busy through each launch. */
 function bestPoolSize({ info }: Device): number {

@@ -3,6 +3,7 @@ import { BINDING_LENGTHS_OFFSET } from '../../src/devices/wasm/frame.ts';
 import type { Emitter } from './emitter.ts';
 import { boolMask, broadcast, concatenate, split, swizzle } from './lanes.ts';
 import { binary, signSuffix, unary } from './operators.ts';
+import { element, store } from './references.ts';
 import { inVector, numeric, Refusal, strideOf } from './types.ts';
 import {
   asNumeric,
@@ -54,6 +55,13 @@ const clamp: Builtin = (out, x, low, high) => {
 const select: Builtin = (out, ifFalse, ifTrue, condition) => {
   const [no, yes] = alike(out, [ifFalse, ifTrue]);
   if (condition.constant?.length === 1) return condition.constant[0] ? yes : no;
+  // A mask is all ones where it is set.
+  if (inVector(no.type) && yes.constant?.every((x) => x === -1) && no.type.scalar === 'i32') {
+    return computed(no.type, `(v128.or ${out.code(no)} ${boolMask(out, condition)})`);
+  }
+  if (inVector(no.type) && no.constant?.every((x) => Object.is(x, 0))) {
+    return computed(no.type, `(v128.and ${out.code(yes)} ${boolMask(out, condition)})`);
+  }
   const choices = `${out.code(yes)} ${out.code(no)}`;
   if (!inVector(no.type)) return computed(no.type, `(select ${choices} ${out.code(condition)})`);
   return computed(no.type, `(v128.bitselect ${choices} ${boolMask(out, condition)})`);
@@ -157,7 +165,17 @@ export const NUMERIC_BUILTINS: Record<string, Builtin> = {
 };
 
 /** Kernel functions whose portable WGSL body is replaced by the instruction that WGSL lacks. */
-export const INTRINSICS: Record<string, Builtin> = { laneBits };
+export const INTRINSICS: Record<string, Builtin> = {
+  laneBits,
+  shuffleBytes: (out, v, bytes) => computed(v.type, `(i8x16.swizzle ${out.code(v)} ${out.code(bytes)})`),
+};
+
+/** The intrinsic that writes a vector to four words of an array, at any index. */
+export function storeLanes(out: Emitter, [words, index, vector]: readonly Value[]): undefined {
+  const first = element(out, words, asNumeric(index));
+  if (first.kind !== 'memory') throw new Refusal('storeLanes needs a pointer to an array');
+  store(out, { ...first, type: vector.type }, vector);
+}
 
 const ATOMIC_INSTRUCTIONS: Record<string, string> = {
   atomicAdd: 'rmw.add',

@@ -1,6 +1,6 @@
 // Calls: constructors, built-in functions, and the program's own, which are inlined unless large and much used.
 import type { FnElem, FunctionCallExpression } from 'wesl';
-import { INTRINSICS, NUMERIC_BUILTINS, pointerBuiltin, takesPointer } from './builtins.ts';
+import { INTRINSICS, NUMERIC_BUILTINS, pointerBuiltin, storeLanes, takesPointer } from './builtins.ts';
 import { Emitter } from './emitter.ts';
 import { evaluate } from './expressions.ts';
 import { findType, nameOf, resolveType } from './globals.ts';
@@ -142,6 +142,7 @@ export function call(scope: Scope, node: FunctionCallExpression): Value | undefi
   const template = (node.function.kind === 'type' ? node.function.templateParams : node.templateArgs) ?? [];
   const args = node.arguments.map((argument) => evaluate(scope, argument));
   const own = source.declarations.get(name);
+  if (own && name === 'storeLanes') return storeLanes(out, args);
   if (own?.kind === 'fn' && !Object.hasOwn(INTRINSICS, name)) return callOwn(scope, own, args);
   const builtin = own ? INTRINSICS[name] : NUMERIC_BUILTINS[name];
   if (builtin) return builtin(out, ...args.map((arg) => out.pin(asNumeric(arg))));

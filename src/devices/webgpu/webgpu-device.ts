@@ -5,6 +5,7 @@ import type { BufferOptions, Device, DeviceBuffer, DeviceInfo, DeviceLimits, Ker
 import { addSeconds, type BoundKernel, boundBuffers, KernelCache } from '../kernel-cache.ts';
 import { tooLarge } from '../limits.ts';
 import { BufferUsage, MAP_MODE_READ } from './flags.ts';
+import { StagingPool } from './staging.ts';
 import { createTexelPages, PAGE_WORDS, writeTexelPages } from './texel-pages.ts';
 
 /** How long one submission should take: far below any watchdog, and far above the cost of making it. */
@@ -28,6 +29,7 @@ export class WebGpuDevice implements Device {
   allocatedBytes = 0;
   kernelSeconds: Map<string, number> | undefined;
   readonly #device: GPUDevice;
+  readonly #staging: StagingPool;
   readonly #kernels = new KernelCache<GpuKernel>();
   readonly #modules = new WeakMap<GpuProgram, GPUShaderModule>();
   readonly #bindGroups = new WeakMap<Launch, GPUBindGroup>();
@@ -39,6 +41,7 @@ export class WebGpuDevice implements Device {
 
   constructor(device: GPUDevice, info: DeviceInfo) {
     this.#device = device;
+    this.#staging = new StagingPool(device);
     this.info = info;
     const { maxBufferSize, maxStorageBufferBindingSize, maxTextureArrayLayers } = device.limits;
     this.limits = {
@@ -182,18 +185,16 @@ export class WebGpuDevice implements Device {
   async #readBack(source: GPUBuffer, byteOffset: number, size: number): Promise<ArrayBuffer> {
     const device = this.#device;
     const staging = this.#checked(() => {
-      const buffer = device.createBuffer({ size, usage: BufferUsage.MAP_READ | BufferUsage.COPY_DST });
+      const buffer = this.#staging.take(size);
       const encoder = device.createCommandEncoder();
       encoder.copyBufferToBuffer(source, byteOffset, buffer, 0, size);
       device.queue.submit([encoder.finish()]);
       return buffer;
     });
-    try {
-      await this.#guard(staging.mapAsync(MAP_MODE_READ));
-      return staging.getMappedRange().slice(0);
-    } finally {
-      staging.destroy();
-    }
+    await this.#guard(staging.mapAsync(MAP_MODE_READ, 0, size));
+    const bytes = staging.getMappedRange(0, size).slice(0);
+    this.#staging.giveBack(staging);
+    return bytes;
   }
 
   #encode(pass: GPUComputePassEncoder, launch: Launch): void {

@@ -1,171 +1,240 @@
 // The CPU's traversal: one ray against four boxes, or four triangles, in each SIMD operation.
+// A lone ray would spend most of its time on cache misses and mispredicted branches. So a batch of rays takes
+// turns, one step each: the loads of a whole turn are started together, and a step has no branch.
 import package::geometry::query::{Query, countsAsHit, queryRay};
 import package::geometry::ray::{
-  BOX_SLACK, Coordinates, Hit, NO_HIT, Ray, Shear, bvh, bvhFloats, intersection, makeShear, project, rayToObject, reciprocal
+  BOX_SLACK, Coordinates, Hit, NO_HIT, Ray, Shear, bvh, hitFromWords, hitWords, intersection, makeShear, project,
+  rayToObject, reciprocal
 };
+import package::geometry::simd::{bytesOfLanes, laneBits, shuffleBytes, sortedDown};
 import package::geometry::surface::HAS_INSTANCES;
 
+const RAY_BATCH = 64u;
+
 // A child is its row times four, plus its kind.
+const KIND_NODE = 0u;
 const KIND_TRIANGLES = 1u;
 const KIND_INSTANCE = 2u;
-// The fourth kind is only ever on the stack.
+// The fourth kind is only ever on a stack.
+const KIND_EXIT = 3u;
 const LEAVE_INSTANCE = 3u;
 const STACK_BOTTOM = 7u;
+const NO_CHILD = 0xffffffffu;
 
-// Three children a level, for two trees of 31 levels. An entry is a child and the bits of its distance.
-var<private> stack: array<vec2u, 192>;
+// Three children a level for two trees of 31 levels. An odd number of cache lines spreads the stacks over the cache.
+const STACK_WORDS = 208u;
+const STACK_DISTANCES = RAY_BATCH * STACK_WORDS;
 
-// The compiler replaces this with one instruction.
-fn laneBits(mask: vec4<bool>) -> u32 { return dot(vec4u(mask), vec4u(1u, 2u, 4u, 8u)); }
-
-struct Slabs {
-  origin: vec3f,
-  inverse: vec3f,
-  // The rows of a node that hold the sides which the ray meets first, and last.
-  nearX: u32,
-  nearY: u32,
-  nearZ: u32,
+// A ray in the space of the tree that it is in.
+struct Space {
+  origin: vec4f,
+  inverse: vec4f,
+  shearOrigin: vec4f,
+  slopes: vec4f,
+  // Three times each of the shear's axes, which is where a block keeps it; the instance.
+  rows: vec4u,
 }
 
-fn makeSlabs(ray: Ray) -> Slabs {
-  let inverse = reciprocal(ray.direction);
-  let negative = laneBits(inverse.xyzz < vec4f(0.0));
-  return Slabs(ray.origin, inverse, negative & 1u, (negative >> 1u) & 1u, (negative >> 2u) & 1u);
+struct Walk {
+  space: Space,
+  hit: vec4u,
+  limit: f32,
+  top: u32,
+  path: u32,
+  padding: array<u32, 5>,
 }
 
-fn blockCoordinates(block: u32, axis: u32) -> Coordinates {
-  let row = block + 3u * axis;
+struct Turn {
+  ray: u32,
+  child: u32,
+}
+
+var<private> walks: array<Walk, RAY_BATCH>;
+var<private> worlds: array<Space, RAY_BATCH>;
+// The children that are still to visit, and after them the bits of their distances.
+var<private> stacks: array<u32, 2u * STACK_DISTANCES>;
+// The rays that wait at each kind of child. Their four counts are the bytes of one word.
+var<private> turns: array<Turn, 4u * RAY_BATCH>;
+// Takes what was loaded only to have it cached.
+var<private> sink: array<u32, 1>;
+
+// For each set of lanes, those lanes, last first. A shadow ray takes children as they are stored.
+const PACKED_LANES = array(
+  vec4u(0u), vec4u(0u), vec4u(1u), vec4u(1u, 0u, 0u, 0u), vec4u(2u), vec4u(2u, 0u, 0u, 0u), vec4u(2u, 1u, 0u, 0u),
+  vec4u(2u, 1u, 0u, 0u), vec4u(3u), vec4u(3u, 0u, 0u, 0u), vec4u(3u, 1u, 0u, 0u), vec4u(3u, 1u, 0u, 0u),
+  vec4u(3u, 2u, 0u, 0u), vec4u(3u, 2u, 0u, 0u), vec4u(3u, 2u, 1u, 0u), vec4u(3u, 2u, 1u, 0u),
+);
+
+// The compiler replaces this with one store.
+fn storeLanes(words: ptr<private, array<u32, 2u * STACK_DISTANCES>>, first: u32, v: vec4u) {
+  for (var lane = 0u; lane < 4u; lane++) { (*words)[first + lane] = v[lane]; }
+}
+
+fn makeSpace(ray: Ray, instance: u32) -> Space {
+  let shear = makeShear(ray);
+  return Space(ray.origin.xyzz, reciprocal(ray.direction).xyzz, shear.origin.xyzz, shear.slopes.xyzz, vec4u(3u * shear.axes, instance));
+}
+
+fn waitAt(counts: u32, ray: u32, child: u32) -> u32 {
+  let shift = (child & 3u) * 8u;
+  let place = (child & 3u) * RAY_BATCH + ((counts >> shift) & 255u);
+  turns[place].ray = ray;
+  turns[place].child = child;
+  return counts + (1u << shift);
+}
+
+fn pop(counts: u32, ray: u32, top: u32) -> u32 {
+  let below = top - 1u;
+  walks[ray].top = below;
+  return waitAt(counts, ray, stacks[below]);
+}
+
+fn visitNode(counts: u32, ray: u32, row: u32, isShadow: bool) -> u32 {
+  let space = &walks[ray].space;
+  let originX = space.origin.x;
+  let inverseX = space.inverse.x;
+  let x0 = (bitcast<vec4f>(bvh[row]) - originX) * inverseX;
+  let x1 = (bitcast<vec4f>(bvh[row + 1u]) - originX) * inverseX;
+  let originY = space.origin.y;
+  let inverseY = space.inverse.y;
+  let y0 = (bitcast<vec4f>(bvh[row + 2u]) - originY) * inverseY;
+  let y1 = (bitcast<vec4f>(bvh[row + 3u]) - originY) * inverseY;
+  let originZ = space.origin.z;
+  let inverseZ = space.inverse.z;
+  let z0 = (bitcast<vec4f>(bvh[row + 4u]) - originZ) * inverseZ;
+  let z1 = (bitcast<vec4f>(bvh[row + 5u]) - originZ) * inverseZ;
+  let near = max(max(min(x0, x1), min(y0, y1)), max(min(z0, z1), vec4f(0.0)));
+  let far = min(min(max(x0, x1), max(y0, y1)), min(max(z0, z1), vec4f(walks[ray].limit)));
+  let children = bvh[row + 6u];
+  let missed = (far * BOX_SLACK < near) | (children == vec4u(NO_CHILD));
+  let met = laneBits(missed) ^ 15u;
+  let top = walks[ray].top;
+  if (isShadow) {
+    storeLanes(&stacks, top, shuffleBytes(children, bytesOfLanes(PACKED_LANES[met])));
+  } else {
+    // The bits of distances sort as they do. The last two name the lane, and a miss is negative.
+    let keys = (bitcast<vec4i>(near) & vec4i(0x7ffffffc)) | vec4i(0, 1, 2, 3);
+    let sorted = vec4u(sortedDown(select(keys, vec4i(-1), missed)));
+    storeLanes(&stacks, top, shuffleBytes(children, bytesOfLanes(sorted & vec4u(3u))));
+    storeLanes(&stacks, top + STACK_DISTANCES, sorted);
+  }
+  return pop(counts, ray, top + countOneBits(met));
+}
+
+// Takes what lies beyond a new hit off the stack, so that popping never has to look. Gives the new top.
+fn prune(ray: u32, top: u32) -> u32 {
+  let reach = bitcast<u32>(walks[ray].limit * BOX_SLACK) | 3u;
+  var kept = ray * STACK_WORDS + 1u;
+  for (var entry = kept; entry < top; entry++) {
+    let bits = stacks[entry + STACK_DISTANCES];
+    stacks[kept] = stacks[entry];
+    stacks[kept + STACK_DISTANCES] = bits;
+    kept += u32(bits <= reach);
+  }
+  return kept;
+}
+
+fn blockCoordinates(row: u32) -> Coordinates {
   return Coordinates(bitcast<vec4f>(bvh[row]), bitcast<vec4f>(bvh[row + 1u]), bitcast<vec4f>(bvh[row + 2u]));
 }
 
-// Gives whether it found a nearer hit.
-fn testBlock(query: Query, shear: Shear, block: u32, instance: u32, hit: ptr<function, Hit>, limit: ptr<function, f32>) -> bool {
-  let projection = project(
-    shear, blockCoordinates(block, shear.axes.x), blockCoordinates(block, shear.axes.y), blockCoordinates(block, shear.axes.z)
-  );
-  if (!any(projection.inside)) { return false; }
-  let found = intersection(shear, projection, *limit);
-  var nearer = false;
+fn visitTriangles(counts: u32, ray: u32, block: u32, isShadow: bool) -> u32 {
+  let walk = &walks[ray];
+  let shear = Shear(vec3u(0u), walk.space.shearOrigin.xyz, walk.space.slopes.xyz);
+  let x = blockCoordinates(block + walk.space.rows.x);
+  let y = blockCoordinates(block + walk.space.rows.y);
+  let z = blockCoordinates(block + walk.space.rows.z);
+  let found = intersection(shear, project(shear, x, y, z), walk.limit);
+  var top = walk.top;
   for (var lanes = laneBits(found.valid); lanes != 0u; lanes &= lanes - 1u) {
     let lane = countTrailingZeros(lanes);
-    let candidate = Hit(bvh[block + 9u][lane], instance, vec2f(found.u[lane], found.v[lane]));
-    let distance = found.distance[lane];
-    if (distance < *limit) {
-      if (countsAsHit(query, candidate, found.facing[lane] > 0.0)) {
-        *hit = candidate;
-        *limit = distance;
-        nearer = true;
-      }
+    let hit = Hit(bvh[block + 9u][lane], walk.space.rows.w, vec2f(found.u[lane], found.v[lane]));
+    let reach = found.distance[lane];
+    if (reach >= walk.limit || !countsAsHit(Query(walk.path, isShadow), hit, found.facing[lane] > 0.0)) { continue; }
+    walk.hit = hitWords(hit);
+    if (isShadow) { return counts; }
+    walk.limit = reach;
+    top = prune(ray, top);
+  }
+  return pop(counts, ray, top);
+}
+
+fn enterInstance(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
+  let walk = &walks[ray];
+  walk.space = makeSpace(rayToObject(queryRay(Query(walk.path, isShadow)), record), bvh[record + 3u].y);
+  stacks[walk.top] = LEAVE_INSTANCE;
+  stacks[walk.top + STACK_DISTANCES] = 0u;
+  walk.top++;
+  return waitAt(counts, ray, bvh[record + 3u].x << 2u);
+}
+
+// `ray` is its number in the batch.
+fn beginWalk(ray: u32, query: Query, maxDistance: f32) {
+  let walk = &walks[ray];
+  let space = makeSpace(queryRay(query), 0u);
+  walk.space = space;
+  if (HAS_INSTANCES) { worlds[ray] = space; }
+  walk.hit = vec4u(NO_HIT, 0u, 0u, 0u);
+  walk.limit = maxDistance;
+  walk.path = query.path;
+  walk.top = ray * STACK_WORDS + 1u;
+  stacks[ray * STACK_WORDS] = STACK_BOTTOM;
+  turns[ray].ray = ray;
+  turns[ray].child = 0u;
+}
+
+// Hands over the rays that wait at one kind of child. Each adds at most one to that list, so it is refilled in place.
+fn takeTurns(counts: ptr<function, u32>, kind: u32) -> u32 {
+  let count = (*counts >> (8u * kind)) & 255u;
+  *counts -= count << (8u * kind);
+  return kind * RAY_BATCH + count;
+}
+
+// WebAssembly has no prefetch, but loads that do not depend on each other miss the cache side by side.
+fn fetchAhead(kind: u32, end: u32) {
+  var sum = 0u;
+  for (var turn = kind * RAY_BATCH; turn < end; turn++) {
+    let row = turns[turn].child >> 2u;
+    sum += bvh[row].x + bvh[row + 4u].x;
+    if (kind == KIND_TRIANGLES) { sum += bvh[row + 8u].x; }
+  }
+  sink[0] = sum;
+}
+
+// Takes the first `rays` walks to their ends.
+fn finishWalks(rays: u32, isShadow: bool) {
+  var counts = rays;
+  while (counts != 0u) {
+    let nodes = takeTurns(&counts, KIND_NODE);
+    fetchAhead(KIND_NODE, nodes);
+    for (var turn = 0u; turn < nodes; turn++) { counts = visitNode(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow); }
+    // The rarer kinds wait until enough rays have gathered there.
+    if ((counts & 255u) > 2u * (((counts >> 8u) & 255u) + ((counts >> 16u) & 255u))) { continue; }
+    let blocks = takeTurns(&counts, KIND_TRIANGLES);
+    fetchAhead(KIND_TRIANGLES, blocks);
+    for (var turn = RAY_BATCH; turn < blocks; turn++) {
+      counts = visitTriangles(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow);
+    }
+    let exits = takeTurns(&counts, KIND_EXIT);
+    if (!HAS_INSTANCES) { continue; }
+    for (var turn = KIND_EXIT * RAY_BATCH; turn < exits; turn++) {
+      let ray = turns[turn].ray;
+      if (turns[turn].child == STACK_BOTTOM) { continue; }
+      walks[ray].space = worlds[ray];
+      counts = pop(counts, ray, walks[ray].top);
+    }
+    let instances = takeTurns(&counts, KIND_INSTANCE);
+    for (var turn = KIND_INSTANCE * RAY_BATCH; turn < instances; turn++) {
+      counts = enterInstance(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow);
     }
   }
-  return nearer;
 }
+
+fn walkQuery(ray: u32, isShadow: bool) -> Query { return Query(walks[ray].path, isShadow); }
+fn walkHit(ray: u32) -> Hit { return hitFromWords(walks[ray].hit); }
 
 fn traverse(query: Query, maxDistance: f32) -> Hit {
-  var hit = Hit(NO_HIT, 0u, vec2f(0.0));
-  var limit = maxDistance;
-  var instance = 0u;
-  var ray = queryRay(query);
-  var child = 0u;
-  var top = 1u;
-  stack[0] = vec2u(STACK_BOTTOM, 0u);
-  // Once for each change of space.
-  loop {
-    let slabs = makeSlabs(ray);
-    let shear = makeShear(ray);
-    let originX = slabs.origin.x;
-    let originY = slabs.origin.y;
-    let originZ = slabs.origin.z;
-    let inverseX = slabs.inverse.x;
-    let inverseY = slabs.inverse.y;
-    let inverseZ = slabs.inverse.z;
-    let farX = 1u - slabs.nearX;
-    let farY = 1u - slabs.nearY;
-    let farZ = 1u - slabs.nearZ;
-    loop {
-      let row = child >> 2u;
-      if ((child & 3u) == 0u) {
-        let near = max(
-          max((bitcast<vec4f>(bvh[row + slabs.nearX]) - originX) * inverseX, (bitcast<vec4f>(bvh[row + slabs.nearY + 2u]) - originY) * inverseY),
-          max((bitcast<vec4f>(bvh[row + slabs.nearZ + 4u]) - originZ) * inverseZ, vec4f(0.0)),
-        );
-        let far = min(
-          min((bitcast<vec4f>(bvh[row + farX]) - originX) * inverseX, (bitcast<vec4f>(bvh[row + farY + 2u]) - originY) * inverseY),
-          min((bitcast<vec4f>(bvh[row + farZ + 4u]) - originZ) * inverseZ, vec4f(limit)),
-        );
-        var lanes = laneBits(near <= far * BOX_SLACK);
-        if (lanes != 0u) {
-          var lane = countTrailingZeros(lanes);
-          child = bvh[row + 6u][lane];
-          lanes &= lanes - 1u;
-          if (lanes == 0u) { continue; }
-          // Distances are not negative, so their bits sort as they do.
-          distances[0] = bitcast<vec4u>(near);
-          var nearest = distances[0][lane];
-          let base = top;
-          loop {
-            lane = countTrailingZeros(lanes);
-            let other = bvh[row + 6u][lane];
-            if (query.isShadow) {
-              stack[top].x = other;
-            } else {
-              let distance = distances[0][lane];
-              let isNearer = distance < nearest;
-              let pushed = select(other, child, isNearer);
-              let pushedDistance = max(distance, nearest);
-              child = select(child, other, isNearer);
-              nearest = min(distance, nearest);
-              var place = top;
-              while (place > base) {
-                let below = place - 1u;
-                if (stack[below].y >= pushedDistance) { break; }
-                stack[place] = stack[below];
-                place = below;
-              }
-              stack[place].x = pushed;
-              stack[place].y = pushedDistance;
-            }
-            top++;
-            lanes &= lanes - 1u;
-            if (lanes == 0u) { break; }
-          }
-          continue;
-        }
-      } else if ((child & 3u) == KIND_TRIANGLES) {
-        if (testBlock(query, shear, row, instance, &hit, &limit) && query.isShadow) { return hit; }
-      } else {
-        break;
-      }
-      let reach = bitcast<u32>(limit * BOX_SLACK);
-      loop {
-        top--;
-        if (query.isShadow || stack[top].y <= reach) { break; }
-      }
-      child = stack[top].x;
-    }
-    if (!HAS_INSTANCES || child == STACK_BOTTOM) { break; }
-    ray = queryRay(query);
-    if (child == LEAVE_INSTANCE) {
-      instance = 0u;
-      let reach = bitcast<u32>(limit * BOX_SLACK);
-      loop {
-        top--;
-        if (query.isShadow || stack[top].y <= reach) { break; }
-      }
-      child = stack[top].x;
-      if (child == STACK_BOTTOM) { break; }
-    }
-    // One instance often follows another, and then the world's slabs are not needed.
-    if ((child & 3u) == KIND_INSTANCE) {
-      let record = child >> 2u;
-      ray = rayToObject(ray, record);
-      child = bvh[record + 3u].x << 2u;
-      instance = bvh[record + 3u].y;
-      stack[top] = vec2u(LEAVE_INSTANCE, 0u);
-      top++;
-    }
-  }
-  return hit;
+  beginWalk(0u, query, maxDistance);
+  finishWalks(1u, query.isShadow);
+  return walkHit(0u);
 }
-
-var<private> distances: array<vec4u, 1>;

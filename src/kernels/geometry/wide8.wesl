@@ -61,16 +61,7 @@ fn beginWalk(query: Query, maxDistance: f32) -> Walk {
   return walk;
 }
 
-override BYTE_MODE: u32 = 1u;
-override BYTE_BIAS: f32 = select(1024.0, 0.0, BYTE_MODE == 0u);
-
-// Each byte plus 1024, by way of half floats: converting integers is several times slower than float arithmetic.
-fn byteValues(word: u32) -> vec4f {
-  if (BYTE_MODE == 0u) { return vec4f((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)); }
-  let even = unpack2x16float((word & 0x00ff00ffu) | 0x64006400u);
-  let odd = unpack2x16float(((word >> 8u) & 0x00ff00ffu) | 0x64006400u);
-  return vec4f(even.x, odd.x, even.y, odd.y);
-}
+fn byteValues(word: u32) -> vec4f { return vec4f((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)); }
 
 // Distances to a node's planes are byte * step + start.
 struct Grid {
@@ -120,9 +111,9 @@ fn visitNode(walk: ptr<function, Walk>) {
   let b = bvh[row + 3u];
   let c = bvh[row + 4u];
   let step = bitcast<vec3f>((vec3u(head.w << 23u, head.w << 15u, head.w << 7u)) & vec3u(0x7f800000u)) * inverse;
-  let start = (bitcast<vec3f>(head.xyz) - (*walk).origin) * inverse - BYTE_BIAS * step;
+  let start = (bitcast<vec3f>(head.xyz) - (*walk).origin) * inverse;
   // Covers the rounding of all this, so that no box is missed.
-  let slack = 0x1p-21f * abs(start) + 0x1p-11f * abs(step);
+  let slack = 0x1p-21f * abs(start) + 0x1p-13f * abs(step);
   let grid = Grid(step, start - slack, start + slack, negative, order * 0x01010101u, (*walk).limit);
   let met = testChildren(grid, links.z, vec3u(a.x, a.z, b.x), vec3u(b.z, c.x, c.z))
     | testChildren(grid, links.w, vec3u(a.y, a.w, b.y), vec3u(b.w, c.y, c.w));
@@ -178,14 +169,12 @@ fn visitTriangle(walk: ptr<function, Walk>) {
   }
 }
 
-override TRIANGLES_PER_STEP: u32 = 2u;
-
-// At most one node and a few triangles, so that neighbours stay in step. Gives whether the walk has ended.
+// At most one node and one triangle, so that neighbours stay in step. Gives whether the walk has ended.
 // A ray meets its nodes and triangles in the same order whatever its neighbours do.
 fn stepWalk(walk: ptr<function, Walk>) -> bool {
   if (HAS_INSTANCES && (*walk).nextSpace != SAME_SPACE) { enterSpace(walk); }
   if ((*walk).triangles.y == 0u) { visitNode(walk); }
-  for (var i = 0u; i < TRIANGLES_PER_STEP && (*walk).triangles.y != 0u; i++) { visitTriangle(walk); }
+  if ((*walk).triangles.y != 0u) { visitTriangle(walk); }
   if (((*walk).triangles.y | ((*walk).nodes.y & NODE_BITS)) != 0u) { return false; }
   if ((*walk).top == 0u) { return true; }
   if (HAS_INSTANCES && (*walk).top == (*walk).instanceTop) {

@@ -1,5 +1,5 @@
-// The path pool. A path has ten 16-byte fields, kept in pairs that are used together, since a GPU moves 32 bytes at
-// a time. Each block of 64 paths is a structure of arrays, so no address depends on the size of the pool.
+// The path pool. A path has ten 16-byte fields. Each block of 64 paths is a structure of arrays, so no address depends
+// on the size of the pool.
 import package::lights::receiver::Receiver;
 import package::sampling::sampler::Sampler;
 
@@ -24,16 +24,14 @@ const PATH_BOUNCES = 0xffffu;
 const PATH_SEE_THROUGH = 0x10000u;
 // A shadow ray that starts on the shadow floor.
 const PATH_FROM_GROUND = 0x20000u;
+// The slot is empty, and there is no work for it.
+const PATH_IDLE = 0x40000u;
 // The pixel of a slot that holds no path yet.
 const NO_PIXEL = 0xffffffffu;
 
-override LAYOUT: u32 = 0u;
-
 fn fieldRow(path: u32, field: u32) -> u32 {
-  let block = (path >> 6u) * (PATH_BLOCK * PATH_FIELDS);
-  if (LAYOUT == 1u) { return path * PATH_FIELDS + field; }
-  if (LAYOUT == 2u) { return block + (path & 63u) + field * PATH_BLOCK; }
-  return block + 2u * (path & 63u) + ((field >> 1u) * 2u * PATH_BLOCK + (field & 1u));
+  let first = (path / PATH_BLOCK) * (PATH_BLOCK * PATH_FIELDS) + path % PATH_BLOCK;
+  return first + field * PATH_BLOCK;
 }
 
 fn loadWords(path: u32, field: u32) -> vec4u { return paths[fieldRow(path, field)]; }

@@ -11,7 +11,10 @@ const SHADOW_QUEUE = 5u;
 const QUEUE_COUNT = 6u;
 const NO_QUEUE = 6u;
 
-const STAGE_WORKGROUP = 64u;
+// Every workgroup adds to the same few tails, so the cheaper a kernel, the larger its workgroups.
+const STAGE_WORKGROUP = 256u;
+const SURFACE_WORKGROUP = 128u;
+const TRACE_WORKGROUP = 64u;
 
 // A CPU thread has its wavefront to itself.
 @if(CPU) alias Tally = u32;

@@ -1,16 +1,16 @@
 // How the rays of a queue are shared out. On a GPU, an invocation whose ray has ended takes another while its
 // neighbours go on (Aila and Laine, "Understanding the Efficiency of Ray Traversal on GPUs", 2009).
-import package::queues::queues::{QUEUE_COUNT, STAGE_WORKGROUP};
+import package::queues::queues::{QUEUE_COUNT, TRACE_WORKGROUP};
 
 // The tail that counts the rays taken so far.
 const RAY_CURSOR = QUEUE_COUNT;
 // Bounded, because some drivers cut long loops short.
-override RAYS_PER_INVOCATION: u32 = 32u;
+const RAYS_PER_INVOCATION = 32u;
 // Enough to fill the largest GPUs.
-override RESIDENT_GROUPS: u32 = 4096u;
+const RESIDENT_GROUPS = 4096u;
 
 fn traceGroups(rays: u32) -> u32 {
-  let oneRayEach = (rays + STAGE_WORKGROUP - 1u) / STAGE_WORKGROUP;
+  let oneRayEach = (rays + TRACE_WORKGROUP - 1u) / TRACE_WORKGROUP;
   @if(CPU) { return oneRayEach; }
   @else { return min(oneRayEach, max(RESIDENT_GROUPS, (oneRayEach + RAYS_PER_INVOCATION - 1u) / RAYS_PER_INVOCATION)); }
 }

@@ -3,7 +3,7 @@ import package::frame::{flatIndex, frame};
 import package::paths::state::{FIELD_IDENTITY, NO_PIXEL, storeWords};
 import package::queues::queues::{
   EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, QUEUE_COUNT, RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE,
-  counters, entryIndex, queues, replaceTail
+  SURFACE_WORKGROUP,  counters, entryIndex, queues, replaceTail
 };
 import package::queues::ray_pool::{RAY_CURSOR, traceGroups};
 import package::queues::work::{stealWork, work};
@@ -23,7 +23,8 @@ fn sealQueue(queue: u32) -> u32 {
   let count = replaceTail(queue, 0u);
   counters.lengths[queue] = count;
   counters.totals[queue] += count;
-  launches[queue] = folded((count + STAGE_WORKGROUP - 1u) / STAGE_WORKGROUP);
+  let size = select(STAGE_WORKGROUP, SURFACE_WORKGROUP, queue == SURFACE_QUEUE);
+  launches[queue] = folded((count + size - 1u) / size);
   return count;
 }
 
@@ -61,6 +62,8 @@ fn sealShading() {
 @compute @workgroup_size(1)
 fn sealRays() {
   counters.busy = min(sealRayQueue(RAY_QUEUE), 1u);
+  // Routing looks at every slot.
+  launches[RAY_QUEUE] = folded(counters.busy * ((frame.poolSize + STAGE_WORKGROUP - 1u) / STAGE_WORKGROUP));
   counters.rounds += counters.busy;
 }
 

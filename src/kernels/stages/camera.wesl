@@ -7,7 +7,7 @@ import package::frame::{flatIndex, frame};
 import package::geometry::ray::Ray;
 import package::materials::interior::HAS_INTERIORS;
 import package::paths::state::{
-  FIELD_DIRECTION, FIELD_EXTRA, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_RADIANCE, FIELD_THROUGHPUT, NO_PIXEL, PATH_SEE_THROUGH,
+  FIELD_DIRECTION, FIELD_EXTRA, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_RADIANCE, FIELD_THROUGHPUT, NO_PIXEL, PATH_IDLE, PATH_SEE_THROUGH,
   loadFloats, loadWord, loadWords, storeFloats, storeVector, storeWords
 };
 import package::queues::queues::{FINISHED_QUEUE, NO_QUEUE, RAY_QUEUE, STAGE_WORKGROUP, counters, enqueue, queueLength, queuedPath};
@@ -70,6 +70,8 @@ fn regenerate(
     if (slot < counters.itemCount) {
       startPath(path, workItem(counters.firstItem + slot, counters.pixelCount));
       next = RAY_QUEUE;
+    } else {
+      storeWords(path, FIELD_DIRECTION, vec4u(PATH_IDLE));
     }
   }
   enqueue(next, NO_QUEUE, path, local);

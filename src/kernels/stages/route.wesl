@@ -1,25 +1,24 @@
 // Sends each traced path to the stages that its hit needs. Tracing cannot: its invocations end at different times.
-// Reads queue:   rays
+// It goes through the pool and not the ray queue, which puts all later queues back in the pool's order: their
+// kernels then read neighbouring paths together, and run two to three times as fast on a GPU.
 // Writes queues: surfaces or finished; and misses, emitters or neither
 // Path state:    reads hit, flags
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::{NO_HIT, TRIANGLE_EMISSIVE};
 import package::lights::lamps::HAS_AREA_LAMPS;
-import package::paths::state::{FIELD_HIT, PATH_BOUNCES, loadFlags, loadWord};
+import package::paths::state::{FIELD_HIT, PATH_BOUNCES, PATH_IDLE, loadFlags, loadWord};
 import package::queues::queues::{
-  EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, RAY_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE, enqueue, queueLength, queuedPath
+  EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE, enqueue
 };
 
 @compute @workgroup_size(STAGE_WORKGROUP)
 fn routeHits(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
-  var path = 0u;
+  let path = flatIndex(id, groups, STAGE_WORKGROUP);
   var next = NO_QUEUE;
   var light = NO_QUEUE;
-  if (slot < queueLength(RAY_QUEUE)) {
-    path = queuedPath(RAY_QUEUE, slot);
+  if (path < frame.poolSize && loadFlags(path) != PATH_IDLE) {
     let word = loadWord(path, FIELD_HIT, 0u);
     let bounces = loadFlags(path) & PATH_BOUNCES;
     let glows = ((word & TRIANGLE_EMISSIVE) != 0u) | (HAS_AREA_LAMPS & (bounces > 0u));

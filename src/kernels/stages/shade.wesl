@@ -16,7 +16,7 @@ import package::paths::state::{
   addRadiance, loadFlags, loadSampler, loadVector, loadWords, storeFloats, storeVector, storeWords
 };
 import package::queues::queues::{
-  FINISHED_QUEUE, NO_QUEUE, RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE, enqueue, queueLength, queuedPath
+  FINISHED_QUEUE, NO_QUEUE, RAY_QUEUE, SHADOW_QUEUE, SURFACE_WORKGROUP, SURFACE_QUEUE, enqueue, queueLength, queuedPath
 };
 import package::sampling::sampler::sample4;
 
@@ -88,11 +88,11 @@ fn shadePath(path: u32) -> vec2u {
   return next;
 }
 
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(SURFACE_WORKGROUP)
 fn shadeSurface(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  let slot = flatIndex(id, groups, SURFACE_WORKGROUP);
   var path = 0u;
   var next = vec2u(NO_QUEUE);
   if (slot < queueLength(SURFACE_QUEUE)) {

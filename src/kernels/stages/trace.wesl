@@ -2,14 +2,14 @@
 import package::frame::flatIndex;
 import package::geometry::query::Query;
 import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, hitWords};
-@if(CPU) import package::geometry::wide4::traverse;
-@if(!CPU) import package::geometry::wide8::{Walk, beginWalk, stepWalk, traverse};
+@if(CPU) import package::geometry::wide4::{beginWalk, finishWalks, walkHit, walkQuery};
+@if(!CPU) import package::geometry::wide8::{Walk, beginWalk, stepWalk};
 import package::film::record::HAS_GROUND;
 import package::paths::state::{
   FIELD_EXTRA, FIELD_HIT, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, FIELD_SHADOW_RADIANCE, PATH_FROM_GROUND,
   addRadiance, loadVector, loadWord, loadWords, storeWords
 };
-import package::queues::queues::{RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, addToTail, queueLength, queuedPath};
+import package::queues::queues::{RAY_QUEUE, SHADOW_QUEUE, TRACE_WORKGROUP, addToTail, queueLength, queuedPath};
 import package::queues::ray_pool::{RAYS_PER_INVOCATION, RAY_CURSOR};
 
 fn reachOf(query: Query) -> f32 {
@@ -30,21 +30,23 @@ fn answer(query: Query, hit: Hit) {
   }
 }
 
-override STEPS_PER_REFILL: u32 = 4u;
+// Waiting a few steps lets several invocations change rays together.
+const STEPS_PER_REFILL = 4u;
 
-@if(CPU) fn traceQueue(queue: u32, slot: u32) {
-  if (slot >= queueLength(queue)) { return; }
-  let query = Query(queuedPath(queue, slot), queue == SHADOW_QUEUE);
-  answer(query, traverse(query, reachOf(query)));
-}
-@else fn traceQueue(queue: u32, firstSlot: u32) {
-  let count = queueLength(queue);
-  if (RAYS_PER_INVOCATION == 1u) {
-    if (firstSlot >= count) { return; }
-    let query = Query(queuedPath(queue, firstSlot), queue == SHADOW_QUEUE);
-    answer(query, traverse(query, reachOf(query)));
-    return;
+// The first invocation of a workgroup takes all its rays, as one batch.
+@if(CPU) fn traceQueue(queue: u32, first: u32) {
+  if (first % TRACE_WORKGROUP != 0u || first >= queueLength(queue)) { return; }
+  let isShadow = queue == SHADOW_QUEUE;
+  let rays = min(queueLength(queue) - first, TRACE_WORKGROUP);
+  for (var ray = 0u; ray < rays; ray++) {
+    let query = Query(queuedPath(queue, first + ray), isShadow);
+    beginWalk(ray, query, reachOf(query));
   }
+  finishWalks(rays, isShadow);
+  for (var ray = 0u; ray < rays; ray++) { answer(walkQuery(ray, isShadow), walkHit(ray)); }
+}
+@else fn traceQueue(queue: u32, first: u32) {
+  let count = queueLength(queue);
   var walk: Walk;
   var taken = 0u;
   var isIdle = true;
@@ -59,7 +61,6 @@ override STEPS_PER_REFILL: u32 = 4u;
       isIdle = false;
     }
     walk.query.isShadow = queue == SHADOW_QUEUE;
-    // Waiting a few steps lets several invocations change rays together.
     for (var i = 0u; i < STEPS_PER_REFILL && !isIdle; i++) { isIdle = stepWalk(&walk); }
     if (isIdle) { answer(walk.query, walk.hit); }
   }
@@ -68,15 +69,15 @@ override STEPS_PER_REFILL: u32 = 4u;
 // Finds the nearest surface along each ray.
 // Reads queue: rays
 // Path state:  reads origin, direction; writes hit
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(TRACE_WORKGROUP)
 fn intersectClosest(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  traceQueue(RAY_QUEUE, flatIndex(id, groups, STAGE_WORKGROUP));
+  traceQueue(RAY_QUEUE, flatIndex(id, groups, TRACE_WORKGROUP));
 }
 
 // Lets the light of each shadow ray through if nothing is in its way.
 // Reads queue: shadows
 // Path state:  reads the shadow fields; adds to radiance
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(TRACE_WORKGROUP)
 fn intersectShadow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  traceQueue(SHADOW_QUEUE, flatIndex(id, groups, STAGE_WORKGROUP));
+  traceQueue(SHADOW_QUEUE, flatIndex(id, groups, TRACE_WORKGROUP));
 }

@@ -6,10 +6,12 @@ let instance: Promise<GPU> | undefined;
 
 /** Rejects where the `webgpu` package has no binary for this system. */
 export function webGpu(): Promise<GPU> {
+  // The kernels index only what the packers have checked. Validation costs milliseconds for each round of indirect
+  // launches, which halves the speed of a large GPU, so it is left to the tests.
+  const validation = process.env.SPLITRAY_VALIDATE_WEBGPU ? '' : ',skip_validation';
   instance ??= import('webgpu').then(({ create }) =>
-    // The kernels index only what the packers have checked, and timestamps are wanted at full resolution.
     create([
-      'enable-dawn-features=disable_robustness,disable_workgroup_init',
+      `enable-dawn-features=disable_robustness,disable_workgroup_init${validation}`,
       'disable-dawn-features=timestamp_quantization',
     ]),
   );
