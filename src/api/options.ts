@@ -1,5 +1,15 @@
 import * as z from 'zod/mini';
-import { boolean, checkValue, fields, numberFrom, oneOf, optional, textLike, wholeNumber } from '../job/values.ts';
+import {
+  boolean,
+  checkValue,
+  fields,
+  nonNegative,
+  numberFrom,
+  oneOf,
+  optional,
+  textLike,
+  wholeNumber,
+} from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import type { RenderOptions } from './types.ts';
 
@@ -9,6 +19,8 @@ const callback = z.custom((value) => typeof value === 'function', 'a function');
 
 export const OPTION_FIELDS = {
   transforms: fileName,
+  checkpoint: fileName,
+  checkpointIntervalSeconds: nonNegative,
   device: oneOf('auto', 'gpu', 'cpu'),
   requireGpu: boolean,
   threads: wholeNumber(1, 1024),
@@ -27,6 +39,9 @@ const optionsSchema = fields({ output: fileName, ...optional(OPTION_FIELDS) }, '
 
 export function checkOptions(options: RenderOptions): void {
   checkValue(optionsSchema, options, { place: 'options' });
+  if (options.checkpointIntervalSeconds !== undefined && options.checkpoint === undefined) {
+    throw new InputError({ problem: 'a checkpoint interval is given, but no checkpoint', remedy: 'Name its file' });
+  }
   if (options.requireGpu && options.device === 'cpu') {
     throw new InputError({ problem: 'a GPU is required, but the device is "cpu"', remedy: 'Give one or the other' });
   }

@@ -1,19 +1,21 @@
 import { readModel } from '../formats/model.ts';
 import type { Job } from '../job/job.ts';
-import { checkSize, fileNames, type Output } from '../job/outputs.ts';
+import { checkSize, type Output, type PictureFiles, pictureFiles } from '../job/outputs.ts';
 import { type Plan, planJob, type Sources } from '../job/plan.ts';
 import { readTransforms } from '../job/transforms.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
-import { checkWritable, resolvePath } from '../platform/index.ts';
+import { checkWritable, readBytes, resolvePath, sha256Hex } from '../platform/index.ts';
 import type { RadianceMap } from '../scene/scene.ts';
+import type { Checkpointer } from './checkpointer.ts';
 import type { RenderOptions } from './types.ts';
 
 /** A job that has been read and checked, and needs only a device. */
 export interface Prepared {
   plan: Plan;
   /** One for each of the plan's shots. */
-  files: string[];
+  files: PictureFiles[];
   transformsFile?: string;
+  checkpointer?: Checkpointer;
 }
 
 async function readMap(file: string, warn: Warn): Promise<RadianceMap> {
@@ -21,21 +23,40 @@ async function readMap(file: string, warn: Warn): Promise<RadianceMap> {
   return readRadianceMap(file, warn);
 }
 
-async function readSources(job: Job, options: RenderOptions, warn: Warn): Promise<Sources> {
+async function readSources(
+  job: Job,
+  options: RenderOptions,
+  warn: Warn,
+  onFile?: (bytes: Uint8Array) => void,
+): Promise<Sources> {
   const { allowMissing, allowNetwork, allowOutside } = options;
   const [model, map, transforms] = await Promise.all([
-    readModel(job.scene, { warn, allowMissing, allowNetwork, allowOutside, maxTextureSize: job.maxTextureSize }),
+    readModel(job.scene, {
+      warn,
+      onFile,
+      allowMissing,
+      allowNetwork,
+      allowOutside,
+      maxTextureSize: job.maxTextureSize,
+    }),
     job.environment?.file ? readMap(job.environment.file, warn) : undefined,
     typeof job.cameras === 'string' ? readTransforms(job.cameras, warn) : undefined,
   ]);
+  for (const file of [job.environment?.file, job.cameras])
+    if (typeof file === 'string') onFile?.(await readBytes(file));
   return { model, map, transforms };
 }
 
-function refuseOverwritingInputs(job: Job, files: string[]): void {
+function refuseOverwriting(job: Job, files: string[]): void {
   const inputs = [job.scene, job.environment?.file, job.cameras].filter((path) => typeof path === 'string');
   const read = new Set(inputs.map((path) => resolvePath(path)));
-  const file = files.find((path) => read.has(resolvePath(path)));
-  if (file) throw new InputError({ file, problem: 'the job reads it', remedy: 'Write to another name' });
+  const written = new Set<string>();
+  for (const file of files) {
+    const path = resolvePath(file);
+    const problem = read.has(path) ? 'the job reads it' : written.has(path) && 'two outputs would be written to it';
+    if (problem) throw new InputError({ file, problem, remedy: 'Write to another name' });
+    written.add(path);
+  }
 }
 
 /** Everything that can be refused is refused here. */
@@ -45,15 +66,23 @@ export async function prepareJob(job: Job, output: Output, options: RenderOption
   await checkWritable(output.pattern, output.folder);
   const besidePictures = `${output.folder === '.' ? '' : output.folder}transforms.json`;
   const transformsFile = options.transforms ?? (job.views ? besidePictures : undefined);
-  if (transformsFile) await checkWritable(transformsFile);
+  const others = [transformsFile, options.checkpoint].filter((file) => file !== undefined);
+  for (const file of others) await checkWritable(file);
 
-  const plan = planJob(job, await readSources(job, options, warn), warn);
+  const inputDigests: string[] = [];
+  const onFile = options.checkpoint ? (bytes: Uint8Array): void => void inputDigests.push(sha256Hex(bytes)) : undefined;
+  const plan = planJob(job, await readSources(job, options, warn, onFile), warn);
   checkSize(plan.size, output);
-  const files = fileNames(
+  const files = pictureFiles(
     output,
     plan.shots.map(({ labels }) => labels),
   );
-  refuseOverwritingInputs(job, transformsFile ? [...files, transformsFile] : files);
-  for (const file of files) if (file !== output.pattern) await checkWritable(file, output.folder);
-  return { plan, files, transformsFile };
+  const written = files.flatMap(({ color, passes, ids }) => [color, ...Object.values(passes), ...(ids ? [ids] : [])]);
+  refuseOverwriting(job, [...written, ...others]);
+  for (const file of written) if (file !== output.pattern) await checkWritable(file, output.folder);
+  const { checkpoint: file, checkpointIntervalSeconds: intervalSeconds } = options;
+  if (file === undefined) return { plan, files, transformsFile };
+  const { Checkpointer } = await import('./checkpointer.ts');
+  const checkpointer = await Checkpointer.open({ file, intervalSeconds, job, output, plan, inputDigests }, warn);
+  return { plan, files, transformsFile, checkpointer };
 }

@@ -1,40 +1,18 @@
-import { encodeImage } from '../formats/images/encode.ts';
-import { isLinear, type Raster } from '../formats/images/raster.ts';
+import { isLinear } from '../formats/images/raster.ts';
 import type { Job } from '../job/job.ts';
-import { outputOf } from '../job/outputs.ts';
+import { outputOf, type PictureFiles } from '../job/outputs.ts';
+import type { Shot } from '../job/plan.ts';
 import { samplingOf } from '../job/sampling.ts';
 import { describeTransforms, type TransformsFrame } from '../job/transforms.ts';
 import type { Warn } from '../platform/errors.ts';
 import { loadDisplayEncoder, pathFrom, writeAtomically } from '../platform/index.ts';
+import { featureKindsOf } from '../render/passes.ts';
+import type { Camera } from '../scene/scene.ts';
+import { writePicture } from './picture-files.ts';
 import { prepareJob } from './prepare.ts';
 import type { Studio } from './studio.ts';
 import type { Picture, RenderOptions, RenderResult } from './types.ts';
-
-/** Pictures that may wait for their encoder while the next is traced, and the memory that they may hold. */
-const WAITING_PICTURES = 4;
-const WAITING_BYTES = 2 ** 28;
-
-/** Writes pictures in the background. */
-class Writer {
-  private readonly waiting: Promise<void>[] = [];
-  private readonly write: (file: string, raster: Raster) => Promise<void>;
-
-  constructor(write: Writer['write']) {
-    this.write = write;
-  }
-
-  /** Resolves when there is room for another. */
-  async add(file: string, raster: Raster): Promise<void> {
-    const written = this.write(file, raster);
-    written.catch(() => {});
-    this.waiting.push(written);
-    await this.drain(Math.min(WAITING_PICTURES, Math.floor(WAITING_BYTES / raster.samples.byteLength)));
-  }
-
-  async drain(leaving = 0): Promise<void> {
-    while (this.waiting.length > leaving) await this.waiting.shift();
-  }
-}
+import { Writer } from './writer.ts';
 
 /** Adds up the seconds that the work waits for each of its phases. */
 class Stopwatch {
@@ -48,7 +26,19 @@ class Stopwatch {
   }
 }
 
-/** Takes each picture of a checked job: pose, trace, convert, and then encode while the next one is traced. */
+function passFilesOf({ passes, ids }: PictureFiles): Picture['passFiles'] {
+  const files = ids ? { ...passes, ids } : passes;
+  return Object.keys(files).length > 0 ? files : undefined;
+}
+
+function frameOf(transformsFile: string, { file, passFiles }: Picture, shot: Shot, camera: Camera): TransformsFrame {
+  const relative = (path: string): string => pathFrom(transformsFile, path);
+  const passPaths =
+    passFiles && Object.fromEntries(Object.entries(passFiles).map(([name, path]) => [name, relative(path)]));
+  return { path: relative(file), passPaths, camera, time: shot.timeSeconds, variant: shot.variant };
+}
+
+/** Takes each picture of a checked job: pose, trace, finish, and then encode while the next one is traced. */
 export async function runJob(studio: Studio, job: Job, options: RenderOptions): Promise<RenderResult> {
   const warnings = new Set<string>();
   const warn: Warn = (message) => {
@@ -59,28 +49,35 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
   const stopwatch = new Stopwatch();
 
   const output = outputOf(job, options.output, warn);
-  const linear = isLinear(output.encoding);
+  const { encoding, passes } = output;
+  const linear = isLinear(encoding);
   const denoise = job.denoise ?? !linear;
-  studio.warmUp({ convert: output.encoding !== 'float', denoise });
-  const { plan, files, transformsFile } = await stopwatch.time('load', () => prepareJob(job, output, options, warn));
+  studio.warmUp({ convert: encoding !== 'float', denoise });
+  const prepared = await stopwatch.time('load', () => prepareJob(job, output, options, warn));
+  const { plan, files, transformsFile, checkpointer } = prepared;
   const { size, shots, transparent, backdrop, normalization } = plan;
   const fileOptions = { ...output, alpha: transparent && !backdrop };
-  const writer = new Writer(async (file, raster) =>
-    writeAtomically(file, await encodeImage(raster, fileOptions, warn)),
-  );
+  const stageOptions = { backfaces: job.backfaces ?? 'cull', threads: options.threads, animated: plan.animated };
+  const hints = { transparent, features: [...(denoise ? (['guides'] as const) : []), ...featureKindsOf(passes)] };
+  const writer = new Writer();
 
   const pictures: Picture[] = [];
   const frames: TransformsFrame[] = [];
-  let exposure = plan.exposure === 'auto' ? (linear ? 0 : undefined) : plan.exposure;
+  const record = (picture: Picture, shot: Shot, camera: Camera): void => {
+    pictures.push(picture);
+    if (transformsFile) frames.push(frameOf(transformsFile, picture, shot, camera));
+  };
+  let exposure = plan.exposure === 'auto' ? (linear ? 0 : checkpointer?.exposure) : plan.exposure;
   let complete = true;
   try {
     for (const [index, shot] of shots.entries()) {
       const { stage, camera, fadeMargins } = shot.prepare();
-      const stageOptions = { backfaces: job.backfaces ?? 'cull', threads: options.threads, animated: plan.animated };
-      if (!signal.aborted)
-        await stopwatch.time('build', () =>
-          studio.setStage(stage, stageOptions, { transparent, features: denoise ? ['guides'] : [] }),
-        );
+      const names = { file: files[index].color, passFiles: passFilesOf(files[index]) };
+      if (exposure !== undefined && (await checkpointer?.hasWritten(index, names.file))) {
+        record({ ...names, ...size, exposure, stats: {} }, shot, camera);
+        continue;
+      }
+      if (!signal.aborted) await stopwatch.time('build', () => studio.setStage(stage, stageOptions, hints));
       complete = !signal.aborted;
       if (!complete) break;
 
@@ -108,22 +105,26 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
         backdrop,
         fadeMargins,
       };
+      const keeper = checkpointer?.keeperFor(index, exposure, () => writer.drain());
       const taken = await stopwatch.time('trace', () =>
-        studio.take(settings, { conversion, encoding: output.encoding, denoise }, { signal, onProgress }),
+        studio.take(settings, { conversion, encoding, denoise, passes }, { signal, onProgress, keeper }),
       );
       complete = taken.complete;
       const { raster } = taken;
       if (!raster || options.signal?.aborted) break;
 
-      const file = files[index];
-      pictures.push({ file, ...size, exposure, stats: { ...taken.stats } });
-      if (transformsFile)
-        frames.push({ path: pathFrom(transformsFile, file), camera, time: shot.timeSeconds, variant: shot.variant });
-      await stopwatch.time('write', () => writer.add(file, raster));
+      const passFiles = taken.passes && names.passFiles;
+      record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, shot, camera);
+      const written = writePicture(files[index], { ...taken, raster, scene: stage.scene }, fileOptions, warn);
+      const held = [raster.samples, ...Object.values(taken.passes ?? {})];
+      const heldBytes = held.reduce((sum, { byteLength }) => sum + byteLength, 0);
+      await stopwatch.time('write', () => writer.add(written, heldBytes));
+      if (!complete) break;
     }
   } finally {
     await stopwatch.time('write', () => writer.drain());
   }
+  await stopwatch.time('write', async () => checkpointer?.save());
   options.signal?.throwIfAborted();
 
   if (transformsFile && frames.length > 0) {

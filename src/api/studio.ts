@@ -7,6 +7,8 @@ import { type Conversion, Converter } from '../render/convert.ts';
 import { BandDenoiser, bandRowsOf } from '../render/denoise/bands.ts';
 import { prepareDenoiser } from '../render/denoise/denoise.ts';
 import { networkExposure } from '../render/denoise/exposure.ts';
+import type { PassName } from '../render/pass-kinds.ts';
+import { PassGatherer, type PassValues } from '../render/passes.ts';
 import {
   type KernelHints,
   type Tile,
@@ -26,11 +28,14 @@ export interface Finish {
   conversion: Conversion;
   encoding: Encoding;
   denoise?: boolean;
+  passes?: readonly PassName[];
 }
 
 export interface TakenPicture extends TraceResult {
   /** Undefined if the signal came before any pixel did. */
   raster?: Raster;
+  /** Undefined if the signal came at all. */
+  passes?: PassValues;
 }
 
 /** A device with its tracer and film kernels. It stays warm from one picture, or one job, to the next. */
@@ -67,6 +72,9 @@ export class Studio {
     const { signal } = hooks;
     const converter = await this.converter;
     const denoiser = finish.denoise ? await this.denoiserFor(settings, signal) : undefined;
+    const { arrangement } = this.tracer;
+    const gatherer =
+      finish.passes?.length && arrangement ? new PassGatherer(finish.passes, settings, arrangement) : undefined;
     let raster: Raster | undefined;
     const target = (): Raster => {
       raster ??= createRaster(settings.width, settings.height, encoding);
@@ -80,11 +88,12 @@ export class Studio {
       async onTile(tile) {
         lastTile = tile;
         await (denoiser ? denoiser.add(tile, convertRows) : converter.convert(tile, conversion, target()));
+        if (!signal?.aborted) await gatherer?.add(tile);
       },
     });
     const noisy = lastTile && denoiser?.rest(lastTile);
     if (noisy?.pixels.length) await convertRows(noisy.pixels, noisy.top);
-    return { ...result, raster };
+    return { ...result, raster, passes: result.complete ? gatherer?.values : undefined };
   }
 
   /** The exposure for a picture, from a thumbnail of it: the same whatever its size, samples, seed and tiles. */

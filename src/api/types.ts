@@ -23,10 +23,14 @@ export interface Progress {
 
 /** What is the caller's to decide, and never a job file's: where to write, what may be read, and what runs it. */
 export interface RenderOptions extends DeviceOptions {
-  /** A .png, .jpg, .webp, .exr or .pfm file. `{view}`, `{frame}` and `{variant}` tell a job's pictures apart. */
+  /** A .png, .jpg, .webp, .exr or .pfm file. `{view}`, `{frame}` and `{variant}` tell a job's pictures apart, and `{pass}` their passes. */
   output: string;
   /** Where to write the cameras as a NeRF transforms.json. A job with `views` has one beside its pictures by default. */
   transforms?: string;
+  /** Where the work so far is saved, at intervals and at its end. If the file is there, the job goes on from it. */
+  checkpoint?: string;
+  /** Default: 30. */
+  checkpointIntervalSeconds?: number;
 
   /** Renders without textures that cannot be found. */
   allowMissing?: boolean;
@@ -52,6 +56,8 @@ export type Stats = Record<string, unknown>;
 
 export interface Picture {
   file: string;
+  /** The passes that have files of their own, by name, and as `ids` the map from ids to names. */
+  passFiles?: Record<string, string>;
   width: number;
   height: number;
   /** In stops, as given or as metered. */
@@ -63,7 +69,7 @@ export interface RenderResult {
   /** False if `interrupt` ended the work. */
   complete: boolean;
   device: DeviceInfo;
-  /** Those that were written. */
+  /** Those that were written. One that a checkpoint's earlier run wrote has no stats. */
   pictures: Picture[];
   /** With `normalize`: a point of the file went to `point * scale + translation`. */
   normalization?: { scale: number; translation: Vec3 };

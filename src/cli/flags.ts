@@ -5,6 +5,7 @@ import type { Job } from '../job/job.ts';
 import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, JOB_FIELDS } from '../job/schema.ts';
 import { checkValue } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
+import { PASS_NAMES } from '../render/pass-kinds.ts';
 
 type Field =
   keyof typeof JOB_FIELDS | `camera.${keyof typeof CAMERA_FIELDS}` | `environment.${keyof typeof ENVIRONMENT_FIELDS}`;
@@ -22,6 +23,7 @@ const GROUPS = {
     toneMap: ['curve', 'neutral (default), agx, aces or none'],
     bitDepth: ['bits', '8 or 16 for PNG, 16 or 32 for EXR'],
     quality: ['1-100', 'for JPEG and WebP'],
+    passes: ['names', `all, or some of ${PASS_NAMES.join(', ')}`],
   },
   Sampling: {
     samples: ['count', 'the most paths per pixel'],
@@ -31,7 +33,7 @@ const GROUPS = {
     clamp: ['radiance', 'limit on indirect light, against fireflies; 0 is off'],
     noiseThreshold: ['noise', 'where a pixel stops sampling; 0 is off'],
     timeLimit: ['seconds', 'of tracing, for each picture'],
-    denoise: ['', 'remove the noise that is left'],
+    denoise: ['', 'remove the noise that is left (default, but for EXR and PFM)'],
   },
   Camera: {
     orbit: ['azimuth,elevation', 'frame the model from there, in degrees'],
@@ -169,6 +171,8 @@ export function applyFlags(job: Job, given: Record<string, string | boolean | un
     const [outer, inner] = field.split('.');
     if (inner) parts[outer] = { ...parts[outer], [inner]: flagValue(name, SCHEMAS[outer][inner], text) };
     else if (field === 'environment' && !text.startsWith('{')) whole.environment = { file: text };
+    else if (field === 'passes' && /^(?!all$)\w/.test(text))
+      whole.passes = checkValue(JOB_FIELDS.passes, text.split(/\s*,\s*/), { place: name });
     else whole[field] = flagValue<unknown>(name, JOB_FIELDS[field as keyof typeof JOB_FIELDS], text);
   }
   // Flags that contradict each other are refused, while a flag that contradicts the job wins.

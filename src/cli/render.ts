@@ -8,8 +8,15 @@ import { describeDevice, EXIT, say } from './report.ts';
 
 type RenderFlags = Pick<
   RenderOptions,
-  'output' | 'transforms' | 'requireGpu' | 'allowMissing' | 'allowNetwork' | 'allowOutside'
-> & { device?: string; threads?: string; memory?: string; stats?: string; quiet?: boolean };
+  'output' | 'transforms' | 'checkpoint' | 'requireGpu' | 'allowMissing' | 'allowNetwork' | 'allowOutside'
+> & {
+  device?: string;
+  threads?: string;
+  memory?: string;
+  checkpointInterval?: string;
+  stats?: string;
+  quiet?: boolean;
+};
 
 /** npm passes on a Ctrl-C that the terminal has already delivered, so one press can arrive twice. */
 const ECHO_MILLISECONDS = 500;
@@ -22,12 +29,17 @@ function expandUnit(text: string): string {
 
 function optionsOf(flags: RenderFlags): RenderOptions {
   const { output, transforms, requireGpu, allowMissing, allowNetwork, allowOutside, device, threads, memory } = flags;
+  const { checkpoint, checkpointInterval: interval } = flags;
   return {
-    ...{ output, transforms, requireGpu, allowMissing, allowNetwork, allowOutside },
+    ...{ output, transforms, checkpoint, requireGpu, allowMissing, allowNetwork, allowOutside },
     device: device === undefined ? undefined : flagValue('--device', OPTION_FIELDS.device, device),
     threads: threads === undefined ? undefined : flagValue('--threads', OPTION_FIELDS.threads, threads),
     memoryBytes:
       memory === undefined ? undefined : flagValue('--memory', OPTION_FIELDS.memoryBytes, expandUnit(memory)),
+    checkpointIntervalSeconds:
+      interval === undefined
+        ? undefined
+        : flagValue('--checkpoint-interval', OPTION_FIELDS.checkpointIntervalSeconds, interval),
     profile: flags.stats !== undefined,
   };
 }
@@ -84,8 +96,13 @@ export function addRenderCommand(program: Command): void {
     .command('render')
     .description('render a model, or a job file whose fields the flags override')
     .argument('<scene>', 'a .glb or .gltf model, or a .json job')
-    .requiredOption('-o, --output <file>', '.png, .jpg, .webp, .exr or .pfm; may hold {view}, {frame} and {variant}')
+    .requiredOption(
+      '-o, --output <file>',
+      '.png, .jpg, .webp, .exr or .pfm; may hold {view}, {frame}, {variant}, {pass}',
+    )
     .option('--transforms <file>', 'write the cameras as a NeRF transforms.json')
+    .option('--checkpoint <file>', 'save the work so far there, and go on from it if it exists')
+    .option('--checkpoint-interval <seconds>', 'default: 30')
     .option('--stats <file>', 'write timings and counts as JSON')
     .option('-q, --quiet', 'show no progress')
     .action(renderCommand);

@@ -12,6 +12,8 @@ export interface ReadOptions {
   allowOutside?: boolean;
   /** Shrink textures whose longer side has more texels than this. */
   maxTextureSize?: number;
+  /** A reader shows it every file that it reads, before changing a byte. Checkpoints depend on that. */
+  onFile?(bytes: Uint8Array): void;
 }
 
 /** Each choice is a name from the model's list of that kind, or a position in it. */

@@ -1,3 +1,4 @@
+import type { PassName } from '../render/pass-kinds.ts';
 import type { Rgb, Vec3 } from '../scene/scene.ts';
 
 /** Linear Rec. 709, or sRGB as `"#rgb"`, `"#rrggbb"`, `"white"` or `"black"`. */
@@ -128,6 +129,7 @@ export interface Job {
   noiseThreshold?: number;
   /** Seconds of tracing for each picture. */
   timeLimit?: number;
+  /** Default: on for PNG, JPEG and WebP. */
   denoise?: boolean;
 
   /** In stops. */
@@ -137,4 +139,6 @@ export interface Job {
   bitDepth?: 8 | 16 | 32;
   /** 1 to 100, for JPEG and WebP. */
   quality?: number;
+  /** Data to write with the picture: as layers of an EXR, or as files that `{pass}` tells apart. */
+  passes?: PassName[] | 'all';
 }

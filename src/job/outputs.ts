@@ -2,6 +2,7 @@ import { type FileOptions, IMAGE_FORMATS, type ImageFormat } from '../formats/im
 import { type Encoding, isLinear } from '../formats/images/raster.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { resolvePath } from '../platform/index.ts';
+import { PASS_NAMES, PASSES, type PassName } from '../render/pass-kinds.ts';
 import type { Job } from './job.ts';
 import type { Size } from './projection.ts';
 import { nearestName } from './values.ts';
@@ -9,11 +10,11 @@ import { nearestName } from './values.ts';
 const DEFAULT_QUALITY = 92;
 const MAX_PIXELS = 16_384 ** 2;
 
-const PLACEHOLDERS = ['view', 'frame', 'variant'] as const;
+const PLACEHOLDERS = ['view', 'frame', 'variant', 'pass'] as const;
 const PLACEHOLDER = /\{(\w+)\}/g;
 
 /** What stands for each placeholder in one picture's name. */
-export type Labels = Record<(typeof PLACEHOLDERS)[number], string>;
+export type Labels = Record<'view' | 'frame' | 'variant', string> & { pass?: string };
 
 /** The files that a job's pictures go to. */
 export interface Output extends Omit<FileOptions, 'alpha'> {
@@ -21,6 +22,15 @@ export interface Output extends Omit<FileOptions, 'alpha'> {
   /** The part of the pattern's folder that has no placeholder, which must exist. */
   folder: string;
   encoding: Encoding;
+  passes: PassName[];
+}
+
+export interface PictureFiles {
+  color: string;
+  /** A pass without a file is a layer of the colour's. */
+  passes: Partial<Record<PassName, string>>;
+  /** The names behind the id passes. */
+  ids?: string;
 }
 
 function formatOf(file: string): ImageFormat {
@@ -31,6 +41,8 @@ function formatOf(file: string): ImageFormat {
   const endings = IMAGE_FORMATS.map(({ extensions }) => extensions[0]).join(', ');
   throw new InputError({ file, problem: 'its name gives no picture format', remedy: `End it with one of ${endings}` });
 }
+
+const needsExr = (name: PassName, encoding: Encoding): boolean => !isLinear(encoding) && !PASSES[name].display;
 
 export function outputOf(job: Job, file: string, warn: Warn): Output {
   const format = formatOf(file);
@@ -53,8 +65,15 @@ export function outputOf(job: Job, file: string, warn: Warn): Output {
   if (isLinear(encoding) && (job.exposure === 'auto' || (job.toneMap ?? 'none') !== 'none')) {
     warn(`${title} holds radiance, so tone mapping and automatic exposure are left out.`);
   }
+  const passes = PASS_NAMES.filter((name) => job.passes === 'all' || job.passes?.includes(name));
+  if (passes.length > 0 && format.name !== 'exr' && !file.includes('{pass}')) {
+    const remedy = "Put {pass} in the output's name, or write an EXR";
+    throw new InputError({ file, problem: `${title} cannot hold passes beside the picture`, remedy });
+  }
+  const unfit = passes.filter((name) => needsExr(name, encoding));
+  if (unfit.length > 0) warn(`${title} cannot hold floats, so these passes are .exr files: ${unfit.join(', ')}.`);
   const folder = /^.*[\\/]/s.exec(file.split(PLACEHOLDER)[0])?.[0] ?? '.';
-  return { pattern: file, folder, format: format.name, encoding, quality: job.quality ?? DEFAULT_QUALITY };
+  return { pattern: file, folder, format: format.name, encoding, passes, quality: job.quality ?? DEFAULT_QUALITY };
 }
 
 export function checkSize({ width, height }: Size, { pattern: file }: Output): void {
@@ -74,11 +93,11 @@ function safeLabel(label: string): string {
   return label.replace(/[\\/:*?"<>|\p{Cc}]|^\.+$|^$/gu, '_');
 }
 
-/** Each picture's file. No two are the same, even where upper and lower case are. */
+/** A file for each set of labels. No two are the same, even where upper and lower case are. */
 export function fileNames({ pattern }: Output, pictures: Labels[]): string[] {
   const taken = new Map<string, Labels>();
   return pictures.map((labels) => {
-    const file = pattern.replace(PLACEHOLDER, (_, name: keyof Labels) => safeLabel(labels[name]));
+    const file = pattern.replace(PLACEHOLDER, (_, name: keyof Labels) => safeLabel(labels[name] ?? 'color'));
     const key = resolvePath(file).toLowerCase();
     const rival = taken.get(key);
     if (rival) {
@@ -88,5 +107,26 @@ export function fileNames({ pattern }: Output, pictures: Labels[]): string[] {
     }
     taken.set(key, labels);
     return file;
+  });
+}
+
+export function pictureFiles(output: Output, pictures: Labels[]): PictureFiles[] {
+  const isSplit = output.pattern.includes('{pass}');
+  const hasIds = output.passes.includes('objectId') || output.passes.includes('materialId');
+  const split = isSplit ? output.passes : [];
+  const kinds = ['color', ...split, ...(isSplit && hasIds ? ['ids'] : [])];
+  const names = fileNames(
+    output,
+    pictures.flatMap((labels) => kinds.map((pass) => ({ ...labels, pass }))),
+  );
+  const ending = (file: string, text: string): string => file.replace(/\.\w+$/, text);
+  return pictures.map((_, index) => {
+    const [color, ...rest] = names.slice(index * kinds.length, (index + 1) * kinds.length);
+    const passes = split.map((name, at) => [
+      name,
+      needsExr(name, output.encoding) ? ending(rest[at], '.exr') : rest[at],
+    ]);
+    const ids = isSplit ? rest[split.length] && ending(rest[split.length], '.json') : ending(color, '.ids.json');
+    return { color, passes: Object.fromEntries(passes), ids: hasIds ? ids : undefined };
   });
 }

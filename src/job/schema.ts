@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { PASS_NAMES } from '../render/pass-kinds.ts';
 import { cross, dot, length, normalize, subtract } from '../scene/matrix.ts';
 import type { Vec3 } from '../scene/scene.ts';
 import type { Color } from './job.ts';
@@ -149,6 +150,7 @@ export const JOB_FIELDS = {
   toneMap: oneOf('neutral', 'agx', 'aces', 'none'),
   bitDepth: oneOf(8, 16, 32),
   quality: wholeNumber(1, 100),
+  passes: z.union([oneOf('all'), z.array(oneOf(...PASS_NAMES))], 'a list of passes, or "all"'),
 };
 
 export const jobSchema = fields(

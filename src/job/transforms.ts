@@ -99,6 +99,8 @@ function describeLens(camera: Camera, size: Size): object {
 export interface TransformsFrame {
   /** From the folder of the transforms.json. */
   path: string;
+  /** Likewise, for the passes that have files of their own. */
+  passPaths?: Record<string, string>;
   camera: Camera;
   time: number;
   variant?: string;
@@ -109,8 +111,9 @@ export function describeTransforms(frames: TransformsFrame[], size: Size): objec
   const oneLens = new Set(lenses.map((lens) => JSON.stringify(lens))).size === 1;
   return {
     ...(oneLens ? lenses[0] : {}),
-    frames: frames.map(({ path, camera, time, variant }, index) => ({
+    frames: frames.map(({ path, passPaths, camera, time, variant }, index) => ({
       file_path: path,
+      pass_paths: passPaths,
       time,
       variant,
       ...lenses[index],

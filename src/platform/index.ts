@@ -1,5 +1,6 @@
 // The one door to the host: code outside `platform`, `cli`, `batch` and `farm` reaches Node only through here.
 export * from './node/base64.ts';
+export * from './node/digest.ts';
 export * from './node/draco.ts';
 export * from './node/files.ts';
 export * from './node/gpu.ts';

@@ -1,5 +1,5 @@
 import { type Device, type DeviceBuffer, groupsFor, type Kernel } from '../devices/device.ts';
-import { isLinear, type Raster } from '../formats/images/raster.ts';
+import { isLinear, type Raster, srgbFromLinear } from '../formats/images/raster.ts';
 import {
   ENCODING_FLOAT,
   ENCODING_HALF,
@@ -45,10 +45,6 @@ export interface PixelRectangle {
 /** Rectangles go through the device in bands of rows, so that converting needs little memory beside the film. */
 const BAND_BYTES = 2 ** 21;
 const CONVERSION_BYTES = 80;
-
-function srgbFromLinear(light: number): number {
-  return light <= 0.0031308 ? 12.92 * light : 1.055 * Math.min(light, 1) ** (1 / 2.4) - 0.055;
-}
 
 /** The kernel's `Conversion`. */
 function packConversion(band: Required<PixelRectangle>, conversion: Conversion, raster: Raster): Uint32Array {

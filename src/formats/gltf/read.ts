@@ -4,6 +4,11 @@ import { readDocument } from './document.ts';
 import { modelFromDocument } from './model.ts';
 
 export async function readGltf(path: string, options: ReadOptions): Promise<Model> {
-  const document = await readDocument(await readBytes(path), path, (uri) => readUri(path, uri, options), options);
+  const shown = (bytes: Uint8Array<ArrayBuffer>): Uint8Array<ArrayBuffer> => {
+    options.onFile?.(bytes);
+    return bytes;
+  };
+  const bytes = shown(await readBytes(path));
+  const document = await readDocument(bytes, path, (uri) => readUri(path, uri, options).then(shown), options);
   return modelFromDocument(document, path, options);
 }

@@ -1,6 +1,6 @@
 import type { Warn } from '../../platform/errors.ts';
 import { encodeDisplayImage } from '../../platform/index.ts';
-import { channelsOf, encodeExr } from './exr.ts';
+import { channelsOf, type ExrChannel, encodeExr } from './exr.ts';
 import { encodePfm } from './pfm.ts';
 import type { Encoding, Raster } from './raster.ts';
 
@@ -47,13 +47,19 @@ export interface FileOptions {
 
 const LARGEST_HALF_BITS = 0x7bff;
 
-/** The bytes of the picture's file, in pieces. */
-export async function encodeImage(raster: Raster, options: FileOptions, warn: Warn): Promise<Iterable<Uint8Array>> {
+/** The bytes of the picture's file, in pieces. Only an EXR holds `layers`. */
+export async function encodeImage(
+  raster: Raster,
+  options: FileOptions,
+  warn: Warn,
+  layers: ExrChannel[] = [],
+): Promise<Iterable<Uint8Array>> {
   const { format, alpha, quality } = options;
   if (format === 'pfm') return encodePfm(raster);
   if (format !== 'exr') return [await encodeDisplayImage(raster, format, alpha, quality)];
   if (raster.encoding === 'half' && raster.samples.includes(LARGEST_HALF_BITS)) {
     warn('Radiance above 65504 does not fit a half float and was cut off. --bit-depth 32 keeps it.');
   }
-  return encodeExr(raster.width, raster.height, channelsOf(raster, alpha ? ['R', 'G', 'B', 'A'] : ['R', 'G', 'B']));
+  const colors = channelsOf(raster, alpha ? ['R', 'G', 'B', 'A'] : ['R', 'G', 'B']);
+  return encodeExr(raster.width, raster.height, [...colors, ...layers]);
 }

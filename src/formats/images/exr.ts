@@ -50,7 +50,9 @@ function header(width: number, height: number, channels: ExrChannel[]): Uint8Arr
 function planarRows(width: number, top: number, bottom: number, channels: ExrChannel[]): Uint8Array {
   const pixelBytes = channels.reduce((sum, { samples }) => sum + samples.BYTES_PER_ELEMENT, 0);
   const bytes = new Uint8Array((bottom - top) * width * pixelBytes);
-  const lines = channels.map(({ samples }) => samples.slice(0, width));
+  const lines = channels.map(({ samples }) =>
+    samples instanceof Uint16Array ? new Uint16Array(width) : new Float32Array(width),
+  );
   for (let y = top, to = 0; y < bottom; y++) {
     for (const [index, { samples, offset, stride }] of channels.entries()) {
       const line = lines[index];

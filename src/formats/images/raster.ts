@@ -18,3 +18,7 @@ export function createRaster(width: number, height: number, encoding: Encoding):
 export function isLinear(encoding: Encoding): boolean {
   return encoding === 'half' || encoding === 'float';
 }
+
+export function srgbFromLinear(light: number): number {
+  return light <= 0.0031308 ? 12.92 * light : 1.055 * Math.min(light, 1) ** (1 / 2.4) - 0.055;
+}

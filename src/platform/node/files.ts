@@ -36,3 +36,10 @@ export function followLinks(path: string, name: string = path): Promise<string> 
     throw readFault(name, cause);
   });
 }
+
+export function exists(path: string): Promise<boolean> {
+  return stat(path).then(
+    () => true,
+    () => false,
+  );
+}

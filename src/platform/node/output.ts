@@ -32,14 +32,18 @@ export async function checkWritable(file: string, folder: string = dirname(file)
   if (existing && !existing.isFile()) refuse('it exists and is not a plain file', 'Choose another name');
 }
 
-/** Readers see the old file or the whole new one, never a part. */
-export async function writeAtomically(file: string, content: string | Iterable<Uint8Array>): Promise<void> {
+/** Readers see the old file or the whole new one, never a part. A `durable` file is also on the disk before it takes the old one's place. */
+export async function writeAtomically(
+  file: string,
+  content: string | Iterable<Uint8Array>,
+  { durable = false } = {},
+): Promise<void> {
   // A link keeps pointing at the new file.
   const target = await realpath(file).catch(() => file);
   const temporary = join(dirname(target), `.splitray-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   try {
     await mkdir(dirname(target), { recursive: true });
-    await writeFile(temporary, content, { flag: 'wx' });
+    await writeFile(temporary, content, { flag: 'wx', flush: durable });
     await rename(temporary, target);
   } catch (cause) {
     await rm(temporary, { force: true }).catch(() => {});
