@@ -19,6 +19,7 @@ import package::queues::queues::{
   FINISHED_QUEUE, NO_QUEUE, RAY_QUEUE, SHADOW_QUEUE, SURFACE_WORKGROUP, SURFACE_QUEUE, enqueue, queueLength, queuedPath
 };
 import package::sampling::sampler::sample4;
+@if(CPU) import package::stages::warm::warmSurfaces;
 
 // Transmission that is sharper than this, per steradian, counts as clear glass.
 const CLEAR_GLASS_PDF = 50.0;
@@ -93,6 +94,7 @@ fn shadeSurface(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
   let slot = flatIndex(id, groups, SURFACE_WORKGROUP);
+  @if(CPU) warmSurfaces(slot);
   var path = 0u;
   var next = vec2u(NO_QUEUE);
   if (slot < queueLength(SURFACE_QUEUE)) {
