@@ -1,5 +1,6 @@
 import { InputError, type Warn } from '../platform/errors.ts';
 import { extname } from '../platform/index.ts';
+import type { Limits } from '../scene/limits.ts';
 import type { Scene } from '../scene/scene.ts';
 
 export interface ReadOptions {
@@ -12,6 +13,8 @@ export interface ReadOptions {
   allowOutside?: boolean;
   /** Shrink textures whose longer side has more texels than this. */
   maxTextureSize?: number;
+  /** Those that are left out have their defaults. */
+  limits?: Partial<Limits>;
   /** A reader shows it every file that it reads, before changing a byte. Checkpoints depend on that. */
   onFile?(bytes: Uint8Array): void;
 }
