@@ -1,3 +1,4 @@
+import type { Medium } from './medium.ts';
 import type { Rgb } from './scene.ts';
 
 /** An image whose size is known and whose texels are decoded on demand, so that decoding overlaps other work. */
@@ -79,6 +80,27 @@ export interface Material {
   anisotropyRotationRadians: number;
   diffuseTransmission: number;
   diffuseTransmissionColor: Rgb;
+  /** Only the front glows. Reverse the triangles' winding, or the shape, to turn it round. */
+  emitsFromFrontOnly?: boolean;
+  /**
+   * A ray that leaves the front is in `outside`, one that leaves the back in `inside`; a missing one is a vacuum.
+   * Without this field, rays stay in the medium that they were in.
+   */
+  media?: { inside?: Medium; outside?: Medium };
+  /** It only bounds `media`: all rays pass straight through, and that is no bounce. */
+  isInterface?: boolean;
+  /**
+   * Fills the solid, in place of the attenuation of `volume`, which must be set too. Light gets in by transmission or
+   * diffuse transmission, and its walk in there counts as no bounce.
+   */
+  subsurface?: Medium;
+  /** A metal's complex index of refraction. With `metallic` 1 it sets the colour at every angle, times `baseColor`. */
+  conductor?: { eta: Rgb; k: Rgb };
+  /**
+   * Scatters as one of two other materials, by index in `Scene.materials`, which may be mixes too. `amount`, times the
+   * red of the `transmission` texture, is the share of `second`. Emission, alpha and media stay this material's own.
+   */
+  mix?: { first: number; second: number; amount: number };
   textures: Partial<Record<TextureSlot, Texture>>;
 }
 

@@ -1,4 +1,6 @@
 import type { Material } from './material.ts';
+import type { Medium } from './medium.ts';
+import type { Shape } from './shapes.ts';
 
 export type Vec3 = [number, number, number];
 /** Linear Rec. 709. */
@@ -24,6 +26,8 @@ export interface Primitive {
   material: number;
   /** An inverted hull that draws an outline. While back faces are culled, only camera rays meet it. */
   outline?: boolean;
+  /** The exact surface that rays meet; the triangles then only stand in for its extent. `shapeMesh` makes both. */
+  shape?: Shape;
 }
 
 /** A mesh that did not change between two poses of a file is the same object in both. */
@@ -117,4 +121,8 @@ export interface Scene {
   materials: Material[];
   lamps: Lamp[];
   camera?: Camera;
+  /** The medium in which camera rays start. */
+  cameraMedium?: Medium;
+  /** Fills the box around the model wherever no other medium or solid is. The environment and suns shine in. */
+  fog?: Medium;
 }
