@@ -15,7 +15,7 @@ import type { Environment, Instance, Scene, Vec3 } from '../scene/scene.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
 import { findEmitters } from './emitters.ts';
 import { packGeometry } from './geometry.ts';
-import { lightConstants, packLights } from './lights/pack.ts';
+import { isWorthSampling, lightConstants, packLights } from './lights/pack.ts';
 import { bsdfTables, packMaterials } from './materials.ts';
 import { type Arrangement, arrange, type Part } from './parts.ts';
 import { layoutTextures, type TextureLayout, uploadTextures } from './textures.ts';
@@ -95,9 +95,12 @@ export class SceneStore {
     const arrangement = known ?? arrange(scene, animated);
     const parts = [...arrangement.world, ...arrangement.meshes.flatMap((mesh) => mesh.parts)];
     const flags = parts.reduce((all, part) => all | flagsOf(part), 0);
+    const glows = (part: Part): boolean => (flagsOf(part) & TRIANGLE_EMISSIVE) !== 0;
+    const materialOf = (part: Part): Material => materials[part.primitive.material];
+    const isSampled = (part: Part): boolean => glows(part) && isWorthSampling(materialOf(part), environment);
     const constants = {
       ...packedMaterials.constants,
-      ...lightConstants(environment, scene.lamps, (flags & TRIANGLE_EMISSIVE) !== 0),
+      ...lightConstants(environment, scene.lamps, parts.filter(glows).map(materialOf)),
       HAS_INSTANCES: arrangement.instances.length > 0,
       HAS_VERTEX_COLORS: parts.some(({ primitive }) => primitive.colors),
       HAS_TANGENTS: parts.some(({ primitive }) => primitive.tangents),
@@ -134,7 +137,7 @@ export class SceneStore {
           'positionWorld' in lamp ? { ...lamp, positionWorld: moved(lamp.positionWorld) } : lamp,
         ),
         bounds: { min: moved(bounds.min), max: moved(bounds.max) },
-        emitters: findEmitters(arrangement, materials, (part) => (flagsOf(part) & TRIANGLE_EMISSIVE) !== 0, decoded),
+        emitters: findEmitters(arrangement, materials, isSampled, decoded),
       });
       this.#upload('lights', lights.words);
       ready('lights');

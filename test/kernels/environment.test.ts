@@ -125,6 +125,17 @@ eachDevice('the environment', (device) => {
     expect(greatest / mean).toBeLessThan(width > 2048 ? 4.5 * 1.05 : 1.2);
   });
 
+  test('deeper in a path a dim side is sampled less often, and gets the same light', async () => {
+    const scene = lightScene({ environment: environmentOf(64, 32, (x, y) => (x === 5 && y === 3 ? 4e3 : 1)) });
+    const normal = [0, -1, 0];
+    const all = await sampleLights(device(), scene, { normal, indirect: true }, 65_536);
+    expect(irradiance(all, normal).mean / Math.PI).toBeCloseTo(1, 1.3);
+    const kept = all.filter((sample) => sample.misPdf > 0);
+    expect(kept.length).toBeLessThan(all.length / 4);
+    const found = await findLights(device(), scene, { normal, indirect: true }, kept);
+    expect(nearlyGreatest(kept.map((s, k) => Math.abs(s.misPdf - found[k].misPdf)))).toBeLessThan(1e-5);
+  });
+
   test('a 1 by 1 map is a furnace', async () => {
     const scene = lightScene({ environment: environmentOf(1, 1, () => 1) });
     expect(irradiance(await sampleLights(device(), scene, {}, 4096)).mean).toBeCloseTo(Math.PI, 2);

@@ -4,7 +4,7 @@ import { LightArena } from '../../src/pack/lights/arena.ts';
 import { GlowList } from '../../src/pack/lights/clusters.ts';
 import { outwardSign, triangleRadiances } from '../../src/pack/lights/emission.ts';
 import { encodeMap } from '../../src/pack/lights/environment-texels.ts';
-import { packLights } from '../../src/pack/lights/pack.ts';
+import { lightConstants, packLights } from '../../src/pack/lights/pack.ts';
 import { buildTree } from '../../src/pack/lights/tree.ts';
 import { DARK, part, seededRandom } from '../support/lights.ts';
 
@@ -100,6 +100,15 @@ describe('the light tree', () => {
     };
     expect(words(100)).toBeLessThan(1.25 * words(1));
   });
+});
+
+test('emitters no brighter than the map are left to scattered rays', () => {
+  const map = { width: 1, height: 1, rgb: Float32Array.of(2, 2, 2) };
+  const constants = (tint, emissive) =>
+    lightConstants({ ...DARK, tint, map }, [], [part([], [], { emissive }).material]);
+  expect(constants([1, 1, 1], [2, 2, 2])).toMatchObject({ HAS_EMITTERS: true, SAMPLES_EMITTERS: false });
+  expect(constants([1, 1, 1], [0, 8, 0]).SAMPLES_EMITTERS).toBe(true);
+  expect(constants([0, 0, 0], [0.01, 0, 0]).SAMPLES_EMITTERS).toBe(true);
 });
 
 test('the typical radiance follows the light, and is 1 without any', () => {

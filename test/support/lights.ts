@@ -1,5 +1,5 @@
 // Runs the light samplers on their own, with the geometry and materials that emitters need.
-import { packLights } from '../../src/pack/lights/pack.ts';
+import { lightConstants, packLights } from '../../src/pack/lights/pack.ts';
 import { packMaterials } from '../../src/pack/materials.ts';
 import { layoutTextures } from '../../src/pack/textures.ts';
 import { createMaterial } from '../../src/scene/material.ts';
@@ -13,7 +13,7 @@ const SOURCE = `
 import package::lights::direct::{areaLampRadiance, emitterWeight, environmentRadiance, escapedRadiance};
 import package::lights::selection::{receiverAt, sampleLights};
 import package::sampling::sampler::{makeSampler, sample4};
-// The receiver's position and whether it transmits, its normal, then two rows for each ray or one for each sample.
+// The receiver's position and whether it transmits (1) or is indirect (2), its normal, then two rows for each ray or one for each sample.
 @group(0) @binding(20) var<storage, read> input: array<vec4f>;
 @group(0) @binding(21) var<storage, read_write> result: array<vec4f>;
 
@@ -22,14 +22,14 @@ fn sampleAll(@builtin(global_invocation_id) id: vec3u) {
   var u = sample4(makeSampler(id.x, 0u, 1u), 2u);
   if (input[1].w == 1.0) { u = sample4(makeSampler(0u, id.x, 1u), 2u); }
   if (input[1].w == 2.0) { u = select(vec4f(0.0), vec4f(0.99999994), (vec4u(id.x) & vec4u(1u, 2u, 4u, 8u)) != vec4u(0u)); }
-  let light = sampleLights(receiverAt(input[0].xyz, input[1].xyz, input[0].w != 0.0), u);
+  let light = sampleLights(receiverAt(input[0].xyz, input[1].xyz, input[0].w == 1.0, input[0].w == 2.0), u);
   result[2u * id.x] = vec4f(light.wiWorld, light.distance);
   result[2u * id.x + 1u] = vec4f(light.radianceOverPdf, light.misPdf);
 }
 
 @compute @workgroup_size(64)
 fn findAll(@builtin(global_invocation_id) id: vec3u) {
-  let receiver = receiverAt(input[0].xyz, input[1].xyz, input[0].w != 0.0);
+  let receiver = receiverAt(input[0].xyz, input[1].xyz, input[0].w == 1.0, input[0].w == 2.0);
   let ray = input[2u + 2u * id.x];
   let hit = input[3u + 2u * id.x];
   var found = vec4f(0.0);
@@ -88,14 +88,18 @@ export function lightScene({ environment = DARK, lamps = [], emitters = [], size
   const list = parts.map((each) => each.material);
   const materials = packMaterials(list, layoutTextures(list));
   const bounds = { min: [-size, -size, -size], max: [size, size, size] };
-  const { words, constants } = packLights({ environment, lamps, bounds, emitters });
+  const { words } = packLights({ environment, lamps, bounds, emitters });
+  const constants = lightConstants(environment, lamps, list);
   return { constants, buffers: { lights: words, geometry, materials: materials.words } };
 }
 
 const PATTERNS = ['independent', 'stratified', 'extremes'];
 
-function receiverRows({ position = [0, 0, 0], normal = [0, 1, 0], transmits = false }, pattern = 'independent') {
-  return [...position, Number(transmits), ...normal, PATTERNS.indexOf(pattern)];
+function receiverRows(
+  { position = [0, 0, 0], normal = [0, 1, 0], transmits = false, indirect = false },
+  pattern = 'independent',
+) {
+  return [...position, indirect ? 2 : Number(transmits), ...normal, PATTERNS.indexOf(pattern)];
 }
 
 /** Light samples at a receiver. Those with a misPdf of 0 are rejected. */

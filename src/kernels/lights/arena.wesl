@@ -6,7 +6,8 @@ const SEQUENCE_ROWS = 768u;
 const ENVIRONMENT_TINT_ROW = SEQUENCE_ROWS;
 // The map's width and height, the word of its first texel, and the row of its first region.
 const ENVIRONMENT_MAP_ROW = SEQUENCE_ROWS + 1u;
-// The row of the first region table, then floats: the compensation threshold and the tint's brightness.
+// The row of the first region table, then floats: the compensation threshold, the tint's brightness, and the tables'
+// irradiance averaged over all normals.
 const ENVIRONMENT_TABLES_ROW = SEQUENCE_ROWS + 2u;
 // The first row and the count of the directional lamps, then of the area lamps.
 const LAMP_LISTS_ROW = SEQUENCE_ROWS + 3u;

@@ -6,7 +6,7 @@ import package::lights::lamps::{HAS_AREA_LAMPS, HAS_POINT_LAMPS, areaLampsAlong}
 import package::lights::light_sample::{misWeight, scatteredWeight};
 import package::lights::receiver::{Receiver, receiverFacing};
 import package::lights::selection::{receiverAt, sampleLights, treeShare};
-import package::lights::tree::HAS_EMITTERS;
+import package::lights::tree::SAMPLES_EMITTERS;
 import package::lights::triangles::trianglePdf;
 import package::materials::bsdf::{Bsdf, bsdfEval};
 import package::sampling::sampler::{Sampler, sample4};
@@ -19,7 +19,7 @@ struct DirectSample {
   radiance: vec3f,
 }
 
-fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf) -> Receiver {
+fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf, bounce: u32) -> Receiver {
   var seesBehind = bsdf.transmits;
   if (HAS_POINT_LAMPS || HAS_DIRECTIONAL_LAMPS) {
     // No scattered ray finds these, so none may be ruled out that a lobe with a normal of its own can see.
@@ -27,7 +27,7 @@ fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf) -> Receiver {
     if (bsdf.chances.clearcoat > 0.0) { agreement = min(agreement, dot(bsdf.clearcoat.ggx.normal, bsdf.normalWorld)); }
     seesBehind |= agreement < 0.99999;
   }
-  return receiverAt(positionWorld, bsdf.normalWorld, seesBehind);
+  return receiverAt(positionWorld, bsdf.normalWorld, seesBehind, bounce > 0u);
 }
 
 fn sampleDirect(receiver: Receiver, bsdf: Bsdf, state: Sampler, bounce: u32) -> DirectSample {
@@ -54,7 +54,7 @@ fn escapedRadiance(receiver: Receiver, wiWorld: vec3f, bsdfPdf: f32) -> vec3f {
 // The weight of the emission where a scattered ray meets a triangle.
 fn emitterWeight(receiver: Receiver, instance: u32, triangle: u32, wiWorld: vec3f, hitDistance: f32, bsdfPdf: f32) -> f32 {
   let share = treeShare(receiver);
-  if (!HAS_EMITTERS || bsdfPdf <= 0.0 || share <= 0.0) { return 1.0; }
+  if (!SAMPLES_EMITTERS || bsdfPdf <= 0.0 || share <= 0.0) { return 1.0; }
   let pdf = trianglePdf(receiver.positionWorld, receiverFacing(receiver), instance, triangle, wiWorld, hitDistance);
   return scatteredWeight(bsdfPdf, share * pdf);
 }

@@ -1,7 +1,7 @@
 // Directional lamps, and the choice among them and the environment, in proportion to unshadowed irradiance.
 // A lamp's rows: the direction toward it, the squared chord of its angular radius | illuminance, the radius.
 import package::lights::arena::{LAMP_LISTS_ROW, lightFloats, lights};
-import package::lights::environment::{HAS_ENVIRONMENT_MAP, PI, directionToMap, environmentIrradiance, environmentMisPdf, environmentTint, mapRadiance, sampleEnvironment};
+import package::lights::environment::{HAS_ENVIRONMENT_MAP, PI, directionToMap, environmentIrradiance, environmentMisPdf, environmentRate, environmentTint, mapRadiance, sampleEnvironment};
 import package::lights::light_sample::{BELOW_ONE, DELTA_PDF, INFINITE_DISTANCE, LightSample, brightness, noLightSample, scatteredWeight};
 import package::lights::receiver::{Facing, Receiver};
 
@@ -76,6 +76,9 @@ fn sampleDistant(receiver: Receiver, facing: Facing, share: f32, u: vec4f) -> Li
   if (HAS_DIRECTIONAL_LAMPS && chosenRow != 0u) {
     light = sampleDirectionalLamp(chosenRow, u.zw);
   } else if (HAS_ENVIRONMENT_MAP) {
+    let rate = environmentRate(receiver);
+    if (pick >= rate) { return light; }
+    probability *= rate;
     light = sampleEnvironment(receiver, facing, u.yzw);
   }
   light.radianceOverPdf /= probability;
@@ -92,6 +95,7 @@ fn distantRadiance(receiver: Receiver, facing: Facing, share: f32, wiWorld: vec3
     let untinted = mapRadiance(directionToMap(wiWorld));
     var probability = share;
     if (HAS_DIRECTIONAL_LAMPS) { probability = sharePerIrradiance * environmentIrradiance(receiver); }
+    probability *= environmentRate(receiver);
     radiance *= untinted * scatteredWeight(bsdfPdf, probability * environmentMisPdf(receiver, facing, wiWorld, untinted));
   }
   for (var lamp = 0u; HAS_SUN_DISCS && lamp < directionalLampCount(); lamp++) {

@@ -4,7 +4,7 @@
 // Compensation", 2019). For the same reason a constant environment is not sampled at all.
 import package::lights::arena::{ENVIRONMENT_MAP_ROW, ENVIRONMENT_TABLES_ROW, ENVIRONMENT_TINT_ROW, lightFloats, lightWord, lights};
 import package::lights::light_sample::{INFINITE_DISTANCE, LightSample, brightness};
-import package::lights::receiver::{Facing, Receiver, receiverTransmits};
+import package::lights::receiver::{Facing, INDIRECT_BIT, Receiver, receiverTransmits};
 
 override HAS_ENVIRONMENT_MAP: bool = true;
 
@@ -15,13 +15,13 @@ const TEXEL_EXPONENT_BIAS = 40u;
 const NORMAL_BINS_ACROSS = 13u;
 // A table is a 4-ary search tree of the regions' cumulative probabilities, level after level, and then a row that
 // holds 1 and the irradiance that the table accounts for.
-const REGION_LEVELS = 4u;
+const REGION_LEVELS = 5u;
 const REGION_COUNT = 1u << (2u * REGION_LEVELS);
 const REGION_TABLE_ROWS = (REGION_COUNT - 1u) / 3u + 1u;
 // A region's rows are its corner and size in the map, then the densities at its four corners, whose mean is 1.
 const REGION_ROWS = 2u;
 // The part of the radiance that is sampled even below the threshold.
-const COMPENSATION_FLOOR = 0.1;
+const COMPENSATION_FLOOR = 0.05;
 
 fn directionToMap(wiWorld: vec3f) -> vec2f {
   // The tiny term keeps atan2 defined at the poles.
@@ -71,6 +71,14 @@ fn tableIrradiance(tableRow: u32) -> f32 {
 fn environmentIrradiance(receiver: Receiver) -> f32 {
   if (!HAS_ENVIRONMENT_MAP) { return 0.0; }
   return tableIrradiance(regionTableRow(receiver)) * lightFloats(ENVIRONMENT_TABLES_ROW).z;
+}
+
+// How often the environment is sampled once it has been chosen. Deeper in a path, a side that faces away from the main
+// lights brings the pixel too little to pay for a shadow ray every time.
+fn environmentRate(receiver: Receiver) -> f32 {
+  let irradiance = tableIrradiance(regionTableRow(receiver));
+  let rate = irradiance / max(max(irradiance, lightFloats(ENVIRONMENT_TABLES_ROW).w), 1e-30);
+  return select(1.0, rate, (receiver.code & INDIRECT_BIT) != 0u);
 }
 
 // The ideal density that the tables approximate. MIS stays unbiased with any density that both techniques agree on,

@@ -4,14 +4,15 @@
 struct Receiver {
   positionWorld: vec3f,
   // From the lowest bit: the normal's two octahedral coordinates (11 bits each), whether light from behind counts (1),
-  // and the light tree's share of the samples (9).
+  // whether the path has scattered before (1), and the light tree's share of the samples (8).
   code: u32,
 }
 
 const NORMAL_STEPS = 1023.0;
 const TRANSMITS_BIT = 0x400000u;
-const SHARE_SHIFT = 23u;
-const SHARE_STEPS = 256.0;
+const INDIRECT_BIT = 0x800000u;
+const SHARE_SHIFT = 24u;
+const SHARE_STEPS = 128.0;
 // Added to a cosine before a light is ruled out. It exceeds the error of the packed normal.
 const COSINE_SLACK = 0.003;
 

@@ -3,12 +3,12 @@ import package::lights::distant::{HAS_DIRECTIONAL_LAMPS, distantIrradiance, samp
 import package::lights::environment::HAS_ENVIRONMENT_MAP;
 import package::lights::lamps::{HAS_AREA_LAMPS, HAS_POINT_LAMPS, sampleLamp};
 import package::lights::light_sample::{BELOW_ONE, LightSample, noLightSample};
-import package::lights::receiver::{Receiver, SHARE_SHIFT, SHARE_STEPS, encodeFacing, receiverFacing, receiverTreeShare};
-import package::lights::tree::{HAS_EMITTERS, LINK_KIND_BITS, LINK_LAMP_ROW, LINK_TRIANGLE, linkKind, treeIrradiance, walkTree};
+import package::lights::receiver::{INDIRECT_BIT, Receiver, SHARE_SHIFT, SHARE_STEPS, encodeFacing, receiverFacing, receiverTreeShare};
+import package::lights::tree::{SAMPLES_EMITTERS, LINK_KIND_BITS, LINK_LAMP_ROW, LINK_TRIANGLE, linkKind, treeIrradiance, walkTree};
 import package::lights::triangles::sampleTriangle;
 
 fn hasTree() -> bool {
-  return HAS_EMITTERS || HAS_POINT_LAMPS || HAS_AREA_LAMPS;
+  return SAMPLES_EMITTERS || HAS_POINT_LAMPS || HAS_AREA_LAMPS;
 }
 
 fn hasDistantLights() -> bool {
@@ -20,8 +20,8 @@ fn treeShare(receiver: Receiver) -> f32 {
   return select(0.0, 1.0, hasTree());
 }
 
-fn receiverAt(positionWorld: vec3f, normalWorld: vec3f, transmits: bool) -> Receiver {
-  var receiver = Receiver(positionWorld, encodeFacing(normalWorld, transmits));
+fn receiverAt(positionWorld: vec3f, normalWorld: vec3f, transmits: bool, isIndirect: bool) -> Receiver {
+  var receiver = Receiver(positionWorld, encodeFacing(normalWorld, transmits) | select(0u, INDIRECT_BIT, isIndirect));
   if (hasTree() && hasDistantLights()) {
     let facing = receiverFacing(receiver);
     // Either kind may be wholly in shadow, as the sun is indoors; roots keep the weaker one from being starved.
@@ -41,7 +41,7 @@ fn sampleLights(receiver: Receiver, u: vec4f) -> LightSample {
     let leaf = walkTree(receiver.positionWorld, facing, false, vec2u(0u), vec2f(min(u.x / share, BELOW_ONE), u.y));
     let probability = share * leaf.probability;
     if (probability < 1e-20) { return light; }
-    if (HAS_EMITTERS && linkKind(leaf.link) == LINK_TRIANGLE) {
+    if (SAMPLES_EMITTERS && linkKind(leaf.link) == LINK_TRIANGLE) {
       light = sampleTriangle(leaf.instance, leaf.link >> LINK_KIND_BITS, receiver.positionWorld, u.zw);
     } else if ((HAS_POINT_LAMPS || HAS_AREA_LAMPS) && linkKind(leaf.link) == LINK_LAMP_ROW) {
       light = sampleLamp(leaf.link >> LINK_KIND_BITS, receiver.positionWorld, u.zw);

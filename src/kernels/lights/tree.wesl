@@ -12,7 +12,7 @@ import package::lights::arena::{LIGHT_TREE_ROW, lightFloats, lights};
 import package::lights::light_sample::BELOW_ONE;
 import package::lights::receiver::Facing;
 
-override HAS_EMITTERS: bool = true;
+override SAMPLES_EMITTERS: bool = true;
 override HAS_SPOT_LAMPS: bool = true;
 
 // A link's low bits say what the rest of it is.
@@ -29,6 +29,12 @@ const ORIENTED_LIGHT_NODE_ROWS = 14u;
 const LIGHT_INSTANCE_ROWS = 4u;
 const LIGHT_TREE_DEPTH = 15u;
 const NO_TRAIL = 0xffffffffu;
+
+// The share of a cluster's squared radius that is added to its squared distance.
+const CLUSTER_SOFTENING = 0.03;
+// A cluster counts as at least this share as high above the horizon as its highest corner. Too few samples for a
+// cluster cost far more noise than too many.
+const HORIZON_CAUTION = 0.7;
 
 fn linkKind(link: u32) -> u32 {
   return link & ((1u << LINK_KIND_BITS) - 1u);
@@ -49,17 +55,18 @@ fn childIrradiances(link: u32, position: vec3f, facing: Facing) -> vec4f {
   let extentZ = lightFloats(row + 5u);
   let radiusSquared = extentX * extentX + extentY * extentY + extentZ * extentZ;
   let distanceSquared = x * x + y * y + z * z;
-  let nearness = inverseSqrt(distanceSquared + 0.1 * radiusSquared + 1e-20);
+  let softSquared = distanceSquared + (CLUSTER_SOFTENING * radiusSquared + 1e-20);
+  let softDistance = sqrt(softSquared);
 
   let height = x * facing.normal.x + y * facing.normal.y + z * facing.normal.z;
   let reach = abs(facing.normal);
   let greatestHeight = height + extentX * reach.x + extentY * reach.y + extentZ * reach.z;
-  let cosine = max(max(height * nearness, 0.35 * (greatestHeight * nearness + facing.slack)), vec4f(0.0));
-  let irradiances = lightFloats(row + 6u) * (nearness * nearness) * cosine;
+  let likelyHeight = max(max(height, vec4f(0.0)), HORIZON_CAUTION * (greatestHeight + facing.slack * softDistance));
+  let irradiances = lightFloats(row + 6u) / softSquared * (likelyHeight / softDistance);
   if (linkKind(link) == LINK_NODE_ROW) { return irradiances; }
 
   let toward = -(x * lightFloats(row + 8u) + y * lightFloats(row + 9u) + z * lightFloats(row + 10u));
-  let emitted = toward * nearness;
+  let emitted = toward / softDistance;
   var spread = max(sqrt(emitted * emitted + lightFloats(row + 11u)) + emitted * lightFloats(row + 12u), vec4f(0.0));
   if (HAS_SPOT_LAMPS) {
     // Moving a lamp by r changes either side by at most r.
@@ -88,7 +95,7 @@ fn walkTree(positionWorld: vec3f, facingWorld: Facing, follow: bool, trails: vec
   var trail = trails.x;
   var pick = u.x;
   loop {
-    if (HAS_EMITTERS && linkKind(leaf.link) == LINK_INSTANCE) {
+    if (SAMPLES_EMITTERS && linkKind(leaf.link) == LINK_INSTANCE) {
       leaf.instance = leaf.link >> LINK_KIND_BITS;
       let row = lightInstanceRow(leaf.instance);
       leaf.link = lights[row].x;

@@ -29,7 +29,7 @@ fn lightFloor(path: u32) -> bool {
   let position = vec3f(onFloor.x, frame.groundCenter.y, onFloor.y);
   let point = SurfacePoint(vec3u(0u), vec3f(0.0), vec2f(0.0), frame.groundMaterial);
   let bsdf = makeBsdf(Surface(point, position, up, up, vec4f(0.0), 0.0), -direction, vec2u(0u));
-  let receiver = makeReceiver(position, bsdf);
+  let receiver = makeReceiver(position, bsdf, 0u);
   let state = loadSampler(path);
   let direct = sampleDirect(receiver, bsdf, state, 0u);
   let u = sample4(state, 1u);

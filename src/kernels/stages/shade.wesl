@@ -55,7 +55,7 @@ fn shadePath(path: u32) -> vec2u {
   if (bsdf.isBlack) { return next; }
 
   let state = loadSampler(path);
-  let receiver = makeReceiver(surface.positionWorld, bsdf);
+  let receiver = makeReceiver(surface.positionWorld, bsdf, bounce);
   if (!bsdf.isSmooth) {
     let direct = sampleDirect(receiver, bsdf, state, bounce);
     var radiance = throughput * direct.radiance;

@@ -1,9 +1,20 @@
 import type { Constants } from '../../kernels/program.ts';
+import type { Material } from '../../scene/material.ts';
 import type { Environment, Lamp } from '../../scene/scene.ts';
+import { brightness } from './arena.ts';
+import { meanBrightness } from './environment-texels.ts';
 import { discRadians } from './lamps.ts';
 
+/** An emitter is sampled if it is this many times as bright as a map's mean. */
+const WORTH_SAMPLING = 1.5;
+
+/** A dimmer emitter is left to scattered rays, which find it with no more noise than they find the sky. */
+export function isWorthSampling({ emissive }: Material, { map, tint }: Environment): boolean {
+  return !map || Math.max(...emissive) > WORTH_SAMPLING * meanBrightness(map) * brightness(tint);
+}
+
 /** Which kinds of light the kernels must handle. Known before packing, so that they can compile meanwhile. */
-export function lightConstants(environment: Environment, lamps: Lamp[], hasEmitters: boolean): Constants {
+export function lightConstants(environment: Environment, lamps: Lamp[], emissive: Material[]): Constants {
   const types = new Set(lamps.map((lamp) => lamp.type));
   return {
     HAS_ENVIRONMENT_MAP: environment.map !== undefined,
@@ -12,6 +23,7 @@ export function lightConstants(environment: Environment, lamps: Lamp[], hasEmitt
     HAS_POINT_LAMPS: types.has('point') || types.has('spot'),
     HAS_SPOT_LAMPS: types.has('spot'),
     HAS_AREA_LAMPS: types.has('area'),
-    HAS_EMITTERS: hasEmitters,
+    HAS_EMITTERS: emissive.length > 0,
+    SAMPLES_EMITTERS: emissive.some((material) => isWorthSampling(material, environment)),
   };
 }

@@ -1,4 +1,4 @@
-// Cuts a map into rectangles within which uniform sampling loses little. The grid's cells lie between texel centres,
+// Cuts a map into rectangles whose radiance is nearly a plane. The grid's cells lie between texel centres,
 // where the map is one bilinear piece, so there is half a row of them at each pole. A region of one cell is sampled
 // exactly, which is what a sun of a few texels needs.
 import { COMPENSATION_FLOOR, REGION_COUNT } from '../../kernels/generated/layouts.ts';
@@ -8,7 +8,9 @@ import type { Guide } from './environment-texels.ts';
 const COMPENSATION = 0.5;
 /** How much a region's angular size counts against it: the cosine and the shadows vary across it. */
 const SIZE_PENALTY = 0.1;
-const CUTS_TRIED = 8;
+const CUTS_TRIED = 4;
+/** The density nowhere falls below 1 minus this of a region's mean. */
+const STEEPEST_PLANE = 0.7;
 
 export interface Region {
   /** The corner and the size, in the map's coordinates. u may pass 1. */
@@ -24,7 +26,6 @@ export interface Region {
 export interface Regions {
   /** Neighbours in the list are neighbours in the map, so that stratified picks spread over it. */
   regions: Region[];
-  meanLevel: number;
   threshold: number;
 }
 
@@ -34,21 +35,6 @@ interface Box {
   top: number;
   right: number;
   bottom: number;
-}
-
-function sum(values: Float32Array): number {
-  let total = 0;
-  for (let at = 0; at < values.length; at++) total += values[at];
-  return total;
-}
-
-function meanOverSphere({ width, height, levels }: Guide): number {
-  let mean = 0;
-  for (let y = 0; y < height; y++) {
-    const band = (Math.cos((Math.PI * y) / height) - Math.cos((Math.PI * (y + 1)) / height)) / 2;
-    mean += (band * sum(levels.subarray(y * width, (y + 1) * width))) / width;
-  }
-  return mean;
 }
 
 function compensate(level: number, threshold: number): number {
@@ -135,10 +121,45 @@ class CellGrid {
     return Math.PI * Math.sqrt(across * across + down * down);
   }
 
+  private area({ left, top, right, bottom }: Box): number {
+    return ((right - left) * (this.v(bottom) - this.v(top))) / this.guide.width;
+  }
+
   /** The best weight for uniform sampling of a box: its area times its root mean square. */
   private weight(box: Box): number {
-    const area = ((box.right - box.left) * (this.v(box.bottom) - this.v(box.top))) / this.guide.width;
-    return Math.max(Math.sqrt(area * this.integral(box, 2)), this.integral(box, 1));
+    return Math.max(Math.sqrt(this.area(box) * this.integral(box, 2)), this.integral(box, 1));
+  }
+
+  /** How much brighter the rest of a box is than its first half, over its mean. */
+  private slope(box: Box, half: Box): number {
+    const [total, first] = [this.integral(box, 1), this.integral(half, 1)];
+    const share = this.area(half) / this.area(box);
+    return total > 0 && share > 0 ? (1 - first / total) / (1 - share) - first / total / share : 0;
+  }
+
+  /** A plane through the radiance of a box. The weight counts only the unevenness that the plane leaves. */
+  private fitPlane(box: Box): Pick<Region, 'corners' | 'weight'> {
+    let across = this.slope(box, { ...box, right: (box.left + box.right) >> 1 });
+    let down = this.slope(box, { ...box, bottom: (box.top + box.bottom) >> 1 });
+    const limit = Math.min(1, STEEPEST_PLANE / (Math.abs(across) + Math.abs(down)));
+    across *= limit;
+    down *= limit;
+    const total = this.integral(box, 1);
+    const explained = (total * total * (across * across + down * down)) / 3;
+    return {
+      corners: [1 - across - down, 1 + across - down, 1 - across + down, 1 + across + down],
+      weight: Math.sqrt(Math.max(total * total, this.weight(box) ** 2 - explained)),
+    };
+  }
+
+  private fitCell(box: Box): Pick<Region, 'corners' | 'weight'> {
+    const { left, top, right, bottom } = box;
+    const levels = [this.level(left, top), this.level(right, top), this.level(left, bottom), this.level(right, bottom)];
+    const mean = (levels[0] + levels[1] + levels[2] + levels[3]) / 4;
+    return {
+      corners: levels.map((level) => (mean > 0 ? 0.001 + (0.999 * level) / mean : 1)),
+      weight: this.integral(box, 1),
+    };
   }
 
   /** The sum of this over all regions is the root of the estimator's second moment. */
@@ -154,13 +175,11 @@ class CellGrid {
   region(box: Box): Region {
     const { left, top, right, bottom } = box;
     const { width } = this.guide;
-    const levels = [this.level(left, top), this.level(right, top), this.level(left, bottom), this.level(right, bottom)];
-    const total = levels[0] + levels[1] + levels[2] + levels[3];
-    const exact = isCell(box) && total > 0;
+    const { corners, weight } = isCell(box) ? this.fitCell(box) : this.fitPlane(box);
     return {
       rectangle: [(left + 0.5) / width, this.v(top), (right - left) / width, this.v(bottom) - this.v(top)],
-      corners: levels.map((level) => (exact ? 0.001 + (0.999 * 4 * level) / total : 1)),
-      weight: 2 * Math.PI ** 2 * (exact ? this.integral(box, 1) : this.weight(box)),
+      corners,
+      weight: 2 * Math.PI ** 2 * weight,
       radiusRadians: this.radiusRadians(box),
     };
   }
@@ -187,8 +206,7 @@ function bestCut(grid: CellGrid, box: Box): Box[] {
   return best;
 }
 
-export function cutIntoRegions(guide: Guide): Regions {
-  const meanLevel = meanOverSphere(guide);
+export function cutIntoRegions(guide: Guide, meanLevel: number): Regions {
   const threshold = COMPENSATION * meanLevel;
   const grid = new CellGrid(guide, threshold);
   const boxes = [{ left: 0, top: 0, right: guide.width, bottom: guide.height + 1 }];
@@ -201,5 +219,5 @@ export function cutIntoRegions(guide: Guide): Regions {
     boxes.splice(worst, 1, ...halves);
     excesses.splice(worst, 1, ...halves.map((half) => grid.excess(half)));
   }
-  return { regions: boxes.map((box) => grid.region(box)), meanLevel, threshold };
+  return { regions: boxes.map((box) => grid.region(box)), threshold };
 }

@@ -59,6 +59,28 @@ function guideSize(size: number, most: number): number {
   return Math.floor(size / Math.ceil(size / most));
 }
 
+function positiveSum(values: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < values.length; at++) if (values[at] > 0) sum += values[at];
+  return sum;
+}
+
+const knownMeans = new WeakMap<RadianceMap, number>();
+
+/** The map's brightness, averaged over the sphere. */
+export function meanBrightness(map: RadianceMap): number {
+  const { width, height, rgb } = map;
+  let mean = knownMeans.get(map);
+  if (mean !== undefined) return mean;
+  mean = 0;
+  for (let y = 0; y < height; y++) {
+    const band = (Math.cos((Math.PI * y) / height) - Math.cos((Math.PI * (y + 1)) / height)) / 2;
+    mean += (band * positiveSum(rgb.subarray(3 * y * width, 3 * (y + 1) * width))) / (3 * width);
+  }
+  knownMeans.set(map, mean);
+  return mean;
+}
+
 /** Negative values count as 0. */
 export function encodeMap({ width, height, rgb }: RadianceMap): EncodedMap {
   // Row by row, like every loop over a map: short calls are compiled sooner than one long one.

@@ -10,7 +10,7 @@ import { dot, normalize, scale } from '../../scene/matrix.ts';
 import type { Environment, RadianceMap, Vec3 } from '../../scene/scene.ts';
 import { brightness, type LightArena } from './arena.ts';
 import { cutIntoRegions, type Region, type Regions } from './environment-regions.ts';
-import { encodeMap } from './environment-texels.ts';
+import { encodeMap, meanBrightness } from './environment-texels.ts';
 
 /** The sampler's numbers are multiples of 1 over this, so probabilities that are too come out exactly. */
 const PROBABILITY_STEPS = 2 ** 24;
@@ -22,12 +22,12 @@ interface PreparedMap extends Regions {
 
 const preparedMaps = new WeakMap<RadianceMap, PreparedMap>();
 
-/** Does the slow part of packing a map, once. Call it early to overlap that with other work. */
-export function prepareMap(map: RadianceMap): PreparedMap {
+/** Does the slow part of packing a map, once. */
+function prepareMap(map: RadianceMap): PreparedMap {
   let prepared = preparedMaps.get(map);
   if (!prepared) {
     const { texels, unit, guide } = encodeMap(map);
-    prepared = { texels, unit, ...cutIntoRegions(guide) };
+    prepared = { texels, unit, ...cutIntoRegions(guide, meanBrightness(map) / unit) };
     preparedMaps.set(map, prepared);
   }
   return prepared;
@@ -110,7 +110,7 @@ export function packEnvironment(arena: LightArena, { tint, map, rotationRadians 
     arena.floats.set(tint, 4 * ENVIRONMENT_TINT_ROW);
     return brightness(tint);
   }
-  const { texels, unit, regions, meanLevel, threshold } = prepareMap(map);
+  const { texels, unit, regions, threshold } = prepareMap(map);
   const turns = (rotationRadians / (2 * Math.PI)) % 1;
   const texelTint = scale(tint, unit);
   const regionsRow = arena.append(
@@ -120,7 +120,8 @@ export function packEnvironment(arena: LightArena, { tint, map, rotationRadians 
   const texelsRow = arena.append(texels);
   arena.floats.set([...texelTint, turns], 4 * ENVIRONMENT_TINT_ROW);
   arena.words.set([map.width, map.height, 4 * texelsRow, regionsRow], 4 * ENVIRONMENT_MAP_ROW);
-  arena.floats.set([0, threshold, brightness(texelTint)], 4 * ENVIRONMENT_TABLES_ROW);
+  const meanIrradiance = regions.reduce((sum, region) => sum + region.weight, 0) / 4;
+  arena.floats.set([0, threshold, brightness(texelTint), meanIrradiance], 4 * ENVIRONMENT_TABLES_ROW);
   arena.words[4 * ENVIRONMENT_TABLES_ROW] = tablesRow;
-  return meanLevel * brightness(texelTint);
+  return meanBrightness(map) * brightness(tint);
 }

@@ -7,13 +7,12 @@ import {
   LINK_LAMP_ROW,
   LINK_NODE_ROW,
 } from '../../kernels/generated/layouts.ts';
-import type { Constants } from '../../kernels/program.ts';
 import type { Bounds } from '../../scene/bounds.ts';
 import { subtract } from '../../scene/matrix.ts';
 import type { Environment, Lamp } from '../../scene/scene.ts';
 import { brightness, LightArena } from './arena.ts';
 import { type Glow, GlowList } from './clusters.ts';
-import { lightConstants } from './constants.ts';
+import { isWorthSampling, lightConstants } from './constants.ts';
 import type { EmitterPart } from './emission.ts';
 import { type EmissiveMesh, type Emitter, instanceGlow, packEmissiveMesh } from './emitters.ts';
 import { packEnvironment } from './environment.ts';
@@ -21,7 +20,7 @@ import { AREA_LAMP_TRAIL_WORD, packAreaLamp, packDirectionalLamps, packPointLamp
 import { buildTree, linkTo } from './tree.ts';
 
 export type { Emitter, EmitterPart };
-export { lightConstants };
+export { isWorthSampling, lightConstants };
 
 export interface LightInput {
   environment: Environment;
@@ -29,13 +28,13 @@ export interface LightInput {
   lamps: Lamp[];
   /** Of the scene. It may be a point. */
   bounds: Bounds;
+  /** Those worth sampling. */
   emitters: Emitter[];
 }
 
 export interface PackedLights {
   /** For the `lights` binding. */
   words: Uint32Array;
-  constants: Constants;
   /** A low guess at the picture's radiance, to an order of magnitude; 1 if there is no light. */
   typicalRadiance: number;
 }
@@ -119,7 +118,6 @@ export function packLights({ environment, lamps, bounds, emitters }: LightInput)
   for (const lamp of lamps) if (lamp.type === 'directional') irradiance += brightness(lamp.color) * lamp.illuminanceLux;
   return {
     words: arena.finish(),
-    constants: lightConstants(environment, lamps, emitters.length > 0),
     typicalRadiance: irradiance > 0 ? irradiance / (4 * Math.PI) : 1,
   };
 }

@@ -14,7 +14,7 @@ import type { LightArena } from './arena.ts';
 import { type Cluster, type GlowList, spreadOf } from './clusters.ts';
 
 /** The variance of normals counts as this many times the variance of the positions in the node. */
-const NORMAL_WEIGHT = 1;
+const NORMAL_WEIGHT = 2;
 /** A node whose children's axes are all shorter is stored and weighed without them. */
 const LEAST_AXIS_SQUARED = 0.04;
 /** Parallel lights need not lie in one plane, so a cluster never seems quite dark from the side. */
