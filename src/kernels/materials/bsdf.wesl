@@ -39,6 +39,8 @@ struct Bsdf {
 
   wo: vec3f,
   geometricNormal: vec3f,
+  // bsdfEval also takes light from above this horizon. It is 0 unless the caller sets it.
+  smoothHorizon: vec3f,
   chances: Chances,
   // Albedos.
   diffuse: vec3f,
@@ -119,7 +121,7 @@ fn bsdfEval(bsdf: Bsdf, wiWorld: vec3f) -> BsdfValue {
   let cosDiffuse = dot(bsdf.normalWorld, wiWorld) * inversePi;
   let isRoughGlass = HAS_SOLID_GLASS && chances.glass > 0.0 && !bsdf.glass.ggx.isSmooth;
   var sum = vec4f(0.0);
-  if (dot(bsdf.geometricNormal, wiWorld) > 0.0) {
+  if (max(dot(bsdf.geometricNormal, wiWorld), dot(bsdf.smoothHorizon, wiWorld)) > 0.0) {
     sum = vec4f(bsdf.diffuse, chances.diffuse) * max(cosDiffuse, 0.0);
     if (chances.specular > 0.0 && !bsdf.ggx.isSmooth) {
       let lobe = ggxReflection(bsdf.ggx, bsdf.wo, wiWorld);

@@ -5,6 +5,7 @@
 import package::frame::flatIndex;
 import package::geometry::ray::{FAR_AWAY, Hit, TRIANGLE_NUMBER, hitFromWords};
 import package::geometry::surface::{Surface, largest, rayOriginWorld, surfaceAt};
+import package::geometry::terminator::liftedOriginWorld;
 import package::lights::direct::{DirectSample, makeReceiver, sampleDirect};
 import package::materials::bsdf::{bsdfSample, makeBsdf};
 import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
@@ -57,14 +58,19 @@ fn shadePath(path: u32) -> vec2u {
   let state = loadSampler(path);
   let receiver = makeReceiver(surface.positionWorld, bsdf, bounce);
   if (!bsdf.isSmooth) {
-    let direct = sampleDirect(receiver, bsdf, state, bounce);
+    var lit = bsdf;
+    lit.smoothHorizon = surface.normalWorld * select(sign(dot(surface.normalWorld, bsdf.geometricNormal)), 0.0, bsdf.transmits);
+    let direct = sampleDirect(receiver, lit, state, bounce);
     var radiance = throughput * direct.radiance;
     if (HAS_INTERIORS && direct.distance < FAR_AWAY) {
       let reflects = dot(direct.wiWorld, bsdf.geometricNormal) > 0.0;
       radiance *= interiorTransmittance(vec2u(select(bsdf.stackBehind, interior.x, reflects), interior.y), direct.distance);
     }
     if (any(radiance > vec3f(0.0))) {
-      let origin = rayOriginWorld(surface, direct.wiWorld);
+      var origin = rayOriginWorld(surface, direct.wiWorld);
+      if (dot(direct.wiWorld, bsdf.geometricNormal) <= 0.0 && !bsdf.transmits) {
+        origin = liftedOriginWorld(surface, hit.instance, bsdf.geometricNormal);
+      }
       // Moving the origin must not carry the ray's end into the light.
       let reach = direct.distance - 2.0 * distance(origin, surface.positionWorld);
       storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(origin, reach));
