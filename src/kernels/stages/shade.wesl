@@ -25,17 +25,12 @@ import package::sampling::sampler::sample4;
 // Transmission that is sharper than this, per steradian, counts as clear glass.
 const CLEAR_GLASS_PDF = 50.0;
 
-override ROULETTE_FIRST: f32 = 0.0;
-override ROULETTE_LEVEL: f32 = 0.25;
-override ROULETTE_POWER: f32 = 1.0;
-
-// The chance that a path goes on.
+// The chance that a path goes on. Early bounces light the dark parts of a picture, where noise shows most, so the
+// throughput below which paths are thinned out starts at 0 and reaches 1 at the fifth surface.
 fn survival(throughput: vec3f, bounce: u32) -> f32 {
-  let level = select(ROULETTE_LEVEL, ROULETTE_FIRST, bounce == 0u);
+  let level = min(f32(i32(bounce)) * f32(i32(bounce)) / 16.0, 1.0);
   let strength = largest(throughput);
-  var chance = strength / max(max(strength, level), 1e-30);
-  if (ROULETTE_POWER != 1.0) { chance = sqrt(chance); }
-  return chance;
+  return sqrt(strength / max(max(strength, level), 1e-30));
 }
 
 // Gives the queues that the path joins.
