@@ -7,6 +7,7 @@ import { type PackedScene, type SceneOptions, type SceneStats, SceneStore } from
 import type { Scene } from '../scene/scene.ts';
 import { clearBytes } from './clear.ts';
 import { FEATURE_KINDS, type FeatureKind, type FeatureRows, featureSettings, meanScale } from './features.ts';
+import { encodeFrame } from './frame.ts';
 import { PATH_BYTES, PIXEL_BYTES, planLaunches, type Rectangle } from './plan.ts';
 import { sampleCountsOf, sampleTile } from './sampling.ts';
 import type { TraceHooks, TraceResult, TraceSettings } from './settings.ts';
@@ -18,6 +19,7 @@ export type { FilmKeeper, Tile, TraceHooks, TraceResult, TraceSettings } from '.
 
 /** Features come back in parts, so that the host needs little memory for them. */
 const FEATURE_READ_BYTES = 2 ** 25;
+const NO_SAMPLES = { firstSample: 0, sampleCount: 0, samplesInFlight: 0 };
 const DEFAULT_MEMORY_BYTES = 2 ** 30;
 export const TUNE: Record<string, number> = JSON.parse(process.env.TUNE ?? '{}');
 
@@ -155,6 +157,8 @@ export class Tracer {
             onProgress?.(Math.min(1, Math.max(done + share * fraction, seconds() / timeLimitSeconds))),
           onBoundary: keeper && (async () => (keeper.isDue() ? keep(tile) : undefined)),
         });
+        // A kept film may have needed no range, and so no frame.
+        device.write(buffers.frame, 0, encodeFrame(scene, settings, poolSize, tile, NO_SAMPLES));
         await wavefront.resolve(tile);
         const resolved = performance.now();
         await keep(tile);

@@ -55,6 +55,19 @@ describe('a product shot', () => {
       Math.max(...edge.flatMap((pixel) => [203.4, 148.9, 89.0].map((value, c) => Math.abs(pixel[c] - value)))),
     ).toBeLessThan(1.1);
   });
+
+  test.each(['black', 'white'])('denoised, is nearer the truth than before, over %s too', async (background) => {
+    const job = { background, ground: 'shadow', samples: 8, noiseThreshold: 0 };
+    const truth = (await picture({ ...job, samples: 256, denoise: false })).all;
+    const differences = async (more) => (await picture({ ...job, ...more })).all.map(([red], at) => red - truth[at][0]);
+    const [noisy, clean] = [await differences({ denoise: false }), await differences({})];
+    const squares = (values) => values.reduce((sum, value) => sum + value ** 2, 0);
+    expect(squares(clean)).toBeLessThan(0.5 * squares(noisy));
+    // A fringe would push the pixels of the outline one way.
+    const outline = clean.filter((_, at) => Math.abs(truth[at][0] - truth[at + 1]?.[0]) > 30);
+    expect(outline.length).toBeGreaterThan(40);
+    expect(Math.abs(outline.reduce((sum, value) => sum + value, 0)) / outline.length).toBeLessThan(3);
+  });
 });
 
 test('PFM holds radiance the right way up, scaled only by an exposure in stops', async () => {
@@ -67,6 +80,13 @@ test('PFM holds radiance the right way up, scaled only by an exposure in stops',
     [0, 0, 0],
   ]);
   expect((await picture({ ...job, exposure: 2 }, 'out.pfm')).at(16, 16)[0]).toBeCloseTo(4, 3);
+});
+
+test('radiance is denoised only when asked', async () => {
+  const [plain, off, on] = [{}, { denoise: false }, { denoise: true }].map((more) => ({ samples: 2, ...more }));
+  const { rgb } = await picture(plain, 'out.pfm');
+  expect((await picture(off, 'out.pfm')).rgb).toEqual(rgb);
+  expect((await picture(on, 'out.pfm')).rgb).not.toEqual(rgb);
 });
 
 test("a file's lamps are metered, so that their brightness does not matter", async () => {

@@ -1,6 +1,6 @@
 // Runs the built command, as a user would.
 import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
@@ -66,6 +66,31 @@ test('Ctrl-C writes the picture so far and exits with 130', async () => {
   expect(at(8, 8)[0]).toBeCloseTo(0.5, 0);
 });
 
+test('a render that is killed goes on from its checkpoint to the same bytes', async () => {
+  const job = [
+    'render',
+    'box.glb',
+    '--device',
+    'cpu',
+    '--size',
+    '64',
+    '--samples',
+    '600',
+    '--noise-threshold',
+    '0.002',
+  ];
+  const resumable = [...job, '-o', 'resumed.png', '--checkpoint', 'box.ckpt', '--checkpoint-interval', '0'];
+  let watcher;
+  await splitray(resumable, (_, child) => {
+    watcher ??= setInterval(() => existsSync(path('box.ckpt')) && child.kill('SIGKILL'), 1);
+  });
+  clearInterval(watcher);
+  expect([existsSync(path('box.ckpt')), existsSync(path('resumed.png'))]).toEqual([true, false]);
+  expect(await splitray(resumable)).toMatchObject({ status: 0 });
+  await splitray([...job, '-o', 'straight.png']);
+  expect(readFileSync(path('resumed.png')).equals(readFileSync(path('straight.png')))).toBe(true);
+});
+
 test('lists the CPU among its devices', async () => {
   expect(await splitray(['devices'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^cpu: /m) });
 });
@@ -89,6 +114,10 @@ describe('bad input exits with 2 and one line, and writes nothing', () => {
     ['box.glb --size 60000x60000', 'past the limit'],
     ['box.glb --turntable 2', 'Put {view}'],
     ['box.glb --bit-depth 32', 'PNG cannot hold 32 bits'],
+    ['box.glb --passes depth', 'Put {pass}'],
+    ['box.glb --passes depth,normals', 'not "normals"'],
+    ['box.glb --checkpoint kept.png', 'two outputs'],
+    ['box.glb --checkpoint cut.glb', 'not a splitray checkpoint'],
     ['box.glb --stats nowhere/stats.json', 'does not exist'],
     ['box.glb -o nowhere/a.png', 'nowhere/a.png: the folder nowhere/ does not exist'],
     ['box.glb -o folder.png', 'not a plain file'],

@@ -3,6 +3,7 @@ import type { Device } from '../../devices/device.ts';
 import { denoiseAlpha, exactRegions } from './alpha.ts';
 import { networkExposure } from './exposure.ts';
 import { tilesAround } from './masks.ts';
+import { restoreOutline } from './outline.ts';
 import { split } from './rect.ts';
 import { denoiseTiles, type NoisyPicture } from './tiles.ts';
 import { TILE_SIDE } from './unet.ts';
@@ -47,5 +48,6 @@ export async function denoise(
     if (black[pixel]) result[at] = result[at + 1] = result[at + 2] = 0;
     result[at + 3] = coverage[pixel];
   }
+  restoreOutline(result, picture, black);
   return result;
 }
