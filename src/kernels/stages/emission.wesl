@@ -13,13 +13,7 @@ import package::paths::state::{
 };
 import package::queues::queues::{EMITTER_QUEUE, MISS_QUEUE, STAGE_WORKGROUP, queueLength, queuedPath};
 
-// Reads queue: misses
-// Path state:  reads origin, direction, throughput; adds to radiance
-@compute @workgroup_size(STAGE_WORKGROUP)
-fn shadeEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
-  if (slot >= queueLength(MISS_QUEUE)) { return; }
-  let path = queuedPath(MISS_QUEUE, slot);
+fn addEscapedLight(path: u32) {
   let direction = loadVector(path, FIELD_DIRECTION);
   let flags = loadFlags(path);
   let bounces = flags & PATH_BOUNCES;
@@ -39,13 +33,15 @@ fn shadeEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workg
   storeFloats(path, FIELD_RADIANCE, loadFloats(path, FIELD_RADIANCE) + vec4f(clamped(radiance, bounces), clear));
 }
 
-// Reads queue: emitters
-// Path state:  reads origin, direction, throughput, hit; adds to radiance
+// Reads queue: misses
+// Path state:  reads origin, direction, throughput; adds to radiance
 @compute @workgroup_size(STAGE_WORKGROUP)
-fn shadeEmitter(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn shadeEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let slot = flatIndex(id, groups, STAGE_WORKGROUP);
-  if (slot >= queueLength(EMITTER_QUEUE)) { return; }
-  let path = queuedPath(EMITTER_QUEUE, slot);
+  if (slot < queueLength(MISS_QUEUE)) { addEscapedLight(queuedPath(MISS_QUEUE, slot)); }
+}
+
+fn addEmittedLight(path: u32) {
   let hit = hitFromWords(loadWords(path, FIELD_HIT));
   let triangle = hit.word & TRIANGLE_NUMBER;
   let direction = loadVector(path, FIELD_DIRECTION);
@@ -63,4 +59,12 @@ fn shadeEmitter(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroup
   }
   if (HAS_INTERIORS) { radiance *= interiorTransmittance(loadWords(path, FIELD_EXTRA).xy, reach); }
   addRadiance(path, clamped(throughput.xyz * radiance, bounces));
+}
+
+// Reads queue: emitters
+// Path state:  reads origin, direction, throughput, hit; adds to radiance
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn shadeEmitter(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  if (slot < queueLength(EMITTER_QUEUE)) { addEmittedLight(queuedPath(EMITTER_QUEUE, slot)); }
 }
