@@ -1,0 +1,26 @@
+// npm run bench -- [--device gpu|cpu] [threads] [triangles] [picture] [reductions] [megakernel]
+import { parseArgs } from 'node:util';
+import { openDevice } from '../src/devices/open.ts';
+import { reductions } from './reductions.ts';
+import { largePicture, largeScenes } from './sizes.ts';
+import { threadScaling, wavefrontAgainstMegakernel } from './tracing.ts';
+
+const { values, positionals } = parseArgs({ options: { device: { type: 'string' } }, allowPositionals: true });
+const device = await openDevice({
+  device: values.device === 'gpu' || values.device === 'cpu' ? values.device : 'auto',
+});
+const benchmarks: Record<string, () => Promise<void>> = {
+  threads: threadScaling,
+  triangles: () => largeScenes(device.info.kind),
+  picture: () => largePicture(device.info.kind),
+  reductions: () => reductions(device),
+  megakernel: () => wavefrontAgainstMegakernel(device),
+};
+
+console.log(device.info.name);
+for (const name of positionals.length > 0 ? positionals : Object.keys(benchmarks)) {
+  if (!(name in benchmarks)) throw new Error(`${name} is not one of ${Object.keys(benchmarks).join(', ')}`);
+  console.log(`\n${name}`);
+  await benchmarks[name]();
+}
+device.dispose();
