@@ -15,7 +15,7 @@ import type { FilmKeeper } from '../render/tracer.ts';
 
 const DEFAULT_INTERVAL_SECONDS = 30;
 /** 8K fits, and the file stays below the 2 GiB that can be read at once. */
-const MAX_PIXELS = Math.floor(2e9 / (4 * LAYERED_FILM_WORDS));
+export const MAX_FILM_PIXELS = Math.floor(2e9 / (4 * LAYERED_FILM_WORDS));
 
 /** Fields that change only how long the film is exposed, or what is made of it. */
 const AFTER_THE_FILM: (keyof Job)[] = ['samples', 'timeLimit', 'denoise', 'passes', 'toneMap', 'bitDepth', 'quality'];
@@ -33,7 +33,7 @@ export interface CheckpointRequest {
 type Identity = Pick<Checkpoint, 'release' | 'inputs' | 'settings' | 'outputs'>;
 
 /** The same whatever the order of the keys. */
-function digestOf(value: object): string {
+export function digestOf(value: object): string {
   const sorted = (_: string, inner: unknown): unknown =>
     inner?.constructor === Object
       ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
@@ -89,8 +89,8 @@ export class Checkpointer {
   static async open(request: CheckpointRequest, warn: Warn): Promise<Checkpointer> {
     const { file, job, plan } = request;
     const { width, height } = plan.size;
-    if (width * height > MAX_PIXELS) {
-      const problem = `a checkpoint holds at most ${MAX_PIXELS} pixels, and the picture is ${width}x${height}`;
+    if (width * height > MAX_FILM_PIXELS) {
+      const problem = `a checkpoint holds at most ${MAX_FILM_PIXELS} pixels, and the picture is ${width}x${height}`;
       throw new InputError({ file, problem, remedy: 'Give a smaller --size, or no --checkpoint' });
     }
     const checkpointer = new Checkpointer(request);

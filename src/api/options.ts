@@ -17,6 +17,16 @@ const fileName = textLike(/./, "a file's name");
 const signal = z.custom((value) => value instanceof AbortSignal, 'an AbortSignal');
 const callback = z.custom((value) => typeof value === 'function', 'a function');
 
+const limit = wholeNumber(1, 2 ** 50);
+export const LIMIT_FIELDS = {
+  picturePixels: limit,
+  triangles: limit,
+  instances: limit,
+  texturePixels: limit,
+  nodeDepth: limit,
+  decompressedBytes: limit,
+};
+
 export const OPTION_FIELDS = {
   transforms: fileName,
   checkpoint: fileName,
@@ -28,6 +38,7 @@ export const OPTION_FIELDS = {
   allowMissing: boolean,
   allowNetwork: boolean,
   allowOutside: boolean,
+  limits: fields(optional(LIMIT_FIELDS), 'an object of limits'),
   profile: boolean,
   signal,
   interrupt: signal,

@@ -18,18 +18,19 @@ export interface Prepared {
   checkpointer?: Checkpointer;
 }
 
-async function readMap(file: string, warn: Warn): Promise<RadianceMap> {
+export async function readMap(file: string, warn: Warn, limits: RenderOptions['limits']): Promise<RadianceMap> {
   const { readRadianceMap } = await import('../formats/environment.ts');
-  return readRadianceMap(file, warn);
+  return readRadianceMap(file, warn, limits);
 }
 
 async function readSources(
   job: Job,
   options: RenderOptions,
   warn: Warn,
+  mapReader: typeof readMap,
   onFile?: (bytes: Uint8Array) => void,
 ): Promise<Sources> {
-  const { allowMissing, allowNetwork, allowOutside } = options;
+  const { allowMissing, allowNetwork, allowOutside, limits } = options;
   const [model, map, transforms] = await Promise.all([
     readModel(job.scene, {
       warn,
@@ -37,9 +38,10 @@ async function readSources(
       allowMissing,
       allowNetwork,
       allowOutside,
+      limits,
       maxTextureSize: job.maxTextureSize,
     }),
-    job.environment?.file ? readMap(job.environment.file, warn) : undefined,
+    job.environment?.file ? mapReader(job.environment.file, warn, limits) : undefined,
     typeof job.cameras === 'string' ? readTransforms(job.cameras, warn) : undefined,
   ]);
   for (const file of [job.environment?.file, job.cameras])
@@ -60,9 +62,15 @@ function refuseOverwriting(job: Job, files: string[]): void {
 }
 
 /** Everything that can be refused is refused here. */
-export async function prepareJob(job: Job, output: Output, options: RenderOptions, warn: Warn): Promise<Prepared> {
+export async function prepareJob(
+  job: Job,
+  output: Output,
+  options: RenderOptions,
+  warn: Warn,
+  mapReader: typeof readMap = readMap,
+): Promise<Prepared> {
   // What needs no model is refused without waiting for one.
-  checkSize({ width: job.width ?? 1, height: job.height ?? 1 }, output);
+  checkSize({ width: job.width ?? 1, height: job.height ?? 1 }, output, options.limits);
   await checkWritable(output.pattern, output.folder);
   const besidePictures = `${output.folder === '.' ? '' : output.folder}transforms.json`;
   const transformsFile = options.transforms ?? (job.views ? besidePictures : undefined);
@@ -71,8 +79,8 @@ export async function prepareJob(job: Job, output: Output, options: RenderOption
 
   const inputDigests: string[] = [];
   const onFile = options.checkpoint ? (bytes: Uint8Array): void => void inputDigests.push(sha256Hex(bytes)) : undefined;
-  const plan = planJob(job, await readSources(job, options, warn, onFile), warn);
-  checkSize(plan.size, output);
+  const plan = planJob(job, await readSources(job, options, warn, mapReader, onFile), warn);
+  checkSize(plan.size, output, options.limits);
   const files = pictureFiles(
     output,
     plan.shots.map(({ labels }) => labels),

@@ -1,4 +1,4 @@
-import { isLinear } from '../formats/images/raster.ts';
+import { isLinear, type Raster } from '../formats/images/raster.ts';
 import type { Job } from '../job/job.ts';
 import { outputOf, type PictureFiles } from '../job/outputs.ts';
 import type { Shot } from '../job/plan.ts';
@@ -7,12 +7,28 @@ import { describeTransforms, type TransformsFrame } from '../job/transforms.ts';
 import type { Warn } from '../platform/errors.ts';
 import { loadDisplayEncoder, pathFrom, writeAtomically } from '../platform/index.ts';
 import { featureKindsOf } from '../render/passes.ts';
-import type { Camera } from '../scene/scene.ts';
+import type { FilmKeeper, TraceSettings } from '../render/tracer.ts';
+import type { Camera, Scene } from '../scene/scene.ts';
 import { writePicture } from './picture-files.ts';
-import { prepareJob } from './prepare.ts';
+import { type Prepared, prepareJob } from './prepare.ts';
 import type { Studio } from './studio.ts';
 import type { Picture, RenderOptions, RenderResult } from './types.ts';
 import { Writer } from './writer.ts';
+
+/** Where a batch or a farm takes a hand in a job. */
+export interface RunHooks {
+  /** Stands in for `prepareJob`. The device is not touched before it resolves. */
+  load?(): Promise<Prepared>;
+  /** Takes no picture, but settles the exposure, names the files and writes the cameras. */
+  planOnly?: boolean;
+  /** Takes just this one of the job's pictures, and writes no cameras. */
+  onlyPicture?: number;
+  keeper?: FilmKeeper;
+  /** The keeper's film is all that is wanted, so nothing is written. */
+  filmOnly?: boolean;
+  /** Awaited before each picture is written, while the studio still holds its scene. */
+  onTaken?(picture: Picture, taken: { raster: Raster; settings: TraceSettings; scene: Scene }): Promise<void>;
+}
 
 /** Adds up the seconds that the work waits for each of its phases. */
 class Stopwatch {
@@ -39,7 +55,12 @@ function frameOf(transformsFile: string, { file, passFiles }: Picture, shot: Sho
 }
 
 /** Takes each picture of a checked job: pose, trace, finish, and then encode while the next one is traced. */
-export async function runJob(studio: Studio, job: Job, options: RenderOptions): Promise<RenderResult> {
+export async function runJob(
+  studio: Studio,
+  job: Job,
+  options: RenderOptions,
+  hooks: RunHooks = {},
+): Promise<RenderResult> {
   const warnings = new Set<string>();
   const warn: Warn = (message) => {
     if (!warnings.has(message)) options.onWarning?.(message);
@@ -53,7 +74,7 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
   const linear = isLinear(encoding);
   const denoise = job.denoise ?? !linear;
   studio.warmUp({ convert: encoding !== 'float', denoise });
-  const prepared = await stopwatch.time('load', () => prepareJob(job, output, options, warn));
+  const prepared = await stopwatch.time('load', () => hooks.load?.() ?? prepareJob(job, output, options, warn));
   const { plan, files, transformsFile, checkpointer } = prepared;
   const { size, shots, transparent, backdrop, normalization } = plan;
   const fileOptions = { ...output, alpha: transparent && !backdrop };
@@ -71,9 +92,10 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
   let complete = true;
   try {
     for (const [index, shot] of shots.entries()) {
+      if (index !== (hooks.onlyPicture ?? index)) continue;
       const { stage, camera, fadeMargins } = shot.prepare();
       const names = { file: files[index].color, passFiles: passFilesOf(files[index]) };
-      if (exposure !== undefined && (await checkpointer?.hasWritten(index, names.file))) {
+      if (exposure !== undefined && (hooks.planOnly || (await checkpointer?.hasWritten(index, names.file)))) {
         record({ ...names, ...size, exposure, stats: {} }, shot, camera);
         continue;
       }
@@ -96,6 +118,10 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
       exposure ??= await stopwatch.time('trace', () =>
         studio.meter({ ...view, ...samplingOf(job, undefined) }, signal),
       );
+      if (hooks.planOnly) {
+        record({ ...names, ...size, exposure, stats: {} }, shot, camera);
+        continue;
+      }
       const scale = 2 ** exposure;
       const settings = { ...view, ...samplingOf(job, linear ? undefined : 1 / scale), profile: options.profile };
       const conversion = {
@@ -105,16 +131,17 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
         backdrop,
         fadeMargins,
       };
-      const keeper = checkpointer?.keeperFor(index, exposure, () => writer.drain());
+      const keeper = hooks.keeper ?? checkpointer?.keeperFor(index, exposure, () => writer.drain());
       const taken = await stopwatch.time('trace', () =>
         studio.take(settings, { conversion, encoding, denoise, passes }, { signal, onProgress, keeper }),
       );
       complete = taken.complete;
       const { raster } = taken;
-      if (!raster || options.signal?.aborted) break;
+      if (!raster || options.signal?.aborted || hooks.filmOnly) break;
 
       const passFiles = taken.passes && names.passFiles;
       record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, shot, camera);
+      await hooks.onTaken?.(pictures[pictures.length - 1], { raster, settings, scene: stage.scene });
       const written = writePicture(files[index], { ...taken, raster, scene: stage.scene }, fileOptions, warn);
       const held = [raster.samples, ...Object.values(taken.passes ?? {})];
       const heldBytes = held.reduce((sum, { byteLength }) => sum + byteLength, 0);
@@ -127,7 +154,7 @@ export async function runJob(studio: Studio, job: Job, options: RenderOptions): 
   await stopwatch.time('write', async () => checkpointer?.save());
   options.signal?.throwIfAborted();
 
-  if (transformsFile && frames.length > 0) {
+  if (transformsFile && frames.length > 0 && hooks.onlyPicture === undefined) {
     const transforms = { normalization, ...describeTransforms(frames, size) };
     await writeAtomically(transformsFile, `${JSON.stringify(transforms, undefined, 2)}\n`);
   }

@@ -1,4 +1,5 @@
 import type { DeviceInfo } from '../devices/device.ts';
+import type { Limits } from '../scene/limits.ts';
 import type { Vec3 } from '../scene/scene.ts';
 
 export interface DeviceOptions {
@@ -38,6 +39,8 @@ export interface RenderOptions extends DeviceOptions {
   allowNetwork?: boolean;
   /** Lets the model's URIs reach files outside its folder. */
   allowOutside?: boolean;
+  /** Input past a limit is refused. Those left out have their defaults. */
+  limits?: Partial<Limits>;
 
   /** Measures each kernel's time and each queue's fill, which costs a little speed. */
   profile?: boolean;

@@ -6,6 +6,8 @@ import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, JOB_FIELDS } from '../job/schema.ts'
 import { checkValue } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import { PASS_NAMES } from '../render/pass-kinds.ts';
+import { checkPixelLimit, type Limits } from '../scene/limits.ts';
+import { limitsOf } from './limits.ts';
 
 type Field =
   keyof typeof JOB_FIELDS | `camera.${keyof typeof CAMERA_FIELDS}` | `environment.${keyof typeof ENVIRONMENT_FIELDS}`;
@@ -152,9 +154,10 @@ export function foldSwitchValues(args: string[]): string[] {
   return folded;
 }
 
-function sizeFields(text: string): Partial<Job> {
+function sizeFields(text: string, limits: Partial<Limits>): Partial<Job> {
   const [, width, height = width] = /^(\d+)(?:[xX×](\d+))?$/.exec(text) ?? [];
   if (!width) throw new InputError({ place: '--size', problem: `expected a size such as 1920x1080, not "${text}"` });
+  checkPixelLimit('picturePixels', { width: Number(width), height: Number(height) }, limits, { place: '--size' });
   return {
     width: flagValue('--size', JOB_FIELDS.width, width),
     height: flagValue('--size', JOB_FIELDS.height, height),
@@ -163,7 +166,7 @@ function sizeFields(text: string): Partial<Job> {
 
 /** `job` with the fields that were given as flags. `given` is what commander parsed. */
 export function applyFlags(job: Job, given: Record<string, string | boolean | undefined>): Job {
-  const whole: Record<string, unknown> = typeof given.size === 'string' ? sizeFields(given.size) : {};
+  const whole: Record<string, unknown> = typeof given.size === 'string' ? sizeFields(given.size, limitsOf(given)) : {};
   const parts: Record<string, object> = {};
   for (const { field, name } of FLAGS) {
     const text = given[new Option(name).attributeName()]?.toString();

@@ -3,10 +3,11 @@ import { type Job, type RenderOptions, type RenderResult, readJob, render } from
 import { OPTION_FIELDS } from '../api/options.ts';
 import { checkWritable, writeAtomically } from '../platform/index.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
+import { limitOptions, limitsOf } from './limits.ts';
 import { formatDuration, ProgressBar } from './progress.ts';
 import { describeDevice, EXIT, say } from './report.ts';
 
-type RenderFlags = Pick<
+export type RenderFlags = Pick<
   RenderOptions,
   'output' | 'transforms' | 'checkpoint' | 'requireGpu' | 'allowMissing' | 'allowNetwork' | 'allowOutside'
 > & {
@@ -27,7 +28,7 @@ function expandUnit(text: string): string {
   return unit ? String(Math.floor(Number(amount) * 1024 ** ('kmgt'.indexOf(unit.toLowerCase()) + 1))) : text;
 }
 
-function optionsOf(flags: RenderFlags): RenderOptions {
+export function optionsOf(flags: RenderFlags): RenderOptions {
   const { output, transforms, requireGpu, allowMissing, allowNetwork, allowOutside, device, threads, memory } = flags;
   const { checkpoint, checkpointInterval: interval } = flags;
   return {
@@ -40,6 +41,7 @@ function optionsOf(flags: RenderFlags): RenderOptions {
       interval === undefined
         ? undefined
         : flagValue('--checkpoint-interval', OPTION_FIELDS.checkpointIntervalSeconds, interval),
+    limits: limitsOf(flags),
     profile: flags.stats !== undefined,
   };
 }
@@ -106,10 +108,14 @@ export function addRenderCommand(program: Command): void {
     .option('--stats <file>', 'write timings and counts as JSON')
     .option('-q, --quiet', 'show no progress')
     .action(renderCommand);
+  for (const option of [...jobOptions(), ...machineOptions()]) command.addOption(option);
+}
+
+/** The flags that are no fields of a job: what runs it, and what it may read. */
+export function machineOptions(): Option[] {
   const grouped = (group: string, ...options: [flags: string, help: string][]): Option[] =>
     options.map(([flags, help]) => new Option(flags, help).helpGroup(group));
-  const options = [
-    ...jobOptions(),
+  return [
     ...grouped(
       'Device:',
       ['--device <kind>', 'auto (default: a hardware GPU, else the CPU), gpu or cpu'],
@@ -123,6 +129,6 @@ export function addRenderCommand(program: Command): void {
       ['--allow-network', "let the model's URIs reach the network"],
       ['--allow-outside', "let the model's URIs leave its folder"],
     ),
+    ...limitOptions(),
   ];
-  for (const option of options) command.addOption(option);
 }

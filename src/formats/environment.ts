@@ -1,5 +1,6 @@
 import { InputError, type Warn } from '../platform/errors.ts';
 import { extname, readBytes } from '../platform/index.ts';
+import { checkPixelLimit, LimitError, type Limits } from '../scene/limits.ts';
 import type { RadianceMap } from '../scene/scene.ts';
 import { decodeRgbe } from './rgbe.ts';
 
@@ -20,7 +21,7 @@ function sanitise(rgb: Float32Array, file: string, warn?: Warn): void {
 }
 
 /** Reads an equirectangular .hdr or .exr file. Every value of the result is finite and not negative. */
-export async function readRadianceMap(path: string, warn?: Warn): Promise<RadianceMap> {
+export async function readRadianceMap(path: string, warn?: Warn, limits?: Partial<Limits>): Promise<RadianceMap> {
   const extension = extname(path).toLowerCase();
   if (extension !== '.hdr' && extension !== '.exr') {
     const remedy = 'Name a file that ends in .hdr or .exr';
@@ -29,11 +30,14 @@ export async function readRadianceMap(path: string, warn?: Warn): Promise<Radian
   const bytes = await readBytes(path);
   const decode = extension === '.hdr' ? decodeRgbe : (await import('./exr-read.ts')).decodeExr;
   try {
-    const map = decode(bytes);
+    const map = decode(bytes, (width, height) =>
+      checkPixelLimit('texturePixels', { width, height }, limits, { file: path }),
+    );
     // RGBE cannot hold a bad value.
     if (extension === '.exr') sanitise(map.rgb, path, warn);
     return map;
   } catch (cause) {
+    if (cause instanceof LimitError) throw cause;
     const reason = bytes.length ? (cause as Error).message.replace(/^(THREE\.)?EXRLoader\S* |\.$/g, '') : 'it is empty';
     const problem = `this is not a readable ${extension} file (${reason})`;
     throw new InputError({ file: path, problem, remedy: 'Download or save it again' }, { cause });

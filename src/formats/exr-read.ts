@@ -7,8 +7,10 @@ const MAGIC = 20000630;
 const TILED = 2;
 const MULTI_PART = 16;
 
+type CheckSize = (width: number, height: number) => void;
+
 /** The loader never returns from a header that is cut short, and does not notice every short last block. */
-function checkComplete(bytes: Uint8Array): void {
+function checkComplete(bytes: Uint8Array, checkSize: CheckSize): void {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   if (bytes.length < 8 || view.getUint32(0, true) !== MAGIC) throw new Error('it has no OpenEXR header');
   const flags = bytes[5];
@@ -21,7 +23,13 @@ function checkComplete(bytes: Uint8Array): void {
   let at = 8;
   // An attribute is a name, a type and a sized value. A zero ends each header, and another ends a list of them.
   do {
-    while (bytes[at] !== 0) at = afterSized(afterString(afterString(at)));
+    while (bytes[at] !== 0) {
+      const name = new TextDecoder().decode(bytes.subarray(at, afterString(at) - 1));
+      const value = afterString(afterString(at)) + 4;
+      at = afterSized(value - 4);
+      const side = (offset: number): number => view.getInt32(offset + 8, true) - view.getInt32(offset, true) + 1;
+      if (name === 'dataWindow') checkSize(side(value), side(value + 4));
+    }
     at++;
   } while (flags & MULTI_PART && bytes[at] !== 0);
   if (flags & MULTI_PART) at++;
@@ -38,8 +46,8 @@ function checkComplete(bytes: Uint8Array): void {
 }
 
 /** Throws a plain error that says what is wrong. */
-export function decodeExr(bytes: Uint8Array): RadianceMap {
-  checkComplete(bytes);
+export function decodeExr(bytes: Uint8Array, checkSize: CheckSize): RadianceMap {
+  checkComplete(bytes, checkSize);
   const { width = 0, height = 0, data } = new EXRLoader().setDataType(FloatType).parse(new Uint8Array(bytes).buffer);
   const bottomUpRgba = data as Float32Array;
   const rgb = new Float32Array(3 * width * height);

@@ -2,7 +2,6 @@
 import type { RadianceMap } from '../scene/scene.ts';
 
 const MAX_HEADER_BYTES = 65536;
-const MAX_TEXELS = 2 ** 29;
 const CUT_SHORT = 'it is cut short';
 
 /** Expands a run-length coded row, which stores its four channels one after another. Returns where it ends. */
@@ -36,13 +35,14 @@ function convertRow(row: Uint8Array, planar: boolean, steps: Float32Array, rgb: 
 }
 
 /** Throws a plain error that says what is wrong. Like Blender and three.js, it ignores an EXPOSURE line. */
-export function decodeRgbe(bytes: Uint8Array): RadianceMap {
+export function decodeRgbe(bytes: Uint8Array, checkSize: (width: number, height: number) => void): RadianceMap {
   const text = new TextDecoder('latin1').decode(bytes.subarray(0, MAX_HEADER_BYTES));
   const header = /^#\?[\s\S]*?\n\r?\n([-+])Y +(\d+) +\+X +(\d+)\r?\n/.exec(text);
   if (!header) throw new Error('it has no Radiance header with rows that run left to right');
   if (/^FORMAT=.*xyze/m.test(header[0])) throw new Error('its colours are XYZ, not RGB');
   const [height, width] = [Number(header[2]), Number(header[3])];
-  if (width * height === 0 || width * height > MAX_TEXELS) throw new Error(`its size is ${width}x${height}`);
+  if (width * height === 0) throw new Error(`its size is ${width}x${height}`);
+  checkSize(width, height);
   const steps = Float32Array.from({ length: 256 }, (_, exponent) => exponent && 2 ** (exponent - 136));
   const rgb = new Float32Array(3 * width * height);
   const row = new Uint8Array(4 * width);

@@ -1,5 +1,6 @@
 import { InputError } from '../platform/errors.ts';
 import { openImage } from '../platform/index.ts';
+import { checkPixelLimit, type Limits } from '../scene/limits.ts';
 import type { TextureImage } from '../scene/material.ts';
 
 type Texels = Uint8Array | Uint16Array;
@@ -31,13 +32,19 @@ function shrink(texels: Texels, fromWidth: number, fromHeight: number, width: nu
 /** Reads an image's header. `file` is the scene that uses it; its longer side is brought down to `maxSize`. */
 export async function openTextureImage(
   bytes: Uint8Array,
-  { file, name, maxSize = Infinity }: { file: string; name: string; maxSize?: number },
+  {
+    file,
+    name,
+    maxSize = Infinity,
+    limits,
+  }: { file: string; name: string; maxSize?: number; limits?: Partial<Limits> },
 ): Promise<TextureImage> {
   const fail = (remedy: string) => (cause: Error) => {
     const problem = `the image cannot be decoded (${cause.message.trim().split('\n')[0]})`;
     throw new InputError({ file, place: name, problem, remedy }, { cause });
   };
   const image = await openImage(bytes).catch(fail('Save it again, or pass --allow-missing to render without it'));
+  checkPixelLimit('texturePixels', image, limits, { file, place: name });
   const factor = Math.min(1, maxSize / Math.max(image.width, image.height));
   const [width, height] = [image.width, image.height].map((side) => Math.max(1, Math.round(side * factor)));
   return {

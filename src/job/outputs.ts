@@ -3,12 +3,12 @@ import { type Encoding, isLinear } from '../formats/images/raster.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { resolvePath } from '../platform/index.ts';
 import { PASS_NAMES, PASSES, type PassName } from '../render/pass-kinds.ts';
+import { checkPixelLimit, type Limits } from '../scene/limits.ts';
 import type { Job } from './job.ts';
 import type { Size } from './projection.ts';
 import { nearestName } from './values.ts';
 
 const DEFAULT_QUALITY = 92;
-const MAX_PIXELS = 16_384 ** 2;
 
 const PLACEHOLDERS = ['view', 'frame', 'variant', 'pass'] as const;
 const PLACEHOLDER = /\{(\w+)\}/g;
@@ -76,12 +76,9 @@ export function outputOf(job: Job, file: string, warn: Warn): Output {
   return { pattern: file, folder, format: format.name, encoding, passes, quality: job.quality ?? DEFAULT_QUALITY };
 }
 
-export function checkSize({ width, height }: Size, { pattern: file }: Output): void {
+export function checkSize({ width, height }: Size, { pattern: file }: Output, limits?: Partial<Limits>): void {
   const { name, maxSidePixels = Infinity } = formatOf(file);
-  if (width * height > MAX_PIXELS) {
-    const problem = `${width}x${height} is past the limit of ${MAX_PIXELS} pixels (16384x16384)`;
-    throw new InputError({ file, problem, remedy: 'Give a smaller --size' });
-  }
+  checkPixelLimit('picturePixels', { width, height }, limits, { file });
   if (Math.max(width, height) > maxSidePixels) {
     const problem = `${name.toUpperCase()} holds at most ${maxSidePixels} pixels a side`;
     throw new InputError({ file, problem, remedy: 'Write a PNG, or give a smaller --size' });

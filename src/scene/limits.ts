@@ -17,7 +17,7 @@ export interface Limits {
 }
 
 export const DEFAULT_LIMITS: Limits = {
-  picturePixels: 2 ** 30,
+  picturePixels: 2 ** 28,
   triangles: 250_000_000,
   instances: 10_000_000,
   texturePixels: 2 ** 29,
@@ -27,8 +27,8 @@ export const DEFAULT_LIMITS: Limits = {
 
 export const LIMIT_NAMES: Record<keyof Limits, { name: string; flag: string; unit: string }> = {
   picturePixels: { name: 'picture size', flag: '--limit-picture-pixels', unit: 'pixels' },
-  triangles: { name: 'triangle', flag: '--limit-triangles', unit: 'triangles' },
-  instances: { name: 'instance', flag: '--limit-instances', unit: 'instances' },
+  triangles: { name: 'triangles', flag: '--limit-triangles', unit: 'triangles' },
+  instances: { name: 'instances', flag: '--limit-instances', unit: 'instances' },
   texturePixels: { name: 'texture size', flag: '--limit-texture-pixels', unit: 'pixels' },
   nodeDepth: { name: 'node depth', flag: '--limit-node-depth', unit: 'levels' },
   decompressedBytes: { name: 'decompressed size', flag: '--limit-decompressed-bytes', unit: 'bytes' },
@@ -43,7 +43,7 @@ const grouped = (count: number): string => count.toLocaleString('en-US');
 
 function refuse(limit: keyof Limits, amount: string, most: number, where: Where): never {
   const { name, flag, unit } = LIMIT_NAMES[limit];
-  const problem = `${amount} is past the ${name} limit of ${grouped(most)} ${unit}`;
+  const problem = `${amount} is past the limit on ${name}, which is ${grouped(most)} ${unit}`;
   throw new LimitError({ ...where, problem, remedy: `If that is meant, raise the limit with ${flag}` });
 }
 

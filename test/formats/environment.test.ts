@@ -64,7 +64,7 @@ test.each([
   ['a.hdr', hdr('-Y 2 +X 8', CODED_ROW), 'cut short'],
   ['a.hdr', hdr('-Y 1 +X 8', CODED_ROW.slice(0, -1)), 'cut short'],
   ['a.hdr', hdr('-Y 1 +X 8', CODED_ROW.with(4, 0)), 'damaged'],
-  ['a.hdr', hdr('-Y 99999 +X 99999', []), 'its size is 99999x99999'],
+  ['a.hdr', hdr('-Y 99999 +X 99999', []), '99999x99999 is past the limit on texture size'],
   ['a.exr', '<html></html>', 'not a readable .exr'],
   ['a.png', '', 'ends in .hdr or .exr'],
 ])('a bad %s is refused (case %#)', async (name, bytes, message) => {

@@ -5,6 +5,7 @@ import type { Matrix4 } from '../../scene/scene.ts';
 import type { ReadOptions } from '../model.ts';
 import { openContainer } from './container.ts';
 import { EXTENSIONS, settleExtensions } from './extensions.ts';
+import { checkDeclaredCounts } from './limits.ts';
 import { type ReadUri, readResources } from './resources.ts';
 import { validateJson } from './validate.ts';
 
@@ -34,6 +35,7 @@ export async function readDocument(
   try {
     settleExtensions(json, file, options.warn);
     validateJson(json, file);
+    checkDeclaredCounts(json, file, options.limits);
     const [jsonDocument, decoders] = await Promise.all([
       readResources(container, file, readUri, options),
       loadDecoders(json.extensionsUsed),

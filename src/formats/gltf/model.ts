@@ -1,6 +1,7 @@
 import type { Document, Scene as GltfScene, Texture as GltfTexture, Node, Property, Root } from '@gltf-transform/core';
 import type { KHRMaterialsVariants } from '@gltf-transform/extensions';
 import { InputError } from '../../platform/errors.ts';
+import { checkLimit, LimitError } from '../../scene/limits.ts';
 import { createMaterial, type TextureImage } from '../../scene/material.ts';
 import { findOutlines } from '../../scene/outline.ts';
 import { loadTangentGenerator, tangentUvSet } from '../../scene/tangents.ts';
@@ -18,9 +19,10 @@ async function openImage(texture: GltfTexture, file: string, options: ReadOption
       file,
       name,
       maxSize: options.maxTextureSize,
+      limits: options.limits,
     });
   } catch (error) {
-    if (!options.allowMissing || !(error instanceof InputError)) throw error;
+    if (!options.allowMissing || !(error instanceof InputError) || error instanceof LimitError) throw error;
     options.warn(`${file}: ${name}: ${error.fault.problem}. Rendering without this texture.`);
     return undefined;
   }
@@ -36,6 +38,9 @@ async function readMaterials(root: Root, file: string, options: ReadOptions): Pr
   const sources = root.listMaterials();
   const indices = new Map(sources.map((source, index) => [source, index]));
   const converted = await Promise.all(sources.map((source) => convertMaterial(source, imageOf)));
+  const opened = (await Promise.all(images.values())).filter((image) => image !== undefined);
+  const texelBytes = opened.reduce((sum, { width, height, bitDepth }) => sum + (width * height * bitDepth) / 2, 0);
+  checkLimit('decompressedBytes', texelBytes, options.limits, { file, place: '/images' });
   const warned = new Set<string>();
   const context: MeshContext = {
     file,

@@ -1,5 +1,6 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { InputError } from '../errors.ts';
+import { readWatchers } from './read-watch.ts';
 
 export { basename, dirname, extname, resolve as resolvePath } from 'node:path';
 
@@ -21,13 +22,17 @@ export async function readBytes(path: string, name: string = path): Promise<Uint
   const fail = (cause: unknown): never => {
     throw readFault(name, cause);
   };
+  const watcher = readWatchers.getStore();
+  await watcher?.permit(path);
   const status = await stat(path).catch(fail);
   // A pipe or a device might never end.
   if (!status.isFile()) {
     const problem = status.isDirectory() ? 'it is a folder, not a file' : 'it is not a regular file';
     throw new InputError({ file: name, problem, remedy: 'Name a file' });
   }
-  return readFile(path).catch(fail);
+  const bytes = await readFile(path).catch(fail);
+  watcher?.onRead(path, bytes, status.mtimeMs);
+  return bytes;
 }
 
 /** The absolute path with every symbolic link followed. Messages call it `name`. */

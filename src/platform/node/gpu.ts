@@ -4,8 +4,8 @@ import { readdirSync } from 'node:fs';
 /** Dawn frees its devices when this object is collected, so it lives as long as the process. */
 let instance: Promise<GPU> | undefined;
 
-/** Rejects where the `webgpu` package has no binary for this system. */
-export function webGpu(): Promise<GPU> {
+/** Rejects where the `webgpu` package has no binary for this system. The first call may name the adapter. */
+export function webGpu(adapterName?: string): Promise<GPU> {
   // The kernels index only what the packers have checked. Validation costs milliseconds for each round of indirect
   // launches, which halves the speed of a large GPU, so it is left to the tests.
   const validation = process.env.SPLITRAY_VALIDATE_WEBGPU ? '' : ',skip_validation';
@@ -13,6 +13,7 @@ export function webGpu(): Promise<GPU> {
     create([
       `enable-dawn-features=disable_robustness,disable_workgroup_init${validation}`,
       'disable-dawn-features=timestamp_quantization',
+      ...(adapterName ? [`adapter=${adapterName}`] : []),
     ]),
   );
   return instance;

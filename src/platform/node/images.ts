@@ -11,20 +11,18 @@ export interface ImageFile {
   decode(): Promise<Uint8Array | Uint16Array>;
 }
 
-const MAX_TEXELS = 2 ** 30;
-
 /** sharp's CommonJS build, which loads in under half the time of its ES module. */
 export function loadSharp(): typeof Sharp {
   return createRequire(import.meta.url)('sharp');
 }
 
-/** Opens a PNG, JPEG, WebP, AVIF or KTX2 file, going by its bytes. Rejects with the decoder's own error. */
+/** Opens a PNG, JPEG, WebP, AVIF or KTX2 file, going by its bytes. Rejects with the decoder's own error. The caller limits its size. */
 export async function openImage(bytes: Uint8Array): Promise<ImageFile> {
   const ktx2 = openKtx2(bytes);
   if (ktx2) return ktx2;
   const sharp = loadSharp();
   // Many sound JPEGs draw a warning from libjpeg, so only errors count.
-  const options = { ignoreIcc: true, failOn: 'error', limitInputPixels: MAX_TEXELS } as const;
+  const options = { ignoreIcc: true, failOn: 'error', limitInputPixels: false } as const;
   const { width, height, depth, space } = await sharp(bytes, options).metadata();
   const deep = depth === 'ushort' && space !== 'cmyk';
   return {

@@ -1,0 +1,24 @@
+import { Option } from 'commander';
+import { LIMIT_FIELDS } from '../api/options.ts';
+import { checkValue } from '../job/values.ts';
+import { DEFAULT_LIMITS, LIMIT_NAMES, type Limits } from '../scene/limits.ts';
+
+const KINDS = Object.keys(LIMIT_NAMES) as (keyof Limits)[];
+
+export function limitOptions(): Option[] {
+  return KINDS.map((kind) => {
+    const { flag, unit } = LIMIT_NAMES[kind];
+    return new Option(`${flag} <${unit}>`, `default: ${DEFAULT_LIMITS[kind]}`).helpGroup('Limits on input:');
+  });
+}
+
+/** The limits that were given as flags. `given` is what commander parsed. */
+export function limitsOf(given: Record<string, unknown>): Partial<Limits> {
+  const limits: Partial<Limits> = {};
+  for (const kind of KINDS) {
+    const { flag } = LIMIT_NAMES[kind];
+    const text = given[new Option(flag).attributeName()];
+    if (text !== undefined) limits[kind] = checkValue(LIMIT_FIELDS[kind], Number(text) || text, { place: flag });
+  }
+  return limits;
+}

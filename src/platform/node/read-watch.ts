@@ -1,0 +1,10 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+
+/** Sees every input file of the work that runs under it, whichever reader asks for the file. */
+export interface ReadWatcher {
+  /** Rejects to forbid the read. */
+  permit(path: string): Promise<void>;
+  onRead(path: string, bytes: Uint8Array, modifiedMs: number): void;
+}
+
+export const readWatchers = new AsyncLocalStorage<ReadWatcher>();
