@@ -15,6 +15,7 @@ import type { Environment, Instance, Scene, Vec3 } from '../scene/scene.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
 import { findEmitters } from './emitters.ts';
 import { packGeometry } from './geometry.ts';
+import { prepareMap } from './lights/environment.ts';
 import { isWorthSampling, lightConstants, packLights } from './lights/pack.ts';
 import { bsdfTables, packMaterials } from './materials.ts';
 import { type Arrangement, arrange, type Part } from './parts.ts';
@@ -127,6 +128,7 @@ export class SceneStore {
       if (!known) this.#upload('geometry', packGeometry(arrangement, materials));
       this.#upload('materials', packedMaterials.words);
       if (!this.#buffers.tables) this.#upload('tables', bsdfTables());
+      if (environment.map) prepareMap(environment.map);
       const decoded = await decoding;
       ready('textures');
       const moved = (point: Vec3): Vec3 => subtract(point, arrangement.originWorld);

@@ -114,6 +114,22 @@ eachDevice('emissive triangles', (device) => {
   });
 
   test.each([
+    ['dark', 'emissive', {}],
+    ['cut away', 'baseColor', { alphaMode: 'mask' }],
+  ])('a square whose texture is half %s gives half', async (_, slot, material) => {
+    const texels = Uint32Array.of(0, 0xffffffff);
+    const image = { name: '', width: 2, height: 1, bitDepth: 8 };
+    const textures = { [slot]: { image, uvSet: 0, wrapU: 'clamp', wrapV: 'clamp', filter: 'nearest' } };
+    const half = square(4, { ...material, textures });
+    half.uvs = [half.positions.filter((_, at) => at % 3 !== 1).map((x) => (x + 1) / 2)];
+    half.emissiveTexels = new Uint8Array(texels.buffer);
+    const scene = { ...lightScene({ emitters: [placed(1, [half], [0, 2, 0])] }), texels };
+    const { mean, relativeVariance } = irradiance(await sampleLights(device(), scene, {}, 4096));
+    expect(mean).toBeCloseTo(SQUARE_IRRADIANCE / 2, 2.7);
+    if (slot === 'emissive') expect(relativeVariance).toBeLessThan(0.1);
+  });
+
+  test.each([
     ['a cube', [1, 1, 1]],
     ['a mirrored cube', [-1, 1, 1]],
   ])('%s is sampled only on the side that can be seen', async (_, size) => {

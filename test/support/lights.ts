@@ -55,7 +55,7 @@ export function part(positions, indices, material = {}) {
   };
 }
 
-/** The `geometry` arena with positions alone. Some dark triangles lie between the parts. */
+/** The `geometry` arena with positions and UVs alone. Some dark triangles lie between the parts. */
 function packTriangles(parts, emitters) {
   const rows = [[]];
   const records = [];
@@ -64,7 +64,8 @@ function packTriangles(parts, emitters) {
     each.firstTriangle = records.length;
     const firstRow = rows.length;
     for (let at = 0; at < each.positions.length; at += 3) {
-      rows.push(new Uint32Array(each.positions.slice(at, at + 3).buffer), []);
+      const uv = each.uvs[0]?.slice((2 * at) / 3, (2 * at) / 3 + 2) ?? new Float32Array(2);
+      rows.push(new Uint32Array(each.positions.slice(at, at + 3).buffer), new Uint32Array(uv.buffer));
     }
     for (let at = 0; at < each.indices.length; at += 3) {
       records.push([...each.indices.slice(at, at + 3).map((vertex) => firstRow + 2 * vertex), material]);
@@ -103,10 +104,16 @@ function receiverRows(
 }
 
 /** Light samples at a receiver. Those with a misPdf of 0 are rejected. */
-export async function sampleLights(device, { constants, buffers }, receiver, count, pattern = 'stratified') {
+export async function sampleLights(device, { constants, buffers, texels }, receiver, count, pattern = 'stratified') {
   const input = Float32Array.from(receiverRows(receiver, pattern));
   const all = { ...buffers, input, result: 32 * count };
-  const out = await runKernel(device, SOURCE, { entry: 'sampleAll', invocations: count, constants, buffers: all });
+  const out = await runKernel(device, SOURCE, {
+    entry: 'sampleAll',
+    texels,
+    invocations: count,
+    constants,
+    buffers: all,
+  });
   const values = new Float32Array(out.result);
   return Array.from({ length: count }, (_, index) => {
     const at = 8 * index;

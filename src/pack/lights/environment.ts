@@ -22,8 +22,8 @@ interface PreparedMap extends Regions {
 
 const preparedMaps = new WeakMap<RadianceMap, PreparedMap>();
 
-/** Does the slow part of packing a map, once. */
-function prepareMap(map: RadianceMap): PreparedMap {
+/** Does the slow part of packing a map, once. Call it early to overlap that with other work. */
+export function prepareMap(map: RadianceMap): PreparedMap {
   let prepared = preparedMaps.get(map);
   if (!prepared) {
     const { texels, unit, guide } = encodeMap(map);
