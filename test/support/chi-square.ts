@@ -101,7 +101,7 @@ async function integrateCells(sampler: SphereSampler): Promise<Float64Array> {
 }
 
 /** The chance of a statistic this large, from the series for the incomplete gamma function. */
-function chiSquareTail(statistic: number, degreesOfFreedom: number): number {
+export function chiSquareTail(statistic: number, degreesOfFreedom: number): number {
   const a = degreesOfFreedom / 2;
   const x = statistic / 2;
   if (x > 10 * a + 100) return 0;
