@@ -1,10 +1,12 @@
 import { defineConfig } from 'tsdown';
+import { BROWSER_BUILDS } from './tools/browser-build.ts';
+import { jobSchemaFile } from './tools/job-schema.ts';
 import { licensesOfBundled } from './tools/licenses.ts';
 
 // Basis Universal's transcoder (Binomial LLC, Apache-2.0), as three.js builds it. Its script is CommonJS.
 const basis = 'node_modules/three/examples/jsm/libs/basis/basis_transcoder';
 
-export default defineConfig({
+const forNode = defineConfig({
   entry: {
     cli: 'src/cli/main.ts',
     index: 'src/api/index.ts',
@@ -18,8 +20,10 @@ export default defineConfig({
   ],
   // Bundled, with what is unused left out, these load several times quicker than from their own many files.
   deps: { alwaysBundle: [/^(zod|commander|leven)(\/|$)/], onlyBundle: false },
-  plugins: [licensesOfBundled()],
+  plugins: [licensesOfBundled(), jobSchemaFile()],
   dts: false,
   fixedExtension: false,
   logLevel: 'warn',
 });
+
+export default [forNode, ...BROWSER_BUILDS];

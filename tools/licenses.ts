@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Rolldown } from 'tsdown';
 
 /** Writes dist/THIRD-PARTY-LICENSES.txt, with the notice of every package that has code in the bundle. */
-export function licensesOfBundled(): Rolldown.Plugin {
+export function licensesOfBundled(fileName = 'THIRD-PARTY-LICENSES.txt'): Rolldown.Plugin {
   return {
     name: 'licenses-of-bundled',
     generateBundle(_, bundle) {
@@ -17,7 +17,7 @@ export function licensesOfBundled(): Rolldown.Plugin {
         if (!license) throw new Error(`${name} is bundled, but has no licence file`);
         return `${name} ${version}\n\n${readFileSync(join(folder, license), 'utf8').trim()}\n`;
       });
-      this.emitFile({ type: 'asset', fileName: 'THIRD-PARTY-LICENSES.txt', source: notices.join('\n---\n\n') });
+      if (notices.length > 0) this.emitFile({ type: 'asset', fileName, source: notices.join('\n---\n\n') });
     },
   };
 }

@@ -23,8 +23,10 @@ export interface TextureData {
   filter?: 'linear' | 'nearest';
 }
 
+type BeyondGltf = 'emitsFromFrontOnly' | 'media' | 'isInterface' | 'subsurface' | 'conductor' | 'mix';
+
 /** glTF's material with its extensions. What is left out has glTF's default, so `metallic` and `roughness` are 1. */
-export interface MaterialData extends Partial<Omit<Material, 'textures'>> {
+export interface MaterialData extends Partial<Omit<Material, 'textures' | BeyondGltf>> {
   textures?: Partial<Record<TextureSlot, TextureData>>;
 }
 

@@ -27,7 +27,17 @@ export async function readRadianceMap(path: string, warn?: Warn, limits?: Partia
     const remedy = 'Name a file that ends in .hdr or .exr';
     throw new InputError({ file: path, problem: 'this is not a kind of environment map that splitray reads', remedy });
   }
-  const bytes = await readBytes(path);
+  return decodeRadianceMap(await readBytes(path), extension, path, warn, limits);
+}
+
+/** The same for a file's bytes. `path` names it in messages. */
+export async function decodeRadianceMap(
+  bytes: Uint8Array,
+  extension: '.hdr' | '.exr',
+  path: string,
+  warn?: Warn,
+  limits?: Partial<Limits>,
+): Promise<RadianceMap> {
   const decode = extension === '.hdr' ? decodeRgbe : (await import('./exr-read.ts')).decodeExr;
   try {
     const map = decode(bytes, (width, height) =>

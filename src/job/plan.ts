@@ -26,6 +26,9 @@ export interface Sources {
   model: Model;
   map?: RadianceMap;
   transforms?: Transforms;
+  /** For a caller that plans again and again, and remembers what these gave. */
+  hullOf?: typeof hullOf;
+  rigMap?: typeof rigMap;
 }
 
 /** All that is in front of the camera. Pictures that share one need nothing rebuilt between them. */
@@ -89,7 +92,8 @@ function padded(number: number, largest: number, digits: number): string {
 }
 
 /** Turns a job into the pictures to take, settling every default that depends on the model. */
-export function planJob(job: Job, { model, map, transforms }: Sources, warn: Warn): Plan {
+export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
+  const { model, map, transforms, hullOf: measure = hullOf, rigMap: paint = rigMap } = sources;
   const { gltfScene, gltfCamera } = job;
   const animation = job.animation?.toString();
   const variants = variantsOf(job, model, warn);
@@ -102,7 +106,7 @@ export function planJob(job: Job, { model, map, transforms }: Sources, warn: War
   for (const variant of variants.toReversed()) filePose(frames[0].timeSeconds, variant);
 
   const hullOver = (poseAt: typeof filePose): Hull =>
-    hullOf(spread(frames).flatMap(({ timeSeconds }) => poseAt(timeSeconds, variants[0]).instances));
+    measure(spread(frames).flatMap(({ timeSeconds }) => poseAt(timeSeconds, variants[0]).instances));
   const normalization = job.normalize ? normalizationOf(hullOver(filePose)) : undefined;
   const normalize = normalization && normalizer(normalization);
   const pose = normalize ? latest((time: number, variant?: string) => normalize(filePose(time, variant))) : filePose;
@@ -117,7 +121,7 @@ export function planJob(job: Job, { model, map, transforms }: Sources, warn: War
   }
 
   const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0);
-  const skyMap = rig ? rigMap(rig) : map;
+  const skyMap = rig ? paint(rig) : map;
   const background = job.background ?? (rig ? 'white' : 'environment');
   const transparent = background !== 'environment';
   const suitsFloor = ({ orbit }: View): boolean => (orbit ? orbit[1] >= 0 : rig !== undefined && !transforms);

@@ -76,7 +76,7 @@ function halfBits(value: number): number {
 }
 
 /** A colour and the UV sets after the first, or nothing. */
-function extraPairs({ primitive }: Part, materials: readonly Material[]): number {
+export function extraPairs({ primitive }: Part, materials: readonly Material[]): number {
   const lastSet = Math.max(
     0,
     ...Object.values(materials[primitive.material].textures).map((texture) => texture?.uvSet ?? 0),

@@ -14,7 +14,7 @@ import { subtract } from '../scene/matrix.ts';
 import type { Environment, Instance, Scene, Vec3 } from '../scene/scene.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
 import { findEmitters } from './emitters.ts';
-import { packGeometry } from './geometry.ts';
+import { extraPairs, packGeometry } from './geometry.ts';
 import { prepareMap } from './lights/environment.ts';
 import { isWorthSampling, lightConstants, packLights } from './lights/pack.ts';
 import { bsdfTables, packMaterials } from './materials.ts';
@@ -72,7 +72,7 @@ export class SceneStore {
   readonly #buffers: Record<string, DeviceBuffer> = {};
   readonly #bvhCache = createBvhCache();
   readonly #setCache: TriangleSetCache = new WeakMap();
-  #geometry?: { scene: Scene; backfaces: Backfaces; animated: boolean; arrangement: Arrangement };
+  #geometry?: { instances: Instance[]; animated: boolean; arrangement: Arrangement; traits: number[] };
   #textures?: { images: TextureImage[]; glowing: TextureImage[]; decoded: Map<TextureImage, Uint8Array | Uint16Array> };
 
   constructor(device: Device) {
@@ -92,9 +92,11 @@ export class SceneStore {
     const packedMaterials = packMaterials(materials, layout);
     const flagsOf = ({ primitive }: Pick<Part, 'primitive'>): number =>
       triangleFlags(primitive, materials[primitive.material], backfaces);
-    const known = this.#knownArrangement(scene, backfaces, animated);
-    const arrangement = known ?? arrange(scene, animated);
+    const arrangement = this.#knownArrangement(scene, animated) ?? arrange(scene, animated);
     const parts = [...arrangement.world, ...arrangement.meshes.flatMap((mesh) => mesh.parts)];
+    // All that the tree and the vertices take from the materials, so that a new colour rebuilds neither.
+    const traits = parts.flatMap((part) => [flagsOf(part), extraPairs(part, materials)]);
+    const known = arrangement === this.#geometry?.arrangement && sameItems(traits, this.#geometry.traits);
     const flags = parts.reduce((all, part) => all | flagsOf(part), 0);
     const glows = (part: Part): boolean => (flagsOf(part) & TRIANGLE_EMISSIVE) !== 0;
     const materialOf = (part: Part): Material => materials[part.primitive.material];
@@ -149,7 +151,7 @@ export class SceneStore {
     // Both end before an error is passed on, so that neither touches the device afterwards.
     await Promise.allSettled(steps);
     const [, typicalRadiance] = await Promise.all(steps);
-    this.#geometry = { scene, backfaces, animated, arrangement };
+    this.#geometry = { instances: scene.instances, animated, arrangement, traits };
 
     const bytes = Object.fromEntries(Object.entries(this.#buffers).map(([name, buffer]) => [name, buffer.byteLength]));
     const stats = { triangles: arrangement.triangleCount, instances: scene.instances.length, bytes, readySeconds };
@@ -168,12 +170,9 @@ export class SceneStore {
     for (const buffer of Object.values(this.#buffers)) buffer.destroy();
   }
 
-  #knownArrangement(scene: Scene, backfaces: Backfaces, animated: boolean): Arrangement | undefined {
+  #knownArrangement(scene: Scene, animated: boolean): Arrangement | undefined {
     const last = this.#geometry;
-    if (!last || last.backfaces !== backfaces || last.animated !== animated) return undefined;
-    const same =
-      sameItems(last.scene.instances, scene.instances, sameInstance) &&
-      sameItems(last.scene.materials, scene.materials);
+    const same = last?.animated === animated && sameItems(last.instances, scene.instances, sameInstance);
     return same ? last.arrangement : undefined;
   }
 

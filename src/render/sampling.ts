@@ -8,6 +8,8 @@ import type { Wavefront } from './wavefront.ts';
 
 /** While the film is kept, a range in hand is always finished, so it should take about this long. */
 const KEPT_RANGE_MILLISECONDS = 1000;
+/** The same while someone watches. A range of a sample or two is slower than a long one. */
+const WATCHED_RANGE_MILLISECONDS = 250;
 
 /** One picture on its way. */
 export interface Shot {
@@ -26,6 +28,8 @@ export interface TileCourse {
   counts?: number[];
   /** Called between ranges. With it, no range is cut short, so the film can be taken up again there. */
   onBoundary?(): Promise<void>;
+  /** Called after each range with the count that it reached. With it, ranges are short. */
+  onRange?(samples: number): Promise<void>;
 }
 
 export function sampleCountsOf(film: Uint32Array, filmWords: number): number[] {
@@ -37,10 +41,10 @@ export function sampleCountsOf(film: Uint32Array, filmWords: number): number[] {
 /** Samples a tile until it is done, the signal comes or the deadline passes. Gives the sample count that it reached. */
 export async function sampleTile(shot: Shot, tile: Rectangle, course: TileCourse = {}): Promise<number> {
   const { scene, settings, wavefront, poolSize, paths, signal } = shot;
-  const { deadline = Infinity, onProgress, counts = [0], onBoundary } = course;
+  const { deadline = Infinity, onProgress, counts = [0], onBoundary, onRange } = course;
   const pixels = tile.width * tile.height;
   const adaptive = settings.noiseThreshold > 0;
-  let longestRange = onBoundary ? 1 : Infinity;
+  let longestRange = onBoundary || onRange ? 1 : Infinity;
   let firstSample = counts[0];
   while (firstSample < settings.samples) {
     // However short the time, every pixel gets a sample.
@@ -58,10 +62,13 @@ export async function sampleTile(shot: Shot, tile: Rectangle, course: TileCourse
     if (traced === 0 && joining === undefined) break;
     firstSample = traced === 0 ? (joining ?? firstSample) : firstSample + range.sampleCount;
     if (!goOn()) break;
-    if (onBoundary && traced > 0) {
-      const growth = Math.min(4, KEPT_RANGE_MILLISECONDS / (performance.now() - start));
+    if ((onBoundary || onRange) && traced > 0) {
+      const milliseconds = onRange ? WATCHED_RANGE_MILLISECONDS : KEPT_RANGE_MILLISECONDS;
+      const growth = Math.min(4, milliseconds / (performance.now() - start));
       longestRange = Math.max(1, Math.floor(range.sampleCount * growth));
-      await onBoundary();
+      await onBoundary?.();
+      await onRange?.(firstSample);
+      if (signal?.aborted) break;
     }
   }
   return firstSample;

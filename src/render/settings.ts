@@ -3,6 +3,7 @@ import type { Camera } from '../scene/scene.ts';
 import type { FeatureKind, FeatureRows } from './features.ts';
 import type { Rectangle } from './plan.ts';
 import type { TraceStats } from './stats.ts';
+import type { Workspace } from './workspace.ts';
 
 export interface TraceSettings {
   camera: Camera;
@@ -42,16 +43,28 @@ export interface FilmKeeper {
   keep(tile: Rectangle, words: Uint32Array): Promise<void>;
 }
 
+/** A tile on its way. */
+export interface Preview extends Omit<Tile, 'traceFeatures'> {
+  samples: number;
+  stats: Omit<TraceStats, 'compileSeconds' | 'tiles' | 'workingBytes'>;
+}
+
 export interface TraceHooks {
   /** Stops the work soon. The tile in hand is still delivered; those never reached are not. */
   signal?: AbortSignal;
   onProgress?(fraction: number): void;
   keeper?: FilmKeeper;
+  /** Called after a tile's first sample, and then a few times a second. Tracing waits for it. */
+  onPreview?(preview: Preview): Promise<void>;
+  /** In place of the tracer's own, which may be in the middle of another picture. */
+  workspace?: Workspace;
   onTile(tile: Tile): Promise<void>;
 }
 
 export interface TraceResult {
   /** False if the signal cut it short. */
   complete: boolean;
+  /** The most that a pixel had. */
+  samples: number;
   stats: TraceStats;
 }

@@ -77,8 +77,9 @@ export class Tracer {
     });
   }
 
-  async trace(settings: TraceSettings, { signal, onProgress, keeper, onTile }: TraceHooks): Promise<TraceResult> {
-    const { device, workspace } = await this.#parts;
+  async trace(settings: TraceSettings, hooks: TraceHooks): Promise<TraceResult> {
+    const { device, workspace: ownWorkspace } = await this.#parts;
+    const { signal, onProgress, keeper, onPreview, workspace = ownWorkspace, onTile } = hooks;
     const scene = this.#scene;
     if (!scene) throw new Error('there is no scene to trace');
     const {
@@ -145,7 +146,18 @@ export class Tracer {
     const seconds = (): number => (performance.now() - start - elsewhere) / 1000;
     const kernelSeconds = settings.profile ? new Map<string, number>() : undefined;
     device.kernelSeconds = kernelSeconds;
+    const preview = async (tile: Rectangle, reached: number): Promise<void> => {
+      const kernels = kernelSeconds && Object.fromEntries(kernelSeconds);
+      const stats = { ...wavefront.tally.summary(poolSize, seconds()), kernelSeconds: kernels };
+      const paused = performance.now();
+      device.kernelSeconds = undefined;
+      await wavefront.resolve(tile);
+      await onPreview?.({ ...tile, pixels: buffers.colors, samples: reached, stats });
+      device.kernelSeconds = kernelSeconds;
+      elsewhere += performance.now() - paused;
+    };
     let done = 0;
+    let mostSamples = 0;
     try {
       for (const tile of tiles) {
         if (signal?.aborted) break;
@@ -156,7 +168,9 @@ export class Tracer {
           onProgress: (fraction) =>
             onProgress?.(Math.min(1, Math.max(done + share * fraction, seconds() / timeLimitSeconds))),
           onBoundary: keeper && (async () => (keeper.isDue() ? keep(tile) : undefined)),
+          onRange: onPreview && ((count) => preview(tile, count)),
         });
+        mostSamples = Math.max(mostSamples, reached);
         // A kept film may have needed no range, and so no frame.
         device.write(buffers.frame, 0, encodeFrame(scene, settings, poolSize, tile, NO_SAMPLES));
         await wavefront.resolve(tile);
@@ -182,7 +196,7 @@ export class Tracer {
       workingBytes: shot.paths * PATH_BYTES + tilePixels * (4 * filmWords + PIXEL_BYTES),
       kernelSeconds: kernelSeconds && Object.fromEntries(kernelSeconds),
     };
-    return { complete: !signal?.aborted, stats };
+    return { complete: !signal?.aborted, samples: mostSamples, stats };
   }
 
   dispose(): void {

@@ -34,7 +34,11 @@ async function runInWorkers(trees: Primitives[], format: BvhFormat, workerCount:
     endWorkers();
     throw error;
   } finally {
-    if (--runningJobs === 0) idleTimer = setTimeout(endWorkers, IDLE_MILLISECONDS).unref();
+    if (--runningJobs === 0) {
+      idleTimer = setTimeout(endWorkers, IDLE_MILLISECONDS);
+      // A browser's timer is a number.
+      idleTimer.unref?.();
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
 import { InputError } from '../errors.ts';
 import { readWatchers } from './read-watch.ts';
 
@@ -40,6 +41,12 @@ export function followLinks(path: string, name: string = path): Promise<string> 
   return realpath(path).catch((cause) => {
     throw readFault(name, cause);
   });
+}
+
+/** The path that a path or a `file:` URL stands for. */
+export function pathOfFile(file: string | URL): string {
+  const text = String(file);
+  return /^file:/i.test(text) ? fileURLToPath(text) : text;
 }
 
 export function exists(path: string): Promise<boolean> {

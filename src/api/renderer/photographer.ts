@@ -1,0 +1,131 @@
+// Takes planned pictures into memory, in the studio that writes a job's pictures to files.
+import type { Device } from '../../devices/device.ts';
+import { createRaster, type Raster } from '../../formats/images/raster.ts';
+import type { Stage } from '../../job/plan.ts';
+import { samplingOf } from '../../job/sampling.ts';
+import { type Conversion, Converter } from '../../render/convert.ts';
+import { PASS_NAMES, type PassName } from '../../render/pass-kinds.ts';
+import { featureKindsOf } from '../../render/passes.ts';
+import type { Preview } from '../../render/settings.ts';
+import { Workspace } from '../../render/workspace.ts';
+import type { Frame, FrameStats, Hit } from '../renderer-types.ts';
+import { Studio } from '../studio.ts';
+import type { DeviceOptions } from '../types.ts';
+import { describeCamera, pixelCamera } from './cameras.ts';
+import type { PlannedPicture } from './planner.ts';
+
+const PICK_PASSES: PassName[] = ['depth', 'position', 'objectId', 'materialId'];
+
+interface TakeOptions {
+  signal: AbortSignal;
+  profile?: boolean;
+  onFrame?(frame: Frame): Promise<void>;
+}
+
+function passesOf({ job }: PlannedPicture): PassName[] {
+  return job.passes === 'all' ? PASS_NAMES : [...new Set(job.passes)];
+}
+
+function frameStats({
+  renderSeconds,
+  pathsPerSecond,
+  raysPerSecond,
+  queueFill,
+  kernelSeconds,
+}: FrameStats): FrameStats {
+  return { renderSeconds, pathsPerSecond, raysPerSecond, queueFill, kernelSeconds };
+}
+
+export class Photographer {
+  readonly #studio: Studio;
+  readonly #options: DeviceOptions;
+  readonly #previewConverter: Converter;
+  /** Picking has buffers of its own, so that it can be done while a picture is on the film. */
+  readonly #pickWorkspace: Workspace;
+  #stage?: Stage;
+
+  constructor(device: Device, options: DeviceOptions) {
+    this.#studio = new Studio(Promise.resolve(device));
+    this.#options = options;
+    this.#previewConverter = new Converter(device);
+    this.#pickWorkspace = new Workspace(device);
+  }
+
+  isSetUpFor({ stage }: PlannedPicture): boolean {
+    return stage === this.#stage;
+  }
+
+  /** With `moving`, each mesh keeps a tree of its own. */
+  async setUp(picture: PlannedPicture, moving: boolean): Promise<void> {
+    const { job, plan, stage } = picture;
+    const denoise = job.denoise ?? true;
+    this.#studio.warmUp({ convert: true, denoise });
+    this.#stage = undefined;
+    await this.#studio.setStage(
+      stage,
+      { backfaces: job.backfaces ?? 'cull', threads: this.#options.threads, animated: moving },
+      {
+        transparent: plan.transparent,
+        features: [...(denoise ? (['guides'] as const) : []), ...featureKindsOf(passesOf(picture))],
+      },
+    );
+    this.#stage = stage;
+  }
+
+  /** Rejects with the signal's reason. */
+  async take(picture: PlannedPicture, { signal, profile, onFrame }: TakeOptions): Promise<Frame> {
+    signal.throwIfAborted();
+    const { job, plan, camera, fadeMargins } = picture;
+    const { size, transparent, backdrop } = plan;
+    const view = { ...size, camera, transparent, memoryBytes: this.#options.memoryBytes };
+    const exposure =
+      plan.exposure === 'auto'
+        ? await this.#studio.meter({ ...view, ...samplingOf(job, undefined) }, signal)
+        : plan.exposure;
+    const scale = 2 ** exposure;
+    const settings = { ...view, ...samplingOf(job, 1 / scale), profile };
+    const conversion: Conversion = { scale, toneMap: job.toneMap ?? 'neutral', dither: true, backdrop, fadeMargins };
+    const finish = { conversion, encoding: 'srgb8', denoise: job.denoise ?? true, passes: passesOf(picture) } as const;
+    const frameOf = (pixels: Raster['samples'], samples: number, stats: FrameStats): Frame => ({
+      ...size,
+      pixels: new Uint8ClampedArray(pixels.buffer as ArrayBuffer),
+      samples,
+      final: false,
+      passes: {},
+      exposure,
+      camera: describeCamera(camera, size),
+      stats: frameStats(stats),
+    });
+
+    let soFar: Raster | undefined;
+    const onPreview = async (preview: Preview): Promise<void> => {
+      const isWhole = preview.width === size.width && preview.height === size.height;
+      // The final frame would be the same.
+      if (isWhole && preview.samples >= settings.samples && !finish.denoise) return;
+      soFar ??= createRaster(size.width, size.height, 'srgb8');
+      await this.#previewConverter.convert(preview, conversion, soFar);
+      await onFrame?.(frameOf(soFar.samples.slice(), preview.samples, preview.stats));
+    };
+    const taken = await this.#studio.take(settings, finish, { signal, onPreview: onFrame && onPreview });
+    signal.throwIfAborted();
+    const { samples: pixels } = taken.raster as Raster;
+    return { ...frameOf(pixels, taken.samples, taken.stats), final: true, passes: taken.passes ?? {} };
+  }
+
+  async pick({ job, plan, camera }: PlannedPicture, x: number, y: number): Promise<Hit | undefined> {
+    const settings = {
+      ...samplingOf({ ...job, samples: 1, maxBounces: 0, timeLimit: undefined }, undefined),
+      ...{ width: 1, height: 1, camera: pixelCamera(camera, plan.size, x, y), transparent: plan.transparent },
+    };
+    const conversion: Conversion = { scale: 1, toneMap: 'none', dither: false };
+    const finish = { conversion, encoding: 'float', passes: PICK_PASSES } as const;
+    const { passes = {} } = await this.#studio.take(settings, finish, { workspace: this.#pickWorkspace });
+    const [[depth], [px, py, pz], [object], [material]] = PICK_PASSES.map((name) => passes[name] as Float32Array);
+    return object ? { depth, position: [px, py, pz], instance: object - 1, material: material - 1 } : undefined;
+  }
+
+  dispose(): void {
+    this.#studio.dispose();
+    this.#pickWorkspace.dispose();
+  }
+}

@@ -1,0 +1,27 @@
+// What the library exports both in Node and in a page.
+export type { DeviceInfo } from '../devices/device.ts';
+export type { AreaLight, Job, JobCamera, JobEnvironment, SunLight } from '../job/job.ts';
+export { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
+export type { PassName } from '../render/pass-kinds.ts';
+export type { RadianceMap } from '../scene/scene.ts';
+export type {
+  Frame,
+  FrameOptions,
+  Hit,
+  LoadOptions,
+  PictureSettings,
+  Renderer,
+  RendererOptions,
+  SceneEdit,
+  SceneInfo,
+  SceneSource,
+} from './renderer-types.ts';
+export type {
+  InstanceData,
+  LampData,
+  MaterialData,
+  MeshData,
+  PrimitiveData,
+  SceneData,
+  TextureData,
+} from './scene-data.ts';
