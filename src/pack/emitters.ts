@@ -17,7 +17,15 @@ function emitterPart(part: Part, material: Material, decoded: DecodedImages): Em
       set &&
       new Float32Array(2 * sourceVertices.length).map((_, i) => set[2 * sourceVertices[i >> 1] + (i & 1)]),
   );
-  return { firstTriangle, positions, indices, uvs, material, emissiveTexels: image && decoded.get(image) };
+  return {
+    firstTriangle,
+    positions,
+    indices,
+    uvs,
+    material,
+    shape: part.shape,
+    emissiveTexels: image && decoded.get(image),
+  };
 }
 
 export function findEmitters(

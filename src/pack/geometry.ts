@@ -4,6 +4,7 @@ import type { Material } from '../scene/material.ts';
 import { column, cross, determinant, identity, invert, scale } from '../scene/matrix.ts';
 import type { Matrix4, Vec3 } from '../scene/scene.ts';
 import { type Arrangement, type Part, writePositions } from './parts.ts';
+import { formOf } from './shapes.ts';
 
 const VERTEX_WORDS = 4 * VERTEX_ROWS;
 const AXES: Vec3[] = [
@@ -122,12 +123,13 @@ export function packGeometry(
   const pairCount = extraPair + sum((part) => part.sourceVertices.length * extraPairs(part, materials));
   const words = new Uint32Array(4 * Math.ceil(pairCount / 2));
   const floats = new Float32Array(words.buffer);
-  words.set([trianglesRow, instancesRow]);
+  words.set([trianglesRow, instancesRow, parts.filter((part) => part.shape).length]);
   for (const part of parts) {
     const vertices = words.subarray(4 * vertexRow);
     writePositions(part, floats, 4 * vertexRow, VERTEX_WORDS);
     writeFrames(part, vertices);
     writeUvs(part, 0, floats.subarray(4 * vertexRow + 4), VERTEX_WORDS);
+    if (part.shape) floats.set(formOf(part.shape), 4 * vertexRow + 4);
     writeTriangles(part, vertexRow, words.subarray(4 * (trianglesRow + part.firstTriangle)));
     const pairs = extraPairs(part, materials);
     if (pairs > 0) writeExtras(part, pairs, extraPair, words, vertices);

@@ -6,6 +6,7 @@ import { InputError } from '../platform/errors.ts';
 import { decodeBase64 } from '../platform/index.ts';
 import type { Material, Texture, TextureSlot } from '../scene/material.ts';
 import { materialFeatures, SLOTS, texturesInUse } from './materials-features.ts';
+import type { MediaTable } from './media.ts';
 import type { TextureLayout } from './textures.ts';
 
 export interface PackedMaterials {
@@ -80,7 +81,7 @@ class Solids {
   }
 
   /** 0 for a material that no path can enter. */
-  numberOf(material: Material, features: number): number {
+  numberOf(material: Material, features: number, filling: number): number {
     const canBeEntered = (features & (layouts.FEATURE_SOLID_GLASS | layouts.FEATURE_DIFFUSE_TRANSMISSION)) !== 0;
     if (!material.volume || !canBeEntered) return 0;
     const { attenuationColor, attenuationDistance } = material.volume;
@@ -90,7 +91,7 @@ class Solids {
     });
     const ior = material.ior > 0 ? Math.min(material.ior, DENSEST_IOR) : DENSEST_IOR;
     // glTF's dispersion is 20 over the Abbe number.
-    const rows = [floatBits(...absorption, ior), floatBits(((ior - 1) * material.dispersion) / 20)];
+    const rows = [floatBits(...absorption, ior), [...floatBits(((ior - 1) * material.dispersion) / 20), filling]];
     const key = rows.join();
     if (!this.numbers.has(key)) {
       this.numbers.set(key, this.numbers.size + 1);
@@ -181,7 +182,11 @@ function sceneConstants(materials: readonly Material[], placements: readonly Pla
 }
 
 /** The `materials` binding, and the overrides that leave out of the kernels whatever no material uses. */
-export function packMaterials(materials: readonly Material[], layout: TextureLayout): PackedMaterials {
+export function packMaterials(
+  materials: readonly Material[],
+  layout: TextureLayout,
+  media?: MediaTable,
+): PackedMaterials {
   const recordRow = (index: number): number => layouts.MATERIAL_HEADER_ROWS + index * layouts.MATERIAL_ROWS;
   const rows: number[][] = Array.from({ length: recordRow(materials.length) }, () => []);
   const solids = new Solids();
@@ -202,7 +207,7 @@ export function packMaterials(materials: readonly Material[], layout: TextureLay
       // Base colour is the first slot.
       alphaTextureRow: material.alphaMode !== 'opaque' && material.textures.baseColor ? firstTextureRow : 0,
       emissiveTextureRow,
-      solid: solids.numberOf(material, features),
+      solid: solids.numberOf(material, features, media?.fillingOf(material) ?? 0),
     };
     for (const [offset, row] of materialRows(material, placement).entries()) rows[recordRow(index) + offset] = row;
     return placement;

@@ -4,6 +4,8 @@ import { InputError } from '../platform/errors.ts';
 import { meshBounds, transformBounds } from '../scene/bounds.ts';
 import { column, determinant, length } from '../scene/matrix.ts';
 import type { Instance, Matrix4, Mesh, Primitive, Scene, Vec3 } from '../scene/scene.ts';
+import type { Shape } from '../scene/shapes.ts';
+import { standInFor } from './shapes.ts';
 
 /** A copy of a mesh this small takes no more room than an instance, and is quicker to trace. */
 const COPIED_TRIANGLES = 12;
@@ -13,6 +15,8 @@ export interface Part {
   primitive: Primitive;
   /** Set where the part has been moved into the recentred world: by this matrix, from this entry of `Scene.instances`. */
   placed?: { worldFromObject: Matrix4; object: number };
+  /** Set where its one triangle stands in for an exact shape. A shape that has been flattened keeps its triangles. */
+  shape?: Shape;
   firstTriangle: number;
   /** The primitive's vertices that its triangles use, in the order of their first use. */
   sourceVertices: Uint32Array;
@@ -100,7 +104,8 @@ class PartMaker {
     }
     const firstTriangle = this.triangleCount;
     this.triangleCount += indices.length / 3;
-    return { primitive, placed, firstTriangle, sourceVertices: used.subarray(0, count), indices };
+    const shape = placed ? undefined : primitive.shape;
+    return { primitive, placed, shape, firstTriangle, sourceVertices: used.subarray(0, count), indices };
   }
 }
 
@@ -110,14 +115,17 @@ export function arrange(scene: Scene, animated: boolean): Arrangement {
   const uses = new Map<Mesh, number>();
   for (const { mesh } of scene.instances) uses.set(mesh, (uses.get(mesh) ?? 0) + 1);
   const meshNumbers = new Map<Mesh, number>();
+  // Shapes take the first triangle numbers, by which the kernels know them.
+  for (const mesh of uses.keys()) if (standInFor(mesh) !== mesh) meshNumbers.set(standInFor(mesh), meshNumbers.size);
   const instances: PackedInstance[] = [];
   const flattened: { mesh: Mesh; placed: Part['placed'] }[] = [];
   for (const [object, { mesh, worldFromObject: matrix }] of scene.instances.entries()) {
     const worldFromObject = recentred(matrix, originWorld);
-    const isShared = animated || (uses.get(mesh) !== 1 && trianglesOf(mesh) > COPIED_TRIANGLES);
+    const shared = standInFor(mesh);
+    const isShared = animated || shared !== mesh || (uses.get(mesh) !== 1 && trianglesOf(mesh) > COPIED_TRIANGLES);
     if (isShared && isInvertible(worldFromObject)) {
-      if (!meshNumbers.has(mesh)) meshNumbers.set(mesh, meshNumbers.size);
-      instances.push({ mesh: meshNumbers.get(mesh) ?? 0, object, worldFromObject });
+      if (!meshNumbers.has(shared)) meshNumbers.set(shared, meshNumbers.size);
+      instances.push({ mesh: meshNumbers.get(shared) ?? 0, object, worldFromObject });
     } else {
       flattened.push({ mesh, placed: { worldFromObject, object } });
     }

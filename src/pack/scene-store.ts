@@ -18,6 +18,7 @@ import { extraPairs, packGeometry } from './geometry.ts';
 import { prepareMap } from './lights/environment.ts';
 import { isWorthSampling, lightConstants, packLights } from './lights/pack.ts';
 import { bsdfTables, packMaterials } from './materials.ts';
+import { layeredForm, MediaTable } from './media.ts';
 import { type Arrangement, arrange, type Part } from './parts.ts';
 import { layoutTextures, type TextureLayout, uploadTextures } from './textures.ts';
 import { type Backfaces, bvhInput, type TriangleSetCache, triangleFlags } from './triangle-sets.ts';
@@ -87,9 +88,10 @@ export class SceneStore {
     const ready = (name: string): void => {
       readySeconds[name] = (performance.now() - start) / 1000;
     };
-    const materials = [...scene.materials, GROUND_MATERIAL];
+    const materials = [...scene.materials.map(layeredForm), GROUND_MATERIAL];
+    const media = new MediaTable(scene, materials);
     const layout = layoutTextures(materials);
-    const packedMaterials = packMaterials(materials, layout);
+    const packedMaterials = packMaterials(materials, layout, media);
     const flagsOf = ({ primitive }: Pick<Part, 'primitive'>): number =>
       triangleFlags(primitive, materials[primitive.material], backfaces);
     const arrangement = this.#knownArrangement(scene, animated) ?? arrange(scene, animated);
@@ -103,8 +105,10 @@ export class SceneStore {
     const isSampled = (part: Part): boolean => glows(part) && isWorthSampling(materialOf(part), environment);
     const constants = {
       ...packedMaterials.constants,
+      ...media.constants,
       ...lightConstants(environment, scene.lamps, parts.filter(glows).map(materialOf)),
       HAS_INSTANCES: arrangement.instances.length > 0,
+      HAS_SHAPES: parts.some((part) => part.shape),
       HAS_VERTEX_COLORS: parts.some(({ primitive }) => primitive.colors),
       HAS_TANGENTS: parts.some(({ primitive }) => primitive.tangents),
       HAS_ALPHA: (flags & TRIANGLE_ALPHA) !== 0,
@@ -128,7 +132,7 @@ export class SceneStore {
       // Awaited below; this keeps a failure from counting as unhandled if packing fails first.
       decoding.catch(() => {});
       if (!known) this.#upload('geometry', packGeometry(arrangement, materials));
-      this.#upload('materials', packedMaterials.words);
+      this.#upload('materials', media.appendTo(packedMaterials.words, arrangement.originWorld));
       if (!this.#buffers.tables) this.#upload('tables', bsdfTables());
       if (environment.map) prepareMap(environment.map);
       const decoded = await decoding;

@@ -10,6 +10,7 @@ import { invert } from '../scene/matrix.ts';
 import type { Mesh, Primitive } from '../scene/scene.ts';
 import type { BvhInput, TriangleSet } from './bvh/types.ts';
 import { type Arrangement, type Part, writePositions } from './parts.ts';
+import { shapeSet } from './shapes.ts';
 
 export type Backfaces = 'cull' | 'show';
 
@@ -25,6 +26,7 @@ export function triangleFlags(primitive: Primitive, material: Material, backface
 }
 
 function triangleSet(parts: readonly Part[], flagsOf: (part: Part) => number): TriangleSet {
+  if (parts[0]?.shape) return shapeSet(parts[0].shape, flagsOf(parts[0]) + parts[0].firstTriangle);
   const positions = new Float32Array(parts.reduce((sum, part) => sum + 3 * part.sourceVertices.length, 0));
   const indices = new Uint32Array(parts.reduce((sum, part) => sum + part.indices.length, 0));
   const words = new Uint32Array(indices.length / 3);

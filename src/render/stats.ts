@@ -3,6 +3,7 @@ import {
   Counters,
   EMITTER_QUEUE,
   FINISHED_QUEUE,
+  MEDIUM_QUEUE,
   MISS_QUEUE,
   QUEUE_COUNT,
   RAY_QUEUE,
@@ -16,6 +17,7 @@ const QUEUE_NAMES = {
   surfaces: SURFACE_QUEUE,
   misses: MISS_QUEUE,
   emitters: EMITTER_QUEUE,
+  media: MEDIUM_QUEUE,
   shadows: SHADOW_QUEUE,
 };
 

@@ -33,6 +33,9 @@ function bestPoolSize({ info }: Device): number {
 function compileFeatures(device: Device, kind: FeatureKind, constants: Constants): Promise<WavefrontKernels> {
   return compileWavefront(device, featureStages(kind === 'guides'), {
     ...constants,
+    // Features are those of the surfaces behind any media.
+    HAS_MEDIA: false,
+    HAS_INTERFACES: false,
     FEATURE_KIND: FEATURE_KINDS[kind],
   });
 }

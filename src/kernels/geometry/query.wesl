@@ -2,6 +2,7 @@
 import package::frame::frame;
 import package::geometry::ray::{Hit, Ray, TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_CULLED, TRIANGLE_NUMBER};
 import package::geometry::surface::surfacePoint;
+import package::materials::extras::HAS_INTERFACES;
 import package::materials::material::materialOpacity;
 import package::paths::state::{FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, PATH_BOUNCES, loadSampler, loadVector, loadWord};
 import package::sampling::sampler::sample1;
@@ -11,9 +12,11 @@ override HAS_CULLING: bool = true;
 
 struct Query {
   path: u32,
-  // Any hit will do.
   isShadow: bool,
 }
+
+// A shadow ray that may pass interfaces needs the nearest.
+fn takesAnyHit(isShadow: bool) -> bool { return isShadow && !HAS_INTERFACES; }
 
 fn originField(query: Query) -> u32 { return select(FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, query.isShadow); }
 

@@ -1,11 +1,12 @@
 // Turns a hit into the surface that shading needs.
 // The `geometry` arena holds, in 16-byte rows:
-//   row 0      where the triangles start, where the instances start
+//   row 0      where the triangles start, where the instances start, how many of the first triangles stand in for shapes
 //   triangle   the rows of its three vertices, its material
 //   vertex     position, octahedral normal | uv, octahedral tangent (bit 0: negative bitangent), where its extras start
 //   extras     a colour of four half floats, then UV sets 1 and up, two words each
 //   instance   three rows of worldFromObject, three of objectFromWorld; instance 0 is the world itself
 import package::geometry::octahedral::{NO_DIRECTION, blendOctahedral};
+import package::geometry::shapes::{Form, HAS_SHAPES, shapeNormal, shapePoint, shapeTangent, shapeUv};
 
 @group(0) @binding(1) var<storage, read> geometry: array<vec4u>;
 
@@ -36,13 +37,21 @@ struct Surface {
   clearance: f32,
 }
 
+fn isShape(triangle: u32) -> bool { return HAS_SHAPES && triangle < geometry[0].z; }
+
+fn shapeForm(triangle: u32) -> Form {
+  let values = bitcast<vec2f>(geometry[geometry[geometry[0].x + triangle].x + 1u].xy);
+  return Form(values.x, values.y);
+}
+
 // `barycentrics` weigh the second and third vertices.
 fn surfacePoint(triangle: u32, barycentrics: vec2f) -> SurfacePoint {
   let record = geometry[geometry[0].x + triangle];
   let weights = vec3f(1.0 - barycentrics.x - barycentrics.y, barycentrics);
-  let uv = weights.x * bitcast<vec2f>(geometry[record.x + 1u].xy)
+  var uv = weights.x * bitcast<vec2f>(geometry[record.x + 1u].xy)
     + weights.y * bitcast<vec2f>(geometry[record.y + 1u].xy)
     + weights.z * bitcast<vec2f>(geometry[record.z + 1u].xy);
+  if (isShape(triangle)) { uv = shapeUv(shapeForm(triangle), shapePoint(shapeForm(triangle), barycentrics)); }
   return SurfacePoint(record.xyz, weights, uv, record.w);
 }
 
@@ -134,6 +143,14 @@ fn surfaceAt(instance: u32, triangle: u32, barycentrics: vec2f) -> Surface {
     if (words.x != NO_DIRECTION) {
       tangent = vec4f(blendOctahedral(words, point.weights), 1.0 - 2.0 * f32(words.x & 1u));
     }
+  }
+  if (isShape(triangle)) {
+    let form = shapeForm(triangle);
+    position = shapePoint(form, barycentrics);
+    geometricNormal = shapeNormal(form, position);
+    normal = geometricNormal;
+    tangent = shapeTangent(form, position);
+    clearance = EXTENT_ERROR;
   }
 
   if (HAS_INSTANCES && instance != 0u) {

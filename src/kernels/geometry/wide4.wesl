@@ -1,11 +1,12 @@
 // The CPU's traversal: one ray against four boxes, or four triangles, in each SIMD operation.
 // A lone ray would spend most of its time on cache misses and mispredicted branches. So a batch of rays takes
 // turns, one step each: the loads of a whole turn are started together, and a step has no branch.
-import package::geometry::query::{Query, countsAsHit, queryRay};
+import package::geometry::query::{Query, countsAsHit, queryRay, takesAnyHit};
 import package::geometry::ray::{
   BOX_SLACK, Coordinates, Hit, NO_HIT, Ray, Shear, bvh, hitFromWords, hitWords, intersection, makeShear, project,
   rayToObject, reciprocal
 };
+import package::geometry::shape_query::{isShapeRecord, queryShape};
 import package::geometry::simd::{bytesOfLanes, laneBits, shuffleBytes, sortedDown};
 import package::geometry::surface::HAS_INSTANCES;
 
@@ -109,7 +110,7 @@ fn visitNode(counts: u32, ray: u32, row: u32, isShadow: bool) -> u32 {
   let missed = (far * BOX_SLACK < near) | (children == vec4u(NO_CHILD));
   let met = laneBits(missed) ^ 15u;
   let top = walks[ray].top;
-  if (isShadow) {
+  if (takesAnyHit(isShadow)) {
     storeLanes(&stacks, top, shuffleBytes(children, bytesOfLanes(PACKED_LANES[met])));
   } else {
     // The bits of distances sort as they do. The last two name the lane, and a miss is negative.
@@ -152,14 +153,25 @@ fn visitTriangles(counts: u32, ray: u32, block: u32, isShadow: bool) -> u32 {
     let reach = found.distance[lane];
     if (reach >= walk.limit || !countsAsHit(Query(walk.path, isShadow), hit, found.facing[lane] > 0.0)) { continue; }
     walk.hit = hitWords(hit);
-    if (isShadow) { return counts; }
+    if (takesAnyHit(isShadow)) { return counts; }
     walk.limit = reach;
     top = prune(ray, top);
   }
   return pop(counts, ray, top);
 }
 
+fn visitShape(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
+  let walk = &walks[ray];
+  let found = queryShape(Query(walk.path, isShadow), record, walk.limit);
+  if (found.hit.word == NO_HIT) { return pop(counts, ray, walk.top); }
+  walk.hit = hitWords(found.hit);
+  if (takesAnyHit(isShadow)) { return counts; }
+  walk.limit = found.distance;
+  return pop(counts, ray, prune(ray, walk.top));
+}
+
 fn enterInstance(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
+  if (isShapeRecord(record)) { return visitShape(counts, ray, record, isShadow); }
   let walk = &walks[ray];
   walk.space = makeSpace(rayToObject(queryRay(Query(walk.path, isShadow)), record), bvh[record + 3u].y);
   stacks[walk.top] = LEAVE_INSTANCE;

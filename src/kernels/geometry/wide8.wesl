@@ -1,9 +1,10 @@
 // The GPU's traversal, over the compressed nodes of Ylitie, Karras and Laine ("Efficient Incoherent Ray Traversal on
 // GPUs Through Compressed Wide BVHs", HPG 2017). It goes step by step, so that an invocation can change rays.
-import package::geometry::query::{Query, countsAsHit, queryRay};
+import package::geometry::query::{Query, countsAsHit, queryRay, takesAnyHit};
 import package::geometry::ray::{
   Coordinates, Hit, NO_HIT, Shear, bvh, intersection, makeShear, project, rayToObject, reciprocal
 };
+import package::geometry::shape_query::{isShapeRecord, queryShape};
 import package::geometry::surface::HAS_INSTANCES;
 
 // One entry a level, for two trees of 15 levels, and two for entering an instance.
@@ -125,7 +126,22 @@ fn coordinates(row: vec4u) -> Coordinates {
   return Coordinates(bitcast<f32>(row.x), bitcast<f32>(row.y), bitcast<f32>(row.z));
 }
 
+fn takeHit(walk: ptr<function, Walk>, hit: Hit, distance: f32) {
+  (*walk).hit = hit;
+  (*walk).limit = distance;
+  if (takesAnyHit((*walk).query.isShadow)) {
+    (*walk).triangles.y = 0u;
+    (*walk).nodes.y = 0u;
+    (*walk).top = 0u;
+  }
+}
+
 fn enterInstance(walk: ptr<function, Walk>, record: u32) {
+  if (isShapeRecord(record)) {
+    let found = queryShape((*walk).query, record, (*walk).limit);
+    if (found.hit.word != NO_HIT) { takeHit(walk, found.hit, found.distance); }
+    return;
+  }
   if (((*walk).nodes.y & NODE_BITS) != 0u) {
     stack[(*walk).top] = (*walk).nodes;
     (*walk).top++;
@@ -159,13 +175,7 @@ fn visitTriangle(walk: ptr<function, Walk>) {
   let found = intersection(shear, projection, (*walk).limit);
   let candidate = Hit(x.w, (*walk).instance, vec2f(found.u, found.v));
   if (found.valid && countsAsHit((*walk).query, candidate, found.facing > 0.0)) {
-    (*walk).hit = candidate;
-    (*walk).limit = found.distance;
-    if ((*walk).query.isShadow) {
-      (*walk).triangles.y = 0u;
-      (*walk).nodes.y = 0u;
-      (*walk).top = 0u;
-    }
+    takeHit(walk, candidate, found.distance);
   }
 }
 

@@ -1,10 +1,12 @@
-// Emissive triangles, sampled uniformly by area. They shine from both sides.
+// Emissive triangles, sampled uniformly by area. They shine from both sides, unless their material says otherwise.
 // A mesh's parts are sorted rows of: first triangle, triangle count, the word where its triangles' trails start.
-import package::geometry::surface::{Corners, surfacePoint, triangleCornersWorld};
+import package::geometry::surface::{Corners, isShape, surfacePoint, triangleCornersWorld};
 import package::lights::arena::{LIGHT_TREE_ROW, lightWord, lights};
 import package::lights::light_sample::{LightSample, flatLightPdf, noLightSample};
 import package::lights::receiver::Facing;
+import package::lights::shapes::{sampleShape, shapePdf};
 import package::lights::tree::{NO_TRAIL, lightInstanceRow, walkTree};
+import package::materials::extras::meetsDarkSide;
 import package::materials::material::{materialEmission, materialOpacity};
 
 // How far a shadow ray keeps from the emitter's plane, relative to the size of the coordinates. It covers their rounding
@@ -21,6 +23,7 @@ fn squareToTriangle(u: vec2f) -> vec2f {
 }
 
 fn sampleTriangle(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) -> LightSample {
+  if (isShape(triangle)) { return sampleShape(instance, triangle, positionWorld, u); }
   let corners = triangleCornersWorld(instance, triangle);
   let barycentrics = squareToTriangle(u);
   let offset = corners.a - positionWorld + barycentrics.x * (corners.b - corners.a) + barycentrics.y * (corners.c - corners.a);
@@ -30,7 +33,7 @@ fn sampleTriangle(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) 
   let wiWorld = offset / pointDistance;
   let area = areaVector(corners);
   let projectedArea = abs(dot(area, wiWorld));
-  if (projectedArea < 1e-30) { return noLightSample(); }
+  if (projectedArea < 1e-30 || meetsDarkSide(instance, triangle, barycentrics, wiWorld)) { return noLightSample(); }
 
   let sizes = max(max(abs(corners.a), abs(corners.b)), max(abs(corners.c), abs(positionWorld)));
   let margin = EMITTER_CLEARANCE * max(sizes.x, max(sizes.y, sizes.z)) * dot(abs(area), vec3f(1.0)) / projectedArea;
@@ -57,6 +60,7 @@ fn trianglePdf(positionWorld: vec3f, facing: Facing, instance: u32, triangle: u3
   let trail = triangleTrail(record, triangle);
   if (trail == NO_TRAIL) { return 0.0; }
   let probability = walkTree(positionWorld, facing, true, vec2u(record.y, trail), vec2f(0.0)).probability;
+  if (isShape(triangle)) { return probability * shapePdf(instance, triangle, positionWorld, wiWorld); }
   let projectedArea = abs(dot(areaVector(triangleCornersWorld(instance, triangle)), wiWorld));
   return probability * flatLightPdf(hitDistance * hitDistance, projectedArea);
 }

@@ -1,5 +1,7 @@
 // Shares the light among the lobes of a BSDF's base.
 import package::materials::bsdf::Bsdf;
+import package::materials::conductor::conductorSpecular;
+import package::materials::extras::{EXTRA_CONDUCTOR, HAS_CONDUCTORS, hasExtra};
 import package::materials::fresnel::{f0FromEta, meanChannel};
 import package::materials::ggx::{Ggx, makeGgx};
 import package::materials::glass::makeGlass;
@@ -65,6 +67,9 @@ fn addBase(bsdf: ptr<function, Bsdf>, p: Parameters, material: u32, weight: f32)
   let metal = metalReflectance(p.baseColor, film);
   let layer = makeSpecular(albedo, metal, metalWeight, dielectricReflectance(p, f0, film), dielectricWeight, eta);
   (*bsdf).specular = layer.specular;
+  if (HAS_CONDUCTORS && hasExtra(material, EXTRA_CONDUCTOR)) {
+    (*bsdf).specular = conductorSpecular(material, p.baseColor * metalWeight, eta);
+  }
   (*bsdf).chances.specular = meanChannel(layer.albedo);
 
   var beneath = layer.beneath;

@@ -1,5 +1,6 @@
 // What traversal and lights ask of a material, without building its BSDF.
 import package::geometry::surface::{SurfacePoint, surfaceColor};
+import package::materials::extras::isInterface;
 import package::materials::record::{
   MATERIAL_ROW_EMISSION, MATERIAL_ROW_OPACITY, OPACITY_MASK, OPACITY_OPAQUE, materials, materialWords, textureUv
 };
@@ -11,7 +12,7 @@ override HAS_EMISSIVE_TEXTURES: bool = true;
 // The chance that a ray stops here: 0 or 1 for a cut-out.
 fn materialOpacity(point: SurfacePoint) -> f32 {
   let row = materialWords(point.material, MATERIAL_ROW_OPACITY);
-  if (row.w == OPACITY_OPAQUE) { return 1.0; }
+  if (row.w == OPACITY_OPAQUE || isInterface(point.material)) { return 1.0; }
   var alpha = bitcast<f32>(row.x) * surfaceColor(point).w;
   if (HAS_ALPHA_TEXTURES && row.z != 0u) {
     let image = materials[row.z];

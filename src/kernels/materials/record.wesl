@@ -1,8 +1,8 @@
 // The `materials` arena holds, in 16-byte rows:
-//   header     where the solids start
+//   header     where the solids start | the rows of extras.wesl and media/medium.wesl
 //   materials  MATERIAL_ROWS each; a material reads only the rows of the features that it has
 //   textures   image and flags | columns of the UV transform | its offset, the normal map's scale
-//   solids     absorption per unit length, IOR | dispersion
+//   solids     absorption per unit length, IOR | dispersion, the medium that fills it
 import package::geometry::surface::{SurfacePoint, surfaceUv};
 
 @group(0) @binding(10) var<storage, read> materials: array<vec4u>;

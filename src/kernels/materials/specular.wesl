@@ -1,6 +1,7 @@
 // The base's GGX reflection, in which metal and dielectric share one lobe, and the clearcoat's.
 // Light that bounces between facets is put back by scaling the lobe, after Turquin, "Practical multiple scattering
 // compensation for microfacet models", 2019, tinted as in Kulla and Conty, "Revisiting Physically Based Shading", 2017.
+import package::materials::extras::HAS_CONDUCTORS;
 import package::materials::fresnel::{dielectricRise, schlickRise, strongestChannel};
 import package::materials::ggx::{Ggx, makeGgx};
 import package::materials::iridescence::{Film, filmReflectance};
@@ -92,6 +93,8 @@ struct Specular {
   metalTint: vec3f,
   dielectricTint: vec3f,
   eta: f32,
+  // See conductor.wesl.
+  dip: vec3f,
 }
 
 struct SpecularLayer {
@@ -112,7 +115,8 @@ fn makeSpecular(
     metalHeadOn + dielectricHeadOn,
     metal.f90 * metalScale - metalHeadOn,
     dielectric.f90 * dielectricScale - dielectricHeadOn,
-    eta
+    eta,
+    vec3f(0.0)
   );
   let dielectricAlbedo = dielectricHeadOn * albedo.white + specular.dielectricTint * albedo.dielectric;
   let metalAlbedo = metalHeadOn * albedo.white + specular.metalTint * albedo.schlick;
@@ -121,8 +125,10 @@ fn makeSpecular(
 }
 
 fn specularColor(specular: Specular, cosFacet: f32) -> vec3f {
-  return specular.headOn + specular.metalTint * schlickRise(cosFacet)
+  let color = specular.headOn + specular.metalTint * schlickRise(cosFacet)
     + specular.dielectricTint * dielectricRise(cosFacet, specular.eta);
+  if (!HAS_CONDUCTORS) { return color; }
+  return max(color - specular.dip * (cosFacet * (1.0 - cosFacet) * schlickRise(cosFacet)), vec3f(0.0));
 }
 
 struct Clearcoat {

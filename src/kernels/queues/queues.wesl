@@ -8,8 +8,10 @@ const SURFACE_QUEUE = 2u;
 const MISS_QUEUE = 3u;
 const EMITTER_QUEUE = 4u;
 const SHADOW_QUEUE = 5u;
-const QUEUE_COUNT = 6u;
-const NO_QUEUE = 6u;
+// Paths that scatter in a medium.
+const MEDIUM_QUEUE = 6u;
+const QUEUE_COUNT = 7u;
+const NO_QUEUE = 7u;
 
 // Every workgroup adds to the same few tails, so the cheaper a kernel, the larger its workgroups.
 const STAGE_WORKGROUP = 256u;
@@ -41,7 +43,7 @@ struct Counters {
   droppedSamples: atomic<u32>,
   padding: array<u32, 9>,
   // One more than the queues: where the tracing kernels take their next ray.
-  tails: array<Tail, 7>,
+  tails: array<Tail, 8>,
 }
 
 @group(0) @binding(4) var<storage, read_write> queues: array<u32>;

@@ -1,8 +1,9 @@
 // The small kernels between the stages. They let the device run round after round without asking the host.
 import package::frame::{flatIndex, frame};
+import package::media::medium::HAS_MEDIA;
 import package::paths::state::{FIELD_IDENTITY, NO_PIXEL, storeWords};
 import package::queues::queues::{
-  EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, QUEUE_COUNT, RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE,
+  EMITTER_QUEUE, FINISHED_QUEUE, MEDIUM_QUEUE, MISS_QUEUE, QUEUE_COUNT, RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE,
   SURFACE_WORKGROUP,  counters, entryIndex, queues, replaceTail
 };
 import package::queues::ray_pool::{RAY_CURSOR, traceGroups};
@@ -72,4 +73,5 @@ fn sealHits() {
   _ = sealQueue(SURFACE_QUEUE);
   _ = sealQueue(MISS_QUEUE);
   _ = sealQueue(EMITTER_QUEUE);
+  if (HAS_MEDIA) { _ = sealQueue(MEDIUM_QUEUE); }
 }

@@ -6,6 +6,7 @@ import package::film::record::{HAS_GROUND, addSample};
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::Ray;
 import package::materials::interior::HAS_INTERIORS;
+import package::media::medium::CAMERA_MEDIUM;
 import package::paths::state::{
   FIELD_DIRECTION, FIELD_EXTRA, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_RADIANCE, FIELD_THROUGHPUT, NO_PIXEL, PATH_IDLE, PATH_SEE_THROUGH,
   loadFloats, loadWord, loadWords, storeFloats, storeVector, storeWords
@@ -53,7 +54,7 @@ fn startPath(path: u32, item: WorkItem) {
   storeVector(path, FIELD_DIRECTION, ray.direction, PATH_SEE_THROUGH);
   storeFloats(path, FIELD_THROUGHPUT, vec4f(1.0, 1.0, 1.0, 0.0));
   storeFloats(path, FIELD_RADIANCE, vec4f(0.0));
-  storeWords(path, FIELD_IDENTITY, vec4u(state.stream, state.reversedSample, item.pixel.x + item.pixel.y * frame.tileSize.x, 0u));
+  storeWords(path, FIELD_IDENTITY, vec4u(state.stream, state.reversedSample, item.pixel.x + item.pixel.y * frame.tileSize.x, CAMERA_MEDIUM));
   if (HAS_INTERIORS || HAS_GROUND) { storeWords(path, FIELD_EXTRA, vec4u(0u)); }
 }
 

@@ -2,10 +2,12 @@
 import package::film::record::IS_TRANSPARENT;
 import package::frame::flatIndex;
 import package::geometry::ray::{FAR_AWAY, TRIANGLE_EMISSIVE, TRIANGLE_NUMBER, hitFromWords};
-import package::geometry::surface::{surfacePoint, triangleCornersWorld};
+import package::geometry::surface::{isShape, surfaceAt, surfacePoint, triangleCornersWorld};
 import package::lights::direct::{areaLampRadiance, emitterWeight, environmentRadiance, escapedRadiance};
+import package::materials::extras::meetsDarkSide;
 import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
 import package::materials::material::materialEmission;
+import package::media::medium::HAS_MEDIA;
 import package::paths::clamp::clamped;
 import package::paths::state::{
   FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_RADIANCE, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
@@ -20,6 +22,11 @@ fn addEscapedLight(path: u32) {
   if (bounces == 0u) {
     var seen = vec4f(0.0, 0.0, 0.0, 1.0);
     if (!IS_TRANSPARENT) { seen = vec4f(environmentRadiance(direction), 1.0); }
+    if (HAS_MEDIA) {
+      let left = loadVector(path, FIELD_THROUGHPUT);
+      let clear = select(0.0, min(left.x, min(left.y, left.z)), IS_TRANSPARENT);
+      seen = vec4f((left - clear) * environmentRadiance(direction), select(1.0, clear, IS_TRANSPARENT));
+    }
     storeFloats(path, FIELD_RADIANCE, seen);
     return;
   }
@@ -28,8 +35,9 @@ fn addEscapedLight(path: u32) {
   // Alpha has no colour, so tinted glass lets its weakest channel through and shows the environment in the rest.
   var clear = 0.0;
   if (IS_TRANSPARENT && (flags & PATH_SEE_THROUGH) != 0u) { clear = min(throughput.x, min(throughput.y, throughput.z)); }
-  let radiance = (throughput.xyz - clear) * escapedRadiance(receiver, direction, throughput.w)
-    + throughput.xyz * areaLampRadiance(receiver, direction, FAR_AWAY, throughput.w);
+  var radiance = (throughput.xyz - clear) * escapedRadiance(receiver, direction, throughput.w);
+  // With media, crossMedia has added the area lamps.
+  if (!HAS_MEDIA) { radiance += throughput.xyz * areaLampRadiance(receiver, direction, FAR_AWAY, throughput.w); }
   storeFloats(path, FIELD_RADIANCE, loadFloats(path, FIELD_RADIANCE) + vec4f(clamped(radiance, bounces), clear));
 }
 
@@ -50,12 +58,14 @@ fn addEmittedLight(path: u32) {
   let receiver = loadReceiver(path);
   let corners = triangleCornersWorld(hit.instance, triangle);
   let toCorner = corners.a - receiver.positionWorld;
-  let reach = length(toCorner + hit.barycentrics.x * (corners.b - corners.a) + hit.barycentrics.y * (corners.c - corners.a));
+  var reach = length(toCorner + hit.barycentrics.x * (corners.b - corners.a) + hit.barycentrics.y * (corners.c - corners.a));
+  if (isShape(triangle)) { reach = distance(surfaceAt(hit.instance, triangle, hit.barycentrics).positionWorld, receiver.positionWorld); }
   var radiance = vec3f(0.0);
   if ((hit.word & TRIANGLE_EMISSIVE) != 0u) { radiance = materialEmission(surfacePoint(triangle, hit.barycentrics)); }
+  if (meetsDarkSide(hit.instance, triangle, hit.barycentrics, direction)) { radiance = vec3f(0.0); }
   if (bounces > 0u) {
     if (any(radiance > vec3f(0.0))) { radiance *= emitterWeight(receiver, hit.instance, triangle, direction, reach, throughput.w); }
-    radiance += areaLampRadiance(receiver, direction, reach, throughput.w);
+    if (!HAS_MEDIA) { radiance += areaLampRadiance(receiver, direction, reach, throughput.w); }
   }
   if (HAS_INTERIORS) { radiance *= interiorTransmittance(loadWords(path, FIELD_EXTRA).xy, reach); }
   addRadiance(path, clamped(throughput.xyz * radiance, bounces));

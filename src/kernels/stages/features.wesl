@@ -10,6 +10,7 @@ import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
 import package::lights::direct::environmentRadiance;
 import package::materials::bsdf::{SurfaceTraits, surfaceTraits};
 import package::materials::interior::{HAS_INTERIORS, crossingEta, mediaAtCrossing, stackAfterCrossing};
+import package::materials::mix::chooseFromMix;
 import package::materials::record::{FEATURE_SOLID_GLASS, MATERIAL_ROW_FEATURES, MATERIAL_ROW_TRANSMISSION, materialWords};
 import package::paths::state::{
   FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
@@ -57,7 +58,7 @@ fn gatherFeatures(path: u32) -> u32 {
   let pixel = loadWord(path, FIELD_IDENTITY, 2u);
   let hit = hitFromWords(loadWords(path, FIELD_HIT));
   let triangle = hit.word & TRIANGLE_NUMBER;
-  let surface = surfaceAt(hit.instance, triangle, hit.barycentrics);
+  let surface = chooseFromMix(surfaceAt(hit.instance, triangle, hit.barycentrics), path);
   if (FEATURE_KIND == POINT_FEATURES) {
     storePoint(pixel, triangle, hit.instance, surface.positionWorld, surface.point.uv);
     return FINISHED_QUEUE;

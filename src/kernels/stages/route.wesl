@@ -1,11 +1,12 @@
 // Sends each traced path to the stages that its hit needs. Tracing cannot: its invocations end at different times.
 // It goes through the pool and not the ray queue, which puts all later queues back in the pool's order: their
 // kernels then read neighbouring paths together, and run two to three times as fast on a GPU.
-// Writes queues: surfaces or finished; and misses, emitters or neither
+// Writes queues: surfaces, media, rays or finished; and misses, emitters or neither
 // Path state:    reads hit, flags
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::{NO_HIT, TRIANGLE_EMISSIVE};
 import package::lights::lamps::HAS_AREA_LAMPS;
+import package::media::medium::{HAS_MEDIA, IN_MEDIUM};
 import package::paths::state::{FIELD_HIT, PATH_BOUNCES, PATH_IDLE, loadFlags, loadWord};
 import package::queues::queues::{
   EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE, enqueue
@@ -21,9 +22,10 @@ fn routeHits(
   if (path < frame.poolSize && loadFlags(path) != PATH_IDLE) {
     let word = loadWord(path, FIELD_HIT, 0u);
     let bounces = loadFlags(path) & PATH_BOUNCES;
-    let glows = ((word & TRIANGLE_EMISSIVE) != 0u) | (HAS_AREA_LAMPS & (bounces > 0u));
+    let glows = ((word & TRIANGLE_EMISSIVE) != 0u) | ((HAS_AREA_LAMPS && !HAS_MEDIA) & (bounces > 0u));
     next = select(SURFACE_QUEUE, FINISHED_QUEUE, (word == NO_HIT) | (bounces > frame.maxBounces));
     light = select(select(NO_QUEUE, EMITTER_QUEUE, glows), MISS_QUEUE, word == NO_HIT);
+    if (HAS_MEDIA && word == IN_MEDIUM) { next = loadWord(path, FIELD_HIT, 1u); }
   }
   enqueue(next, light, path, local);
 }

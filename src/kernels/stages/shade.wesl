@@ -9,7 +9,10 @@ import package::geometry::terminator::liftedOriginWorld;
 import package::lights::direct::{DirectSample, makeReceiver, sampleDirect};
 import package::materials::bsdf::{bsdfSample, makeBsdf};
 import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
+import package::materials::mix::chooseFromMix;
 import package::materials::record::HAS_UNLIT;
+import package::media::medium::{HAS_MEDIA, mediumBeyond, pathMedium, storeMedium};
+import package::media::shadow::storeShadowInMedium;
 import package::paths::clamp::clamped;
 import package::paths::state::{
   FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN,
@@ -40,7 +43,7 @@ fn shadePath(path: u32) -> vec2u {
   let wo = -loadVector(path, FIELD_DIRECTION);
   var interior = vec2u(0u);
   if (HAS_INTERIORS) { interior = loadWords(path, FIELD_EXTRA).xy; }
-  let bsdf = makeBsdf(surface, wo, interior);
+  let bsdf = makeBsdf(chooseFromMix(surface, path), wo, interior);
 
   let flags = loadFlags(path);
   let bounce = flags & PATH_BOUNCES;
@@ -71,6 +74,11 @@ fn shadePath(path: u32) -> vec2u {
       storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(origin, reach));
       storeVector(path, FIELD_SHADOW_DIRECTION, direct.wiWorld, bounce);
       storeFloats(path, FIELD_SHADOW_RADIANCE, vec4f(clamped(radiance, bounce + 1u), 0.0));
+      if (HAS_MEDIA) {
+        let solids = select(bsdf.stackBehind, interior.x, dot(direct.wiWorld, bsdf.geometricNormal) > 0.0);
+        let medium = mediumBeyond(surface, pathMedium(path), direct.wiWorld);
+        storeShadowInMedium(path, radiance, bounce + 1u, vec4f(origin, reach), direct.wiWorld, solids, medium);
+      }
       next.y = SHADOW_QUEUE;
     }
   }
@@ -85,6 +93,7 @@ fn shadePath(path: u32) -> vec2u {
     storeVector(path, FIELD_DIRECTION, scattered.wiWorld, select(bounce, flags, isClear) + 1u);
     storeFloats(path, FIELD_THROUGHPUT, vec4f(throughput / chance, scattered.pdfSolidAngle));
     if (HAS_INTERIORS) { storeWords(path, FIELD_EXTRA, vec4u(scattered.interior, 0u, 0u)); }
+    if (HAS_MEDIA) { storeMedium(path, mediumBeyond(surface, pathMedium(path), scattered.wiWorld), 0u); }
     next.x = RAY_QUEUE;
   }
   return next;

@@ -1,4 +1,4 @@
-import { boundInstance, hasTriangles, outlineOf, writeInstanceRecord } from './instances.ts';
+import { boundInstance, hasTriangles, outlineOf, writeInstanceRecord, writeShapeRecord } from './instances.ts';
 import { primitiveCount } from './job.ts';
 import { bodyRowCount, instanceRow, placeSubtree, type Subtree } from './rows.ts';
 import { SHAPES } from './shapes.ts';
@@ -95,6 +95,7 @@ export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhO
   const floats = new Float32Array(words.buffer);
   instances.forEach((instance, i) => {
     writeInstanceRecord(words, floats, instanceRow(i), instance, rootRows[instance.mesh]);
+    writeShapeRecord(words, floats, instanceRow(i), input.meshes[instance.mesh]);
   });
   return words;
 }

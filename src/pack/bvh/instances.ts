@@ -95,3 +95,11 @@ export function writeInstanceRecord(
   words[row * 4 + 12] = rootRow;
   words[row * 4 + 13] = instance.id;
 }
+
+/** Turns the record of an exact shape into what kernels/geometry/shape_query.wesl reads. */
+export function writeShapeRecord(words: Uint32Array, floats: Float32Array, row: number, mesh: TriangleSet): void {
+  if (!mesh.shape) return;
+  words[row * 4 + 12] = mesh.shape.facing;
+  words[row * 4 + 14] = mesh.words[0];
+  floats[row * 4 + 15] = mesh.shape.innerRadius;
+}

@@ -8,6 +8,8 @@ export interface TriangleSet {
   indices: Uint32Array;
   /** One per triangle, copied into the leaves as it is. Never `NO_HIT`, which marks a triangle to leave out. */
   words: Uint32Array;
+  /** Its instances are exact shapes, which these triangles only bound. */
+  shape?: { facing: number; innerRadius: number };
 }
 
 export interface BvhInstance {

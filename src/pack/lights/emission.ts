@@ -1,5 +1,6 @@
 // What the light tree needs to know of an emissive mesh. These are estimates: a wrong one costs noise, never bias.
 import type { Material, Texture, Wrap } from '../../scene/material.ts';
+import type { Shape } from '../../scene/shapes.ts';
 import { brightness } from './arena.ts';
 
 export interface EmitterPart {
@@ -9,6 +10,8 @@ export interface EmitterPart {
   indices: Uint32Array;
   uvs: (Float32Array | undefined)[];
   material: Material;
+  /** What its one triangle stands in for. */
+  shape?: Shape;
   /** The decoded emissive texture. */
   emissiveTexels?: Uint8Array | Uint16Array;
 }
@@ -94,6 +97,7 @@ function mix(hash: number, value: number): number {
  * of a shell needs samples, unless it is large enough to hold the scene, as a sky dome is: `largest` bounds its size.
  */
 export function outwardSign({ positions, indices, material }: EmitterPart, largest: number): number {
+  if (material.emitsFromFrontOnly) return 1;
   const passesLight = material.alphaMode !== 'opaque' || material.transmission > 0 || material.diffuseTransmission > 0;
   if (passesLight || indices.length === 0) return 0;
   const origin = positions.subarray(3 * indices[0]);

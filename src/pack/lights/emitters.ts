@@ -13,6 +13,7 @@ import {
   vectorAt,
 } from '../../scene/matrix.ts';
 import type { Matrix4, Vec3 } from '../../scene/scene.ts';
+import { shapeGlow } from '../shapes.ts';
 import type { LightArena } from './arena.ts';
 import { type Cluster, type Glow, GlowList } from './clusters.ts';
 import { type EmitterPart, outwardSign, triangleRadiances } from './emission.ts';
@@ -66,7 +67,9 @@ export function packEmissiveMesh(arena: LightArena, emitter: Emitter, sceneSize:
     const outward = outwardSign(part, sceneSize / 3 / stretch);
     for (let triangle = 0; triangle < radiances.length; triangle++) {
       if (radiances[triangle] === 0) continue;
-      const glow = triangleGlow(part, triangle, radiances[triangle], outward);
+      const glow = part.shape
+        ? shapeGlow(part.shape, radiances[0], part.material.emitsFromFrontOnly === true)
+        : triangleGlow(part, triangle, radiances[triangle], outward);
       glowOfTriangle[first + triangle] = glows.add(glow, linkTo(LINK_TRIANGLE, part.firstTriangle + triangle));
     }
     first += radiances.length;
@@ -88,10 +91,13 @@ export function instanceGlow({ whole }: EmissiveMesh, worldFromObject: Matrix4):
   const [x, y, z] = [column(worldFromObject, 0), column(worldFromObject, 1), column(worldFromObject, 2)];
   // These take a normal times an area to the world.
   const cofactors = [cross(y, z), cross(z, x), cross(x, y)];
+  const normalSquares = [3, 4, 5].map((key) => whole.variances[key] + whole.means[key] ** 2);
+  // An exact sphere has no normal of its own.
+  const isRound = normalSquares.every((value) => value === 0);
   let areaScaleSquared = 0;
   let axis: Vec3 = [0, 0, 0];
   for (let k = 0; k < 3; k++) {
-    areaScaleSquared += (whole.variances[3 + k] + whole.means[3 + k] ** 2) * dot(cofactors[k], cofactors[k]);
+    areaScaleSquared += (isRound ? 1 / 3 : normalSquares[k]) * dot(cofactors[k], cofactors[k]);
     axis = add(axis, scale(cofactors[k], whole.axis[k]));
   }
   const { min, max } = transformBounds(worldFromObject, whole);

@@ -1,0 +1,81 @@
+// Glowing spheres and disks. They are sampled in object space, a sphere within its cone and a disk by area. A linear map
+// M then scales the solid angle about a unit direction d by det(M) / |M d|^3, so any transform is exact.
+import package::geometry::ray::Ray;
+import package::geometry::shapes::{Form, aroundAxis, intersectShape, isSphere, shapeCoordinates, shapeNormal};
+import package::geometry::surface::{
+  directionToObject, instanceRow, largest, pointToObject, shapeForm, surfacePoint, transformed
+};
+import package::lights::light_sample::{LightSample, flatLightPdf, noLightSample};
+import package::materials::extras::meetsDarkSide;
+import package::materials::material::{materialEmission, materialOpacity};
+
+// Rounding cannot tell on which side a point of the sphere itself lies, so up to this squared radius all count as inside.
+const SPHERE_SHELL = 1.0002;
+// Relative to the size of the coordinates, as for triangles.
+const SHAPE_CLEARANCE = 4e-6;
+
+// 1 minus the cosine of the cone's half angle.
+fn coneVersine(position: vec3f) -> f32 {
+  let distanceSquared = dot(position, position);
+  if (distanceSquared < SPHERE_SHELL) { return 2.0; }
+  let sinSquared = 1.0 / distanceSquared;
+  return max(sinSquared / (1.0 + sqrt(1.0 - sinSquared)), 1e-20);
+}
+
+// Per steradian in the world, for a direction that meets the shape.
+fn shapePdf(instance: u32, triangle: u32, positionWorld: vec3f, wiWorld: vec3f) -> f32 {
+  let form = shapeForm(triangle);
+  let position = pointToObject(instance, positionWorld);
+  let stretched = directionToObject(instance, wiWorld);
+  let scale = inverseSqrt(dot(stretched, stretched));
+  var pdf = 0.15915494309 / coneVersine(position);
+  if (!isSphere(form)) {
+    let cosine = max(abs(stretched.z * scale), 1e-9);
+    let reach = position.z / cosine;
+    pdf = flatLightPdf(reach * reach, 3.14159265359 * (1.0 - form.innerRadius * form.innerRadius) * cosine);
+  }
+  let across = cross(instanceRow(instance, 4u).xyz * scale, instanceRow(instance, 5u).xyz * scale);
+  return pdf * abs(dot(instanceRow(instance, 3u).xyz * scale, across));
+}
+
+// The way from `position` to a point of the shape; 0 if there is none.
+fn sampleOffset(form: Form, position: vec3f, u: vec2f) -> vec3f {
+  if (!isSphere(form)) {
+    let radius = sqrt(mix(form.innerRadius * form.innerRadius, 1.0, u.x));
+    return radius * aroundAxis(vec3f(0.0, 0.0, 1.0), 1.0, u.y) - position;
+  }
+  let cone = coneVersine(position);
+  if (cone == 2.0) {
+    let direction = aroundAxis(vec3f(0.0, 0.0, 1.0), 2.0 * u.x, u.y);
+    return direction * max(intersectShape(form, Ray(position, direction), true).distance, 0.0);
+  }
+  let centre = length(position);
+  let versine = cone * u.x;
+  let halfChord = sqrt(max(1.0 - centre * centre * versine * (2.0 - versine), 0.0));
+  return aroundAxis(-position / centre, versine, u.y) * (centre * (1.0 - versine) - halfChord);
+}
+
+fn sampleShape(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) -> LightSample {
+  let form = shapeForm(triangle);
+  let position = pointToObject(instance, positionWorld);
+  let offset = sampleOffset(form, position, u);
+  let offsetWorld = transformed(instance, 0u, vec4f(offset, 0.0));
+  let pointDistance = length(offsetWorld);
+  let world = abs(vec4f(positionWorld, 1.0));
+  let sizes = vec3f(
+    dot(abs(instanceRow(instance, 3u)), world), dot(abs(instanceRow(instance, 4u)), world), dot(abs(instanceRow(instance, 5u)), world)
+  );
+  // The share of the way that the shadow ray leaves out is the rounding error over the receiver's height.
+  let normal = shapeNormal(form, position + offset);
+  let error = SHAPE_CLEARANCE * select(sizes.z, 1.0 + largest(sizes), isSphere(form));
+  let height = abs(dot(normal, offset));
+  if (pointDistance < 1e-10 || height <= error) { return noLightSample(); }
+
+  let wiWorld = offsetWorld / pointDistance;
+  let coordinates = shapeCoordinates(form, position + offset);
+  let pdf = shapePdf(instance, triangle, positionWorld, wiWorld);
+  if (pdf < 1e-20 || meetsDarkSide(instance, triangle, coordinates, wiWorld)) { return noLightSample(); }
+  let point = surfacePoint(triangle, coordinates);
+  let radiance = materialEmission(point) * materialOpacity(point);
+  return LightSample(wiWorld, pointDistance * max(1.0 - error / height, 0.5), radiance / pdf, pdf);
+}

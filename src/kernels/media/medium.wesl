@@ -1,0 +1,113 @@
+// Homogeneous media, numbered from 1; 0 is the vacuum. Their rows in the `materials` arena:
+//   absorption, g | scattering, whether it fills a translucent solid
+// The last word of a path's identity holds the medium that the boundaries have put it in, and above that the number of
+// steps that it has taken since its last bounce.
+import package::geometry::ray::FAR_AWAY;
+import package::geometry::surface::Surface;
+import package::materials::extras::{EXTRAS_HEADER_ROW, EXTRA_MEDIA, materialExtras};
+import package::materials::interior::{HAS_INTERIORS, innermostSolid, solidRow};
+import package::materials::record::materials;
+import package::paths::state::{FIELD_EXTRA, FIELD_IDENTITY, loadWord, loadWords, storeWords};
+
+override HAS_MEDIA: bool = false;
+override HAS_SUBSURFACE: bool = false;
+override CAMERA_MEDIUM: u32 = 0u;
+override FOG_MEDIUM: u32 = 0u;
+
+const MEDIUM_ROWS = 2u;
+const MEDIUM_NUMBER = 0xffffu;
+// In the arena's header: the least corner of the fog's box, then the greatest.
+const FOG_BOX_ROW = 2u;
+// The word of a hit that is no surface. Its next words are the queue that the path joins, and the distance.
+const IN_MEDIUM = 0x0fffffffu;
+
+struct Medium {
+  absorption: vec3f,
+  scattering: vec3f,
+  g: f32,
+  isSubsurface: bool,
+  isFog: bool,
+}
+
+fn pathMedium(path: u32) -> u32 { return loadWord(path, FIELD_IDENTITY, 3u) & MEDIUM_NUMBER; }
+
+fn storeMedium(path: u32, medium: u32, steps: u32) {
+  storeWords(path, FIELD_IDENTITY, vec4u(loadWords(path, FIELD_IDENTITY).xyz, medium | (steps << 16u)));
+}
+
+fn pathSolids(path: u32) -> u32 {
+  if (!HAS_INTERIORS) { return 0u; }
+  return loadWord(path, FIELD_EXTRA, 0u);
+}
+
+// The medium of a ray that leaves the surface, having come in `medium`.
+fn mediumBeyond(surface: Surface, medium: u32, wiWorld: vec3f) -> u32 {
+  let extras = materialExtras(surface.point.material, 0u);
+  if ((extras.x & EXTRA_MEDIA) == 0u) { return medium; }
+  return select(extras.y & MEDIUM_NUMBER, extras.y >> 16u, dot(wiWorld, surface.geometricNormalWorld) > 0.0);
+}
+
+// A solid's own filling comes first, and fog only where there is nothing else.
+fn mediumIn(solids: u32, medium: u32) -> Medium {
+  let isFog = FOG_MEDIUM != 0u && (solids | medium) == 0u;
+  var number = select(medium, FOG_MEDIUM, isFog);
+  if (HAS_SUBSURFACE) {
+    let filling = materials[solidRow(innermostSolid(solids)) + 1u].y;
+    number = select(number, filling, filling != 0u);
+  }
+  let row = materials[EXTRAS_HEADER_ROW].y + MEDIUM_ROWS * number;
+  let first = bitcast<vec4f>(materials[row]);
+  let second = materials[row + 1u];
+  return Medium(first.xyz, bitcast<vec3f>(second.xyz), first.w, HAS_SUBSURFACE && second.w != 0u, isFog);
+}
+
+// The part of a ray that is in a medium.
+struct Span {
+  start: f32,
+  length: f32,
+}
+
+fn spanIn(medium: Medium, origin: vec3f, direction: vec3f, reach: f32) -> Span {
+  // Times any coefficient, this stays finite.
+  let end = clamp(reach, 0.0, 1e18);
+  if (!medium.isFog) { return Span(0.0, end); }
+  let inverse = 1.0 / select(direction, vec3f(1e-12), abs(direction) < vec3f(1e-12));
+  let low = (bitcast<vec3f>(materials[FOG_BOX_ROW].xyz) - origin) * inverse;
+  let high = (bitcast<vec3f>(materials[FOG_BOX_ROW + 1u].xyz) - origin) * inverse;
+  let near = min(low, high);
+  let far = max(low, high);
+  let start = min(max(max(near.x, near.y), max(near.z, 0.0)), end);
+  return Span(start, max(min(min(far.x, far.y), min(far.z, end)) - start, 0.0));
+}
+
+fn decay(coefficients: vec3f, distance: f32) -> vec3f {
+  let depth = coefficients * distance;
+  return select(exp(-min(depth, vec3f(60.0))), vec3f(0.0), depth > vec3f(60.0));
+}
+
+fn transmittance(medium: Medium, origin: vec3f, direction: vec3f, reach: f32) -> vec3f {
+  return decay(medium.absorption + medium.scattering, spanIn(medium, origin, direction, reach).length);
+}
+
+// A free flight is drawn for one channel, chosen by its share of the throughput, and weighted by the density of all
+// three. The sum of the channels then never grows, however long the walk and however they differ.
+fn channelChances(throughput: vec3f) -> vec3f {
+  let shares = throughput + 1e-20;
+  return shares / (shares.x + shares.y + shares.z);
+}
+
+fn sampleFlight(coefficients: vec3f, chances: vec3f, u: vec2f) -> f32 {
+  let coefficient = select(select(coefficients.z, coefficients.y, u.x < chances.x + chances.y), coefficients.x, u.x < chances.x);
+  return select(FAR_AWAY, max(-log(1.0 - u.y), 0.0) / max(coefficient, 1e-16), coefficient > 1e-16);
+}
+
+// For a flight that ends by itself within the span, or is cut off at its end.
+fn flightWeight(coefficients: vec3f, chances: vec3f, flight: f32, span: Span) -> vec3f {
+  let densities = decay(coefficients, min(flight, span.length)) * select(vec3f(1.0), coefficients, flight < span.length);
+  return densities / max(dot(chances, densities), 1e-30);
+}
+
+// The chance that a path in a medium goes on.
+fn mediumSurvival(throughput: vec3f) -> f32 {
+  return min(4.0 * max(throughput.x, max(throughput.y, throughput.z)), 1.0);
+}

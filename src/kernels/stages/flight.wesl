@@ -1,0 +1,180 @@
+// The two stages that take rays through media and their interfaces. Both trace on by themselves where they need to,
+// so that passing an interface, or a step inside a translucent solid, does not cost a round of the whole wavefront.
+import package::frame::{flatIndex, frame};
+import package::geometry::query::Query;
+import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, Ray, TRIANGLE_NUMBER, hitFromWords, hitWords};
+import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
+@if(CPU) import package::geometry::wide4::traverse;
+@if(!CPU) import package::geometry::wide8::traverse;
+import package::lights::direct::areaLampRadiance;
+import package::lights::lamps::HAS_AREA_LAMPS;
+import package::lights::receiver::Receiver;
+import package::materials::extras::{HAS_INTERFACES, isInterface};
+import package::materials::interior::interiorTransmittance;
+import package::media::medium::{
+  HAS_SUBSURFACE, IN_MEDIUM, MEDIUM_NUMBER, Medium, Span, channelChances, decay, flightWeight, mediumBeyond, mediumIn,
+  mediumSurvival, pathMedium, pathSolids, sampleFlight, spanIn, storeMedium, transmittance
+};
+import package::media::phase::samplePhase;
+import package::paths::clamp::clamped;
+import package::paths::state::{
+  FIELD_DIRECTION, FIELD_HIT, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN,
+  FIELD_SHADOW_RADIANCE, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_FROM_GROUND, PATH_IDLE, addRadiance, loadFlags, loadFloats,
+  loadReceiver, loadSampler, loadVector, loadWord, loadWords, storeFloats, storeVector, storeWords
+};
+import package::queues::queues::{
+  FINISHED_QUEUE, MEDIUM_QUEUE, RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, queueLength, queuedPath
+};
+import package::sampling::sampler::{sample1, sample4};
+import package::stages::trace::answer;
+
+// Between two bounces. A walk through a thick white solid is still inside after this many about once in fifty.
+const MOST_STEPS = 4096u;
+// A longer walk goes on in the next round, so that it does not hold up its neighbours.
+const STEPS_PER_ROUND = 16u;
+const MOST_INTERFACES = 128u;
+
+// A path on its way from its last vertex, the receiver.
+struct Flight {
+  receiver: Receiver,
+  // Past the interfaces so far, which is `travelled` from the receiver.
+  ray: Ray,
+  travelled: f32,
+  flags: u32,
+  throughput: vec3f,
+  pdfSolidAngle: f32,
+  medium: u32,
+  steps: u32,
+}
+
+fn notASurface(queue: u32, distance: f32) -> Hit { return Hit(IN_MEDIUM, queue, vec2f(distance, 0.0)); }
+
+fn stepNumbers(path: u32, flight: Flight, group: u32) -> vec4f {
+  return sample4(loadSampler(path), group + 4u * (flight.flags & PATH_BOUNCES) + (flight.steps << 18u));
+}
+
+// The lamps on a stretch count as far as a flight of their own gets, which on average is their transmittance.
+fn addAreaLamps(path: u32, flight: Flight, medium: Medium, span: Span, reach: f32) {
+  let extinction = medium.absorption + medium.scattering;
+  let chances = channelChances(flight.throughput);
+  let free = sampleFlight(extinction, chances, stepNumbers(path, flight, 4u).xy);
+  let end = flight.travelled + select(reach, span.start + free, free < span.length);
+  var radiance = areaLampRadiance(flight.receiver, flight.ray.direction, end, flight.pdfSolidAngle);
+  if (HAS_INTERFACES && flight.travelled > 0.0) {
+    radiance -= areaLampRadiance(flight.receiver, flight.ray.direction, flight.travelled, flight.pdfSolidAngle);
+  }
+  radiance = max(radiance, vec3f(0.0)) * interiorTransmittance(vec2u(pathSolids(path), 0u), end);
+  addRadiance(path, clamped(flight.throughput * flightWeight(extinction, chances, free, span) * radiance, flight.flags & PATH_BOUNCES));
+}
+
+// No light is sampled inside a solid, since its own surface is in the way. Gives whether the path goes on.
+fn turnInSolid(path: u32, flight: ptr<function, Flight>, g: f32, distance: f32, u: vec2f) -> bool {
+  let ray = (*flight).ray;
+  let bounces = (*flight).flags & PATH_BOUNCES;
+  let chance = mediumSurvival((*flight).throughput);
+  if (sample1(loadSampler(path), 0x77000000u + MOST_STEPS * bounces + (*flight).steps) >= chance) { return false; }
+  let position = ray.origin + distance * ray.direction;
+  (*flight).receiver = Receiver(position, 0u);
+  (*flight).ray = Ray(position, samplePhase(g, ray.direction, u));
+  (*flight).travelled = 0.0;
+  (*flight).flags = bounces;
+  (*flight).throughput /= chance;
+  (*flight).pdfSolidAngle = 0.0;
+  return true;
+}
+
+// Gives what the path meets in the end.
+fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
+  var hit = hitFromWords(loadWords(path, FIELD_HIT));
+  let bounces = (*flight).flags & PATH_BOUNCES;
+  for (var turn = 0u; turn < MOST_INTERFACES && (*flight).steps < MOST_STEPS; turn++) {
+    let ray = (*flight).ray;
+    let medium = mediumIn(pathSolids(path), (*flight).medium);
+    // A ray that meets nothing has slipped out of its solid through a hole.
+    if (medium.isSubsurface && turn == 0u && hit.word == NO_HIT) { return hit; }
+    let u = stepNumbers(path, *flight, 3u);
+    let chances = channelChances((*flight).throughput);
+    let free = sampleFlight(medium.scattering, chances, u.xy);
+    if ((HAS_INTERFACES || HAS_SUBSURFACE) && turn > 0u) {
+      storeVector(path, FIELD_ORIGIN, ray.origin, 0u);
+      storeVector(path, FIELD_DIRECTION, ray.direction, (*flight).flags);
+      hit = traverse(Query(path, false), select(FAR_AWAY, free, medium.isSubsurface));
+    }
+    var surface: Surface;
+    var reach = FAR_AWAY;
+    if (hit.word != NO_HIT) {
+      surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
+      reach = distance(ray.origin, surface.positionWorld);
+    }
+    let span = spanIn(medium, ray.origin, ray.direction, reach);
+    if (HAS_AREA_LAMPS && bounces > 0u && !medium.isSubsurface) { addAreaLamps(path, *flight, medium, span, reach); }
+    (*flight).throughput *= flightWeight(medium.scattering, chances, free, span) * decay(medium.absorption, min(free, span.length));
+    (*flight).steps++;
+
+    if (free < span.length) {
+      if (bounces > frame.maxBounces) { break; }
+      if (!medium.isSubsurface) { return notASurface(MEDIUM_QUEUE, (*flight).travelled + span.start + free); }
+      if (!turnInSolid(path, flight, medium.g, free, u.zw)) { break; }
+      if (turn + 1u >= STEPS_PER_ROUND) { return notASurface(RAY_QUEUE, 0.0); }
+    } else {
+      if (hit.word == NO_HIT || !isInterface(surface.point.material)) { return hit; }
+      (*flight).medium = mediumBeyond(surface, (*flight).medium, ray.direction);
+      (*flight).ray.origin = rayOriginWorld(surface, ray.direction);
+      (*flight).travelled += reach;
+    }
+  }
+  return notASurface(FINISHED_QUEUE, 0.0);
+}
+
+// Finds where each traced ray scatters, if it does before its surface. Like routing, it goes through the pool.
+// Path state: reads and writes origin, direction, throughput, hit, identity; adds area lamps to radiance
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn crossMedia(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let path = flatIndex(id, groups, STAGE_WORKGROUP);
+  if (path >= frame.poolSize || loadFlags(path) == PATH_IDLE) { return; }
+  let receiver = loadReceiver(path);
+  let throughput = loadFloats(path, FIELD_THROUGHPUT);
+  let ray = Ray(receiver.positionWorld, loadVector(path, FIELD_DIRECTION));
+  let steps = loadWord(path, FIELD_IDENTITY, 3u) >> 16u;
+  var flight = Flight(receiver, ray, 0.0, loadFlags(path), throughput.xyz, throughput.w, pathMedium(path), steps);
+  storeWords(path, FIELD_HIT, hitWords(fly(path, &flight)));
+  storeFloats(path, FIELD_THROUGHPUT, vec4f(flight.throughput, flight.pdfSolidAngle));
+  if (HAS_INTERFACES || HAS_SUBSURFACE) {
+    // The origin is the receiver's again, against which the light that the ray has found is weighed.
+    storeVector(path, FIELD_ORIGIN, flight.receiver.positionWorld, flight.receiver.code);
+    storeVector(path, FIELD_DIRECTION, flight.ray.direction, flight.flags);
+    storeMedium(path, flight.medium, flight.steps);
+  }
+}
+
+// Takes the place of intersectShadow in a scene with interfaces, where a shadow ray must meet them in their order.
+// Reads queue: shadows
+// Path state:  reads and writes the shadow fields; adds to radiance
+@compute @workgroup_size(STAGE_WORKGROUP)
+fn crossShadow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  if (slot >= queueLength(SHADOW_QUEUE)) { return; }
+  let query = Query(queuedPath(SHADOW_QUEUE, slot), true);
+  let path = query.path;
+  let direction = loadVector(path, FIELD_SHADOW_DIRECTION);
+  var light = loadWords(path, FIELD_SHADOW_RADIANCE);
+  if ((loadWord(path, FIELD_SHADOW_DIRECTION, 3u) & PATH_FROM_GROUND) != 0u) { light = vec4u(0u); }
+  var radiance = bitcast<vec3f>(light.xyz);
+  var medium = light.w & MEDIUM_NUMBER;
+  for (var turn = 0u; turn < MOST_INTERFACES; turn++) {
+    let ray = loadFloats(path, FIELD_SHADOW_ORIGIN);
+    let hit = traverse(query, ray.w);
+    let around = mediumIn(light.w >> 16u, medium);
+    if (hit.word == NO_HIT) {
+      storeFloats(path, FIELD_SHADOW_RADIANCE, vec4f(radiance * transmittance(around, ray.xyz, direction, ray.w), 0.0));
+      answer(query, hit);
+      return;
+    }
+    let surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
+    if (!isInterface(surface.point.material)) { return; }
+    let reach = distance(ray.xyz, surface.positionWorld);
+    radiance *= transmittance(around, ray.xyz, direction, reach);
+    medium = mediumBeyond(surface, medium, direction);
+    storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(rayOriginWorld(surface, direction), ray.w - reach - 2.0 * surface.clearance));
+  }
+}
