@@ -21,11 +21,9 @@ export type { FilmKeeper, Tile, TraceHooks, TraceResult, TraceSettings } from '.
 const FEATURE_READ_BYTES = 2 ** 25;
 const NO_SAMPLES = { firstSample: 0, sampleCount: 0, samplesInFlight: 0 };
 const DEFAULT_MEMORY_BYTES = 2 ** 30;
-export const TUNE: Record<string, number> = JSON.parse(process.env.TUNE ?? '{}');
 
 /** A thread's pool stays in its cache; a GPU's keeps every core busy through each launch. */
 function bestPoolSize({ info }: Device): number {
-  if (TUNE.POOL) return TUNE.POOL;
   if (info.kind === 'cpu') return 1024;
   return info.software ? 2 ** 14 : 2 ** 21;
 }
@@ -74,7 +72,7 @@ export class Tracer {
     const { device, store } = await this.#parts;
     this.#scene = undefined;
     this.#scene = await store.pack(scene, options, (known: Constants) => {
-      const constants = { ...known, ...TUNE, IS_TRANSPARENT: hints.transparent ?? false };
+      const constants = { ...known, IS_TRANSPARENT: hints.transparent ?? false };
       compileWavefront(device, pathStages(constants), constants).catch(() => {});
       for (const kind of hints.features ?? []) compileFeatures(device, kind, constants).catch(() => {});
     });
@@ -109,7 +107,7 @@ export class Tracer {
     const buffers = { ...scene.buffers, ...workspace.prepare(plan, filmWords, memoryBytes) };
 
     const compileStart = performance.now();
-    const constants = { ...scene.constants, ...TUNE, IS_TRANSPARENT: transparent };
+    const constants = { ...scene.constants, IS_TRANSPARENT: transparent };
     const kernels = await compileWavefront(device, pathStages(constants), constants);
     const wavefront = new Wavefront(device, kernels, buffers, poolSize, workspace.lastCounters);
     const shot = { scene, settings, wavefront, poolSize, paths: poolSize * wavefronts, signal };
