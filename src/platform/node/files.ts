@@ -32,7 +32,7 @@ export async function readBytes(path: string, name: string = path): Promise<Uint
     throw new InputError({ file: name, problem, remedy: 'Name a file' });
   }
   const bytes = await readFile(path).catch(fail);
-  watcher?.onRead(path, bytes, status.mtimeMs);
+  watcher?.onRead(path, bytes, status.mtimeMs, name);
   return bytes;
 }
 

@@ -4,7 +4,8 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 export interface ReadWatcher {
   /** Rejects to forbid the read. */
   permit(path: string): Promise<void>;
-  onRead(path: string, bytes: Uint8Array, modifiedMs: number): void;
+  /** `name` is the file as the user or the scene spelled it. */
+  onRead(path: string, bytes: Uint8Array, modifiedMs: number, name: string): void;
 }
 
 export const readWatchers = new AsyncLocalStorage<ReadWatcher>();
