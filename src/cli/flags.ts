@@ -22,7 +22,7 @@ const GROUPS = {
     background: ['what', 'environment, transparent or a colour such as "#fff"'],
     ground: ['kind', 'shadow or none: an unseen floor that catches the shadow'],
     exposure: ['stops', 'a number, or auto'],
-    toneMap: ['curve', 'neutral (default), agx, aces or none'],
+    toneMap: ['curve', 'neutral (default), agx, aces, reinhard, cineon or none'],
     bitDepth: ['bits', '8 or 16 for PNG, 16 or 32 for EXR'],
     quality: ['1-100', 'for JPEG and WebP'],
     passes: ['names', `all, or some of ${PASS_NAMES.join(', ')}`],

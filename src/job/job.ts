@@ -134,7 +134,7 @@ export interface Job {
 
   /** In stops. */
   exposure?: number | 'auto';
-  toneMap?: 'neutral' | 'agx' | 'aces' | 'none';
+  toneMap?: 'neutral' | 'agx' | 'aces' | 'reinhard' | 'cineon' | 'none';
   /** 8 or 16 for PNG, 16 or 32 for EXR. */
   bitDepth?: 8 | 16 | 32;
   /** 1 to 100, for JPEG and WebP. */

@@ -147,7 +147,7 @@ export const JOB_FIELDS = {
   denoise: boolean,
 
   exposure: z.union([numberFrom(-64, 64), oneOf('auto')], 'stops from -64 to 64, or "auto"'),
-  toneMap: oneOf('neutral', 'agx', 'aces', 'none'),
+  toneMap: oneOf('neutral', 'agx', 'aces', 'reinhard', 'cineon', 'none'),
   bitDepth: oneOf(8, 16, 32),
   quality: wholeNumber(1, 100),
   passes: z.union([oneOf('all'), z.array(oneOf(...PASS_NAMES))], 'a list of passes, or "all"'),

@@ -7,14 +7,23 @@ import {
   ENCODING_SRGB16,
   TONE_MAP_ACES,
   TONE_MAP_AGX,
+  TONE_MAP_CINEON,
   TONE_MAP_NEUTRAL,
   TONE_MAP_NONE,
+  TONE_MAP_REINHARD,
 } from '../kernels/generated/layouts.ts';
 import program from '../kernels/generated/programs/convert.ts';
 import type { Rgb } from '../scene/scene.ts';
 
 const ENCODINGS = { srgb8: ENCODING_SRGB8, srgb16: ENCODING_SRGB16, half: ENCODING_HALF, float: ENCODING_FLOAT };
-const TONE_MAPS = { none: TONE_MAP_NONE, neutral: TONE_MAP_NEUTRAL, agx: TONE_MAP_AGX, aces: TONE_MAP_ACES };
+const TONE_MAPS = {
+  none: TONE_MAP_NONE,
+  neutral: TONE_MAP_NEUTRAL,
+  agx: TONE_MAP_AGX,
+  aces: TONE_MAP_ACES,
+  reinhard: TONE_MAP_REINHARD,
+  cineon: TONE_MAP_CINEON,
+};
 
 export interface Conversion {
   /** Multiplies radiance, not alpha. */

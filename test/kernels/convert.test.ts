@@ -38,7 +38,11 @@ function aces(color) {
   );
 }
 
-const CURVES = { none: (color) => color, neutral, aces };
+const reinhard = (color) => color.map((c) => c / (1 + c));
+const hejl = (x) => (6.2 * x * x + 0.5 * x) / (6.2 * x * x + 1.7 * x + 0.06);
+const cineon = (color) => color.map((c) => hejl(Math.max(0, c - 0.004)) ** 2.2);
+
+const CURVES = { none: (color) => color, neutral, aces, reinhard, cineon };
 
 function display([r, g, b, coverage], { scale, toneMap, backdrop }) {
   const light = [r, g, b].map((c) => c * scale);
@@ -94,6 +98,8 @@ eachDevice('film conversion', (device) => {
   const CONVERSIONS = [
     PLAIN,
     { scale: 0.37, toneMap: 'neutral' },
+    { scale: 2, toneMap: 'reinhard' },
+    { scale: 0.8, toneMap: 'cineon' },
     { scale: 3, toneMap: 'aces', backdrop: [0.9, 0.2, 0.002] },
   ];
   for (const [encoding, { plain, read, error }] of Object.entries(ENCODINGS)) {

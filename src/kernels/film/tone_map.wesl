@@ -4,6 +4,8 @@ const TONE_MAP_NONE = 0u;
 const TONE_MAP_NEUTRAL = 1u;
 const TONE_MAP_AGX = 2u;
 const TONE_MAP_ACES = 3u;
+const TONE_MAP_REINHARD = 4u;
+const TONE_MAP_CINEON = 5u;
 
 fn peakOf(rgb: vec3f) -> f32 {
   return max(rgb.r, max(rgb.g, rgb.b));
@@ -54,6 +56,12 @@ fn aces(radiance: vec3f) -> vec3f {
   return byRows(vec3f(1.60475, -0.53108, -0.07367), vec3f(-0.10208, 1.10813, -0.00605), vec3f(-0.00327, -0.07276, 1.07602), curved);
 }
 
+// Jim Hejl and Richard Burgess-Dawson's fit of a film curve, with its built-in gamma of 2.2 taken out again.
+fn cineon(radiance: vec3f) -> vec3f {
+  let x = max(radiance - 0.004, vec3f(1e-10));
+  return pow(x * (6.2 * x + 0.5) / (x * (6.2 * x + 1.7) + 0.06), vec3f(2.2));
+}
+
 fn toneMap(curve: u32, radiance: vec3f) -> vec3f {
   // Every curve is flat long before this, and squares of it stay finite.
   var light = clamp(radiance, vec3f(0.0), vec3f(1e9));
@@ -63,6 +71,10 @@ fn toneMap(curve: u32, radiance: vec3f) -> vec3f {
     light = agx(light);
   } else if (curve == TONE_MAP_ACES) {
     light = aces(light);
+  } else if (curve == TONE_MAP_REINHARD) {
+    light = light / (light + 1.0);
+  } else if (curve == TONE_MAP_CINEON) {
+    light = cineon(light);
   }
   return saturate(light);
 }
