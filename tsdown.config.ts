@@ -10,6 +10,7 @@ const forNode = defineConfig({
   entry: {
     cli: 'src/cli/main.ts',
     index: 'src/api/index.ts',
+    'workers/batch': 'src/batch/child.ts',
     'workers/bvh': 'src/pack/bvh/worker.ts',
     'workers/ktx2': 'src/platform/node/ktx2-worker.ts',
     'workers/wasm': 'src/devices/wasm/worker.ts',

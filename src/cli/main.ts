@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, listDevices, SplitrayError } from '../api/index.ts';
+import { addBatchCommand } from './batch.ts';
 import { foldSwitchValues } from './flags.ts';
 import { addRenderCommand } from './render.ts';
 import { describeDevice, EXIT, say } from './report.ts';
@@ -34,6 +35,7 @@ const program = new Command('splitray')
       ),
   });
 addRenderCommand(program);
+addBatchCommand(program);
 program
   .command('devices')
   .description('list what can render here, and say what a GPU lacks')

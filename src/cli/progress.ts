@@ -14,15 +14,21 @@ export function formatDuration(seconds: number): string {
 
 /** A bar with the time left, on stderr. Where that is no terminal, it prints a line now and then. */
 export class ProgressBar {
+  private readonly unit: string;
   private startedAt?: number;
   private bar?: Promise<import('cli-progress').SingleBar>;
 
-  async update({ fraction, picture, pictureCount }: Progress): Promise<void> {
+  /** `unit` is what is being counted. */
+  constructor(unit = 'picture') {
+    this.unit = unit;
+  }
+
+  async update({ fraction, picture, pictureCount }: Omit<Progress, 'device'>): Promise<void> {
     this.startedAt ??= performance.now();
     const elapsed = performance.now() - this.startedAt;
     if (elapsed < QUIET_MILLISECONDS || fraction === 0 || (fraction === 1 && !this.bar)) return;
     const left = formatDuration((elapsed * (1 - fraction)) / fraction / 1000);
-    const status = `${pictureCount > 1 ? `picture ${picture + 1} of ${pictureCount}, ` : ''}${left} left`;
+    const status = `${pictureCount > 1 ? `${this.unit} ${picture + 1} of ${pictureCount}, ` : ''}${left} left`;
     this.bar ??= import('cli-progress').then(({ SingleBar }) => {
       const bar = new SingleBar({
         format: '[{bar}] {percentage}%, {status}',

@@ -49,6 +49,8 @@ type Reader = (path: string, options: ReadOptions) => Promise<Model>;
 const readGltf: Reader = async (path, options) => (await import('./gltf/read.ts')).readGltf(path, options);
 const READERS: Record<string, Reader> = { '.gltf': readGltf, '.glb': readGltf };
 
+export const SCENE_EXTENSIONS = Object.keys(READERS);
+
 export async function readModel(path: string, options: ReadOptions): Promise<Model> {
   const reader = READERS[extname(path).toLowerCase()];
   if (reader) return reader(path, options);

@@ -129,9 +129,17 @@ function paintSoftbox(rgb: Float32Array, box: Softbox): void {
   }
 }
 
-export function rigMap(name: RigName): RadianceMap {
+function paintRig(name: RigName): RadianceMap {
   const rgb = new Float32Array(3 * WIDTH * HEIGHT);
   paintDome(rgb, RIGS[name]);
   for (const box of RIGS[name].softboxes) paintSoftbox(rgb, box);
   return { width: WIDTH, height: HEIGHT, rgb };
+}
+
+const painted: Partial<Record<RigName, RadianceMap>> = {};
+
+/** The same object each time, so that a batch paints and prepares it once. */
+export function rigMap(name: RigName): RadianceMap {
+  painted[name] ??= paintRig(name);
+  return painted[name];
 }

@@ -1,0 +1,154 @@
+// Renders many models on this machine, and goes on from where an earlier run stopped.
+import { appendFileSync } from 'node:fs';
+import { rm, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import type { DeviceInfo } from '../devices/device.ts';
+import { exists, sha256Hex } from '../platform/index.ts';
+import { type BatchRequest, type Listed, listItems, reportFolderOf } from './items.ts';
+import { publishReport } from './publish.ts';
+import {
+  isFinished,
+  type ModelRecord,
+  makeWorkFolder,
+  partFile,
+  type Receipt,
+  readLines,
+  readRecords,
+  recordOf,
+  reportFile,
+  workFolder,
+  writeRecords,
+} from './records.ts';
+import type { Outcome, Setup } from './task.ts';
+import { type Claim, WarmProcess } from './warm-process.ts';
+
+/** Enough that the process always has a next model to load. */
+const MODELS_IN_HAND = 3;
+/** A temporary file of this age is not one that another shard is writing. */
+const ABANDONED_MILLISECONDS = 3_600_000;
+
+export interface Shard {
+  /** From 1 to `count`; 0 is `count`. */
+  index: number;
+  count: number;
+}
+
+export interface BatchOptions {
+  setup: Setup;
+  timeoutSeconds?: number;
+  shard?: Shard;
+  /** Stops the batch. The report is still written. */
+  signal?: AbortSignal;
+  onStart?(device: DeviceInfo, models: number, skipped: number): void;
+  onRecord?(record: ModelRecord): void;
+}
+
+/** Models, of this shard. */
+export type Totals = Record<'rendered' | 'skipped' | 'failed' | 'flagged', number>;
+
+/** By its name alone, so that a model stays in its shard when others come and go. */
+export function isInShard(model: string, { index, count }: Shard): boolean {
+  return Number.parseInt(sha256Hex(model).slice(0, 12), 16) % count === index % count;
+}
+
+/** The items that are left to do. `records` is left with no line for them, and a sound one for each other item. */
+export async function findUnfinished(
+  items: Listed[],
+  records: Map<string, ModelRecord>,
+  receipts: Receipt[] = [],
+): Promise<Listed[]> {
+  const promised = new Map(receipts.map((receipt) => [receipt.record.model, receipt]));
+  const unfinished: Listed[] = [];
+  for (const item of items) {
+    const record = records.get(item.model);
+    const receipt = promised.get(item.model);
+    if (record && (await isFinished(item, { record, replaces: [] }))) continue;
+    if (receipt && (await isFinished(item, receipt))) {
+      records.set(item.model, receipt.record);
+      continue;
+    }
+    records.delete(item.model);
+    unfinished.push(item);
+  }
+  return unfinished;
+}
+
+/** Names that differ in the pattern can still meet once views and variants are filled in. */
+function claimer(folder: string, finished: ModelRecord[]): (model: string) => Claim {
+  const keyOf = (file: string): string => resolve(folder, file).normalize().toLowerCase();
+  const owners = new Map<string, string>();
+  for (const record of finished) {
+    if (record.status === 'done') for (const file of record.outputs) owners.set(keyOf(file), record.model);
+  }
+  return (model) => (outputs) => {
+    const taken = outputs.find((file) => (owners.get(keyOf(file)) ?? model) !== model);
+    if (taken)
+      return `${taken}: it would collide with an output of ${owners.get(keyOf(taken))}. Put {path}/ in the pattern.`;
+    for (const file of outputs) owners.set(keyOf(file), model);
+    return undefined;
+  };
+}
+
+/** A process that is killed while it writes leaves its temporary file. */
+async function removeTemporaries(folder: string, leastAgeMs: number): Promise<void> {
+  for (const file of await glob('**/.splitray-*.tmp', { cwd: folder, absolute: true, followSymbolicLinks: false })) {
+    const status = await stat(file).catch(() => undefined);
+    if (status && Date.now() - status.mtimeMs >= leastAgeMs) await rm(file, { force: true });
+  }
+}
+
+export async function runBatch(request: BatchRequest, options: BatchOptions): Promise<Totals> {
+  const { shard, signal } = options;
+  const all = await listItems(request);
+  const items = all.filter(({ model }) => !shard || isInShard(model, shard));
+  const folder = reportFolderOf(request.output);
+  const writer = shard ? `shard-${shard.index}-of-${shard.count}` : 'batch';
+  const report = shard ? partFile(folder, writer) : reportFile(folder);
+  const receipts = join(workFolder(folder), `${writer}.receipts.jsonl`);
+  await makeWorkFolder(folder);
+
+  const wasCutShort = await exists(receipts);
+  const promised: Receipt[] = [];
+  for await (const line of readLines(receipts)) promised.push(line as Receipt);
+  const records = await readRecords(folder);
+  const todo = await findUnfinished(items, records, promised);
+  const recordsOf = (some: Listed[]): ModelRecord[] => some.flatMap(({ model }) => records.get(model) ?? []);
+  await writeRecords(report, shard ? recordsOf(items) : records.values());
+  await rm(receipts, { force: true });
+
+  const totals: Totals = { rendered: 0, skipped: items.length - todo.length, failed: 0, flagged: 0 };
+  const claimFor = claimer(folder, recordsOf(all));
+  const renderer = new WarmProcess(options.setup, options.timeoutSeconds);
+  const stop = (): void => renderer.close(signal?.reason);
+  signal?.addEventListener('abort', stop);
+  const line = todo.values();
+  const takeTurns = async (): Promise<void> => {
+    for (const { fault, ...item } of line) {
+      const outcome: Outcome = fault
+        ? { status: 'failed', reason: 'input', error: fault }
+        : await renderer.run({ item, receipts }, claimFor(item.model));
+      const record = recordOf(item, outcome);
+      appendFileSync(report, `${JSON.stringify(record)}\n`);
+      totals[record.status === 'done' ? 'rendered' : 'failed']++;
+      if (record.status === 'done' && record.flags.length > 0) totals.flagged++;
+      options.onRecord?.(record);
+    }
+  };
+  try {
+    signal?.throwIfAborted();
+    if (todo.length > 0) {
+      const device = await renderer.open();
+      options.onStart?.(device, todo.length, totals.skipped);
+    }
+    await Promise.all(Array.from({ length: MODELS_IN_HAND }, takeTurns));
+    await rm(receipts, { force: true });
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    renderer.close();
+    if (wasCutShort || renderer.restarts > 0)
+      await removeTemporaries(folder, shard ? ABANDONED_MILLISECONDS : -Infinity);
+    await publishReport(folder, all);
+  }
+  return totals;
+}

@@ -1,0 +1,108 @@
+// What passes between a batch or a farm worker and the process that renders for it.
+import type { RenderOptions } from '../api/types.ts';
+import type { DeviceInfo } from '../devices/device.ts';
+import type { Job } from '../job/job.ts';
+import type { Normalization } from '../job/normalize.ts';
+import type { Bounds } from '../scene/bounds.ts';
+
+/** The same for every task of a process. */
+export interface Setup {
+  options: Pick<
+    RenderOptions,
+    'device' | 'requireGpu' | 'threads' | 'memoryBytes' | 'allowMissing' | 'allowNetwork' | 'allowOutside' | 'limits'
+  >;
+  /** Which of the machine's cards, from 0. */
+  gpu?: number;
+  /** If given, no file outside these folders is touched. */
+  roots?: string[];
+}
+
+/** One model of a batch. Its paths are absolute. */
+export interface Item {
+  /** Its name in the report. */
+  model: string;
+  /** A digest of all that decides its pictures, but for what its files hold. */
+  settings: string;
+  job: Job;
+  output: string;
+  transforms?: string;
+  /** Holds the report. */
+  folder: string;
+}
+
+export type Part =
+  | { kind: 'plan' }
+  /** With `films`, its samples are in those files already. */
+  | { kind: 'picture'; picture: number; films?: string[] }
+  | { kind: 'range'; picture: number; firstSample: number; endSample: number; film: string };
+
+export interface Task {
+  item: Item;
+  /** Default: all of the job. */
+  part?: Part;
+  /** Tasks with the same key share one reading of the model. */
+  modelKey?: string;
+  /** The file that is told of the result just before the last picture is written. */
+  receipts?: string;
+}
+
+export interface InputStamp {
+  file: string;
+  bytes: number;
+  modifiedMs: number;
+  sha256: string;
+}
+
+export type PictureFlag = 'empty' | 'tiny' | 'cropped' | 'black';
+
+export interface Inspection {
+  /** The share of the picture that shows the model. */
+  coverage: number;
+  /** As displayed, from 0 to 1: of the whole picture, and of the model alone. */
+  meanBrightness: number;
+  modelBrightness: number;
+  flags: PictureFlag[];
+}
+
+export interface Rendered {
+  status: 'done';
+  device: DeviceInfo;
+  seconds: number;
+  /** What the rendering process held at the end. */
+  memoryBytes: number;
+  width: number;
+  height: number;
+  exposure: number;
+  bounds?: Bounds;
+  normalization?: Normalization;
+  counts?: Record<'triangles' | 'instances' | 'materials' | 'textures' | 'lamps', number>;
+  warnings: string[];
+  /** Of the whole job, whichever part was rendered. */
+  pictureCount: number;
+  pictures: (Inspection & { file: string })[];
+  inputs: InputStamp[];
+  outputs: string[];
+}
+
+export interface Failed {
+  status: 'failed';
+  /** After `input` and `output` the process is still sound. */
+  reason: 'input' | 'output' | 'timeout' | 'device' | 'crash';
+  error: string;
+}
+
+export type Outcome = Rendered | Failed;
+
+export type ToChild =
+  | { type: 'setup'; setup: Setup }
+  | { type: 'task'; id: number; task: Task }
+  /** Answers `loaded`. */
+  | { type: 'verdict'; id: number; refusal?: string };
+
+export type FromChild =
+  | { type: 'opened'; device: DeviceInfo }
+  | { type: 'unopened'; error: string }
+  /** From here until `working`, the task only waits. */
+  | { type: 'loaded'; id: number; outputs: string[] }
+  | { type: 'working'; id: number }
+  | { type: 'finished'; id: number; outcome: Outcome };
