@@ -10,13 +10,16 @@ const LIBS = 'node_modules/three/examples/jsm/libs';
 function browserPlatform(): Rolldown.Plugin {
   return {
     name: 'browser-platform',
-    resolveId(source, importer) {
-      const door = /\/platform\/(index|workers)\.ts$/.exec(source);
-      if (door) return resolve(`src/platform/browser/${door[1]}.ts`);
-      if (!source.startsWith('node:')) return null;
-      // A library's Node half, such as glTF-Transform's NodeIO, is shaken out.
-      if (importer?.includes('node_modules')) return { id: source, external: true, moduleSideEffects: false };
-      throw new Error(`${importer} imports ${source}, and is part of the browser build`);
+    resolveId: {
+      filter: { id: /^node:|\/platform\// },
+      handler(source, importer) {
+        const door = /\/platform\/(index|workers)\.ts$/.exec(source);
+        if (door) return resolve(`src/platform/browser/${door[1]}.ts`);
+        if (!source.startsWith('node:')) return null;
+        // A library's Node half, such as glTF-Transform's NodeIO, is shaken out.
+        if (importer?.includes('node_modules')) return { id: source, external: true, moduleSideEffects: false };
+        throw new Error(`${importer} imports ${source}, and is part of the browser build`);
+      },
     },
   };
 }
@@ -29,7 +32,6 @@ export function browserConfig(config: UserConfig, notices: string): UserConfig {
     minify: true,
     deps: { alwaysBundle: [/./], onlyBundle: false },
     plugins: [browserPlatform(), licensesOfBundled(`THIRD-PARTY-LICENSES-${notices}.txt`)],
-    define: { 'process.env.TUNE': 'undefined' },
     dts: false,
     fixedExtension: false,
     logLevel: 'warn',

@@ -38,7 +38,7 @@ export type SceneSource = FileSource | FileSet | GltfDocument | SceneData;
 export interface LoadOptions
   extends Abortable,
     Pick<Job, 'maxTextureSize'>,
-    Pick<RenderOptions, 'allowMissing' | 'allowNetwork' | 'allowOutside'> {}
+    Pick<RenderOptions, 'allowMissing' | 'allowNetwork' | 'allowOutside' | 'limits'> {}
 
 /** What a scene holds. The lists are of names; `bounds` and the last three are of its default scene at time 0. */
 export interface SceneInfo {

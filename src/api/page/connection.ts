@@ -2,6 +2,7 @@
 import { DeviceError, InputError } from '../../platform/errors.ts';
 import { abortable } from '../renderer/frame-loop.ts';
 import type { Frame, RendererOptions } from '../renderer-types.ts';
+import { type Parcel, parcelOf } from './parcel.ts';
 import { type Method, type Reply, type Request, reviveError } from './protocol.ts';
 
 export class Connection {
@@ -69,9 +70,9 @@ export class Connection {
     return call;
   }
 
-  #post(request: Request): void {
+  #post(request: Request, transfer: ArrayBuffer[] = []): void {
     try {
-      this.#worker.postMessage(request);
+      this.#worker.postMessage(request, transfer);
     } catch (cause) {
       throw new InputError({ problem: `the arguments are not plain data (${(cause as Error).message})` }, { cause });
     }
@@ -83,12 +84,16 @@ export class Connection {
 
   /** With no method, it asks for the next frame. */
   #ask<Result>(id: number, method: Method | undefined, args: unknown[] | Promise<unknown[]>): Promise<Result> {
-    Promise.resolve(args).catch(() => {});
+    const parcel: Promise<Parcel> = Promise.resolve(method ? args : []).then(parcelOf);
+    parcel.catch(() => {});
     if (this.#failure) return Promise.reject(this.#failure);
     return new Promise((resolve, reject) => {
       this.#waiting.set(id, { resolve, reject });
       this.#sent = this.#sent
-        .then(async () => this.#post(method ? { type: 'call', id, method, args: await args } : { type: 'next', id }))
+        .then(() => parcel)
+        .then(({ args, transfer }) =>
+          this.#post(method ? { type: 'call', id, method, args } : { type: 'next', id }, transfer),
+        )
         .catch((error) => this.#take(id)?.reject(error));
     });
   }

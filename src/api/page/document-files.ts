@@ -1,9 +1,14 @@
-import { type Document, type Extension, Logger, WebIO } from '@gltf-transform/core';
+import { Accessor, type Document, type Extension, Logger, type Property, WebIO } from '@gltf-transform/core';
 import { InputError } from '../../platform/errors.ts';
 import type { FileSet } from '../renderer-types.ts';
 
 /** A Document holds its meshes decoded, and writing these would encode them again. */
 const COMPRESSIONS = /_(draco_mesh|meshopt)_compression$/;
+
+// The Document comes from the app's copy of glTF-Transform. The writer in ours would pass over its accessors.
+Object.defineProperty(Accessor, Symbol.hasInstance, {
+  value: (property: Property) => property.propertyType === 'Accessor',
+});
 
 /** A Document cannot be posted to a worker, but its files can. */
 export async function filesOfDocument(document: Document): Promise<FileSet> {

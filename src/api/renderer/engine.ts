@@ -58,7 +58,7 @@ export class Engine implements Renderer {
   }
 
   async load(source: SceneSource, options: LoadOptions = {}): Promise<SceneInfo> {
-    checkSomeOptions(options, 'signal', 'maxTextureSize', 'allowMissing', 'allowNetwork', 'allowOutside');
+    checkSomeOptions(options, 'signal', 'maxTextureSize', 'allowMissing', 'allowNetwork', 'allowOutside', 'limits');
     const reading = { ...options, warn: this.#warn };
     return this.#inTurn([options.signal], async (signal) => {
       this.#warned.clear();

@@ -6,6 +6,7 @@ import { loadEmscripten } from './assets.ts';
 
 const PNG_HEADER_BYTES = 33;
 const PNG_ALPHA_FLAG = 4;
+const PNG_EXIF_CHUNK = 0x65584966;
 const JPEG_APP1 = 0xe1;
 const JPEG_SCAN = 0xda;
 
@@ -34,8 +35,18 @@ async function decodeExactPng(bytes: Uint8Array): Promise<Uint8Array | Uint16Arr
   return texels;
 }
 
-/** A browser would turn a JPEG as its Exif says, which glTF forbids. */
+function pngWithoutExif(bytes: Uint8Array): Uint8Array[] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  for (let at = PNG_HEADER_BYTES, end: number; at + 8 <= bytes.length; at = end) {
+    end = at + 12 + view.getUint32(at);
+    if (view.getUint32(at + 4) === PNG_EXIF_CHUNK) return [bytes.subarray(0, at), bytes.subarray(end)];
+  }
+  return [bytes];
+}
+
+/** A browser would turn an image as its Exif says, which glTF forbids. */
 function withoutExif(bytes: Uint8Array): Uint8Array[] {
+  if (hasPngSignature(bytes)) return pngWithoutExif(bytes);
   if (bytes[0] !== 0xff || bytes[1] !== 0xd8) return [bytes];
   const kept = [bytes.subarray(0, 2)];
   let at = 2;
