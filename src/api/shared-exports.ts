@@ -1,6 +1,6 @@
 // What the library exports both in Node and in a page.
 export type { DeviceInfo } from '../devices/device.ts';
-export type { AreaLight, Job, JobCamera, JobEnvironment, SunLight } from '../job/job.ts';
+export type { AreaLight, Job, JobCamera, JobEnvironment, JobFog, SunLight } from '../job/job.ts';
 export { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
 export type { PassName } from '../render/pass-kinds.ts';
 export type { RadianceMap } from '../scene/scene.ts';

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import type * as z from 'zod/mini';
 import { checkJob, overrideJob } from '../job/check.ts';
 import type { Job } from '../job/job.ts';
-import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, JOB_FIELDS } from '../job/schema.ts';
+import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, FOG_FIELDS, JOB_FIELDS } from '../job/schema.ts';
 import { checkValue } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import { PASS_NAMES } from '../render/pass-kinds.ts';
@@ -10,7 +10,10 @@ import { checkPixelLimit, type Limits } from '../scene/limits.ts';
 import { limitsOf } from './limits.ts';
 
 type Field =
-  keyof typeof JOB_FIELDS | `camera.${keyof typeof CAMERA_FIELDS}` | `environment.${keyof typeof ENVIRONMENT_FIELDS}`;
+  | keyof typeof JOB_FIELDS
+  | `camera.${keyof typeof CAMERA_FIELDS}`
+  | `environment.${keyof typeof ENVIRONMENT_FIELDS}`
+  | `fog.${keyof typeof FOG_FIELDS}`;
 
 /** The form of each flag's value, and its help. A switch has no value, and `--no-` turns it off. */
 type Flags = Partial<Record<Field, [value: string, help: string]>>;
@@ -66,6 +69,13 @@ const GROUPS = {
     lights: ['json', 'a list of area lights and suns'],
     fileLights: ['', "use the file's lamps"],
   },
+  Fog: {
+    fog: ['density|auto|json', 'fog around the model; auto suits its size, and 0 is none'],
+    'fog.density': ['density', 'light scattered or absorbed per scene unit'],
+    'fog.color': ['colour', 'the share that is scattered; black is smoke'],
+    'fog.anisotropy': ['g', 'from -0.99, backward, to 0.99, forward'],
+    'fog.radius': ['radius', "how far it reaches from the model's centre"],
+  },
   Model: {
     gltfScene: ['name|index', "one of the file's scenes"],
     variant: ['name', 'a material variant, a JSON list of them, or all'],
@@ -103,6 +113,7 @@ const FLAGS: Flag[] = Object.entries(GROUPS).flatMap(([group, flags]) =>
 const SCHEMAS: Record<string, Record<string, z.ZodMiniType>> = {
   camera: CAMERA_FIELDS,
   environment: ENVIRONMENT_FIELDS,
+  fog: FOG_FIELDS,
 };
 
 function parseJson(text: string): unknown {
@@ -174,6 +185,8 @@ export function applyFlags(job: Job, given: Record<string, string | boolean | un
     const [outer, inner] = field.split('.');
     if (inner) parts[outer] = { ...parts[outer], [inner]: flagValue(name, SCHEMAS[outer][inner], text) };
     else if (field === 'environment' && !text.startsWith('{')) whole.environment = { file: text };
+    else if (field === 'fog' && !text.startsWith('{'))
+      whole.fog = { density: text === 'auto' ? undefined : flagValue(name, FOG_FIELDS.density, text) };
     else if (field === 'passes' && /^(?!all$)\w/.test(text))
       whole.passes = checkValue(JOB_FIELDS.passes, text.split(/\s*,\s*/), { place: name });
     else whole[field] = flagValue<unknown>(name, JOB_FIELDS[field as keyof typeof JOB_FIELDS], text);

@@ -64,6 +64,18 @@ export interface SunLight {
   intensity?: number;
 }
 
+/** A ball of even fog about the model's centre. */
+export interface JobFog {
+  /** The share of light that it scatters or absorbs, per scene unit. 0 is no fog. Default: a haze that suits the size. */
+  density?: number;
+  /** Of the light that it stops, the share that it scatters. Black is smoke. */
+  color?: Color;
+  /** Henyey and Greenstein's g: above 0 it scatters forward. */
+  anisotropy?: number;
+  /** Default: twice what holds the model and its lamps. */
+  radius?: number;
+}
+
 export type RigName = 'studio' | 'soft' | 'dramatic' | 'daylight' | 'sunset';
 
 /** What to render. docs/jobs.md gives every field's meaning and default. */
@@ -114,6 +126,7 @@ export interface Job {
   background?: Color;
   /** An unseen floor under the model that catches its shadow. */
   ground?: 'none' | 'shadow';
+  fog?: JobFog;
 
   width?: number;
   height?: number;

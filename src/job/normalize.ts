@@ -1,5 +1,6 @@
 import type { Material } from '../scene/material.ts';
 import { add, column, compose, multiply, scale, subtract } from '../scene/matrix.ts';
+import type { Medium } from '../scene/medium.ts';
 import type { Camera, Lamp, Scene, Vec3 } from '../scene/scene.ts';
 import type { Hull } from './hull.ts';
 
@@ -36,10 +37,15 @@ export function normalizer({ scale: factor, translation }: Normalization): (scen
     projection: projection.type === 'orthographic' ? { ...projection, height: projection.height * factor } : projection,
   });
 
-  const material = (old: Material): Material =>
-    old.volume
-      ? { ...old, volume: { ...old.volume, attenuationDistance: old.volume.attenuationDistance * factor } }
-      : old;
+  const medium = (old?: Medium): Medium | undefined =>
+    old && { ...old, absorption: scale(old.absorption, 1 / factor), scattering: scale(old.scattering, 1 / factor) };
+
+  const material = (old: Material): Material => ({
+    ...old,
+    volume: old.volume && { ...old.volume, attenuationDistance: old.volume.attenuationDistance * factor },
+    subsurface: medium(old.subsurface),
+    media: old.media && { inside: medium(old.media.inside), outside: medium(old.media.outside) },
+  });
   // The tracer tells by identity what has changed between poses.
   const scaledMaterials = new WeakMap<Material[], Material[]>();
 
@@ -52,6 +58,7 @@ export function normalizer({ scale: factor, translation }: Normalization): (scen
       materials,
       lamps: scene.lamps.map(lamp),
       camera: scene.camera && camera(scene.camera),
+      cameraMedium: medium(scene.cameraMedium),
     };
   };
 }

@@ -2,6 +2,7 @@ import type { Model } from '../formats/model.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import type { Camera, Environment, RadianceMap, Rgb, Scene } from '../scene/scene.ts';
 import { linearColor } from './color.ts';
+import { fogOf } from './fog.ts';
 import { type Frame, framesOf } from './frames.ts';
 import { type Ground, groundUnder, shadowMargins } from './ground.ts';
 import { type Hull, hullOf } from './hull.ts';
@@ -134,10 +135,12 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     const turn = job.turntable ? azimuth - azimuthOf(views[0]) : 0;
     return { environment: environmentOf(job, skyMap, rig ? azimuth : turn), lamps: lampsOf(job, hull, turn) };
   });
+  // One ball serves all the job's pictures, so that it does not pulse as lamps move.
+  const fog = job.fog && fogOf(job.fog, hull(), [...(fileLamps ? first.lamps : []), ...lampsOf(job, hull, 0)], warn);
   const stageOf = latest((scene: Scene, azimuth: number): Stage => {
     const { environment, lamps } = lightsAt(azimuth);
     const allLamps = !fileLamps ? lamps : lamps.length > 0 ? [...scene.lamps, ...lamps] : scene.lamps;
-    return { scene: { ...scene, lamps: allLamps }, environment, ground };
+    return { scene: { ...scene, lamps: allLamps, fog }, environment, ground };
   });
 
   const shotOf = (variant: string | undefined, { number, timeSeconds }: Frame, view: View, index: number): Shot => ({
@@ -151,7 +154,8 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     prepare() {
       const scene = pose(timeSeconds, variant);
       const camera = view.camera(scene.camera);
-      const fadeMargins = ground && transparent ? shadowMargins(hull(), camera, size) : undefined;
+      // Fading the picture's edge would take the fog away with the shadow.
+      const fadeMargins = ground && transparent && !fog ? shadowMargins(hull(), camera, size) : undefined;
       return { stage: stageOf(scene, azimuthOf(view)), camera, fadeMargins };
     },
   });

@@ -67,6 +67,8 @@ export const CAMERA_FIELDS = {
 
 export const ENVIRONMENT_FIELDS = { color, file: fileName, intensity: nonNegative, rotation: anyNumber };
 
+export const FOG_FIELDS = { density: nonNegative, color, anisotropy: numberFrom(-0.99, 0.99), radius: positive };
+
 const apart = z.refine<{ position?: Vec3; target?: Vec3 }>(
   ({ position, target }) => !position || !target || length(subtract(position, target)) > 0,
   'a position and a target that differ',
@@ -134,6 +136,7 @@ export const JOB_FIELDS = {
   fileLights: boolean,
   background: colorOr(`"environment", "transparent" or ${COLOR}`, 'environment', 'transparent'),
   ground: oneOf('none', 'shadow'),
+  fog: fields(optional(FOG_FIELDS), 'an object, such as {} or {"density": 0.1}'),
 
   width: wholeNumber(1, MAX_SIDE_PIXELS),
   height: wholeNumber(1, MAX_SIDE_PIXELS),

@@ -2,7 +2,6 @@
 import * as layouts from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import { InputError } from '../platform/errors.ts';
-import { sceneBounds } from '../scene/bounds.ts';
 import { createMaterial, type Material } from '../scene/material.ts';
 import { subtract } from '../scene/matrix.ts';
 import type { Medium } from '../scene/medium.ts';
@@ -93,9 +92,8 @@ export class MediaTable {
       if (fit) floats.set([...fit.riseOverF0, 0, ...fit.dipOverF0], word + 4);
     }
     floats.set(this.#values.flat(), 4 * mediaRow);
-    const box = this.#scene.fog && sceneBounds(this.#scene);
-    if (box)
-      floats.set([...subtract(box.min, originWorld), 0, ...subtract(box.max, originWorld)], 4 * layouts.FOG_BOX_ROW);
+    const { fog } = this.#scene;
+    if (fog) floats.set([...subtract(fog.centerWorld, originWorld), fog.radius], 4 * layouts.FOG_ROW);
     return words;
   }
 

@@ -1,4 +1,4 @@
-import type { Rgb } from './scene.ts';
+import type { Rgb, Vec3 } from './scene.ts';
 
 /** A homogeneous medium. The coefficients are per unit of length in world space. */
 export interface Medium {
@@ -6,6 +6,12 @@ export interface Medium {
   scattering: Rgb;
   /** Henyey and Greenstein's g, between -1 and 1: above 0 it scatters forward. */
   anisotropy: number;
+}
+
+/** A ball of a medium. It has no surface, and gives way to every other medium and solid. */
+export interface Fog extends Medium {
+  centerWorld: Vec3;
+  radius: number;
 }
 
 /** The medium of which a thick block has the colour `albedo`, by van de Hulst's fit for isotropic scattering. */

@@ -1,5 +1,5 @@
 import type { Material } from './material.ts';
-import type { Medium } from './medium.ts';
+import type { Fog, Medium } from './medium.ts';
 import type { Shape } from './shapes.ts';
 
 export type Vec3 = [number, number, number];
@@ -123,6 +123,5 @@ export interface Scene {
   camera?: Camera;
   /** The medium in which camera rays start. */
   cameraMedium?: Medium;
-  /** Fills the box around the model wherever no other medium or solid is. The environment and suns shine in. */
-  fog?: Medium;
+  fog?: Fog;
 }

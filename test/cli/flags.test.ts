@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { applyFlags, foldSwitchValues, jobOptions } from '../../src/cli/flags.ts';
-import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, JOB_FIELDS } from '../../src/job/schema.ts';
+import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, FOG_FIELDS, JOB_FIELDS } from '../../src/job/schema.ts';
 
 function jobFrom(line, job = {}) {
   const command = new Command().exitOverride();
@@ -21,6 +21,7 @@ test('every field has a flag and is in the manual', () => {
     '': JOB_FIELDS,
     camera: CAMERA_FIELDS,
     environment: ENVIRONMENT_FIELDS,
+    fog: FOG_FIELDS,
   })) {
     for (const name of Object.keys(fields)) {
       expect(flags).toContain(`${prefix}${name.toLowerCase()}`);
@@ -51,6 +52,9 @@ test.each([
   ['--exposure -1.5 --orbit -30,10', { exposure: -1.5, orbit: [-30, 10] }],
   ['--variant 2024 --gltf-camera 1 --animation Run', { variant: '2024', gltfCamera: 1, animation: 'Run' }],
   ['--environment sky.hdr --environment-rotation 90', { environment: { file: 'sky.hdr', rotation: 90 } }],
+  ['--fog auto', { fog: {} }],
+  ['--fog 0.1 --fog-color #888 --fog-anisotropy -0.5', { fog: { density: 0.1, color: '#888', anisotropy: -0.5 } }],
+  ['--fog {"radius":3} --fog-density 2', { fog: { radius: 3, density: 2 } }],
   ['--no-denoise --normalize --file-lights false', { denoise: false, normalize: true, fileLights: false }],
   ['--denoise=false --frames 3-5', { denoise: false, frames: '3-5' }],
   ['--lights [{"type":"sun"}]', { lights: [{ type: 'sun' }] }],

@@ -1,4 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
+import { MediaTable } from '../../src/pack/media.ts';
+import { pathStages } from '../../src/render/stages.ts';
 import { createMaterial } from '../../src/scene/material.ts';
 import { mediumFromAlbedo } from '../../src/scene/medium.ts';
 import { bulb, DARK, eachTracer, expectNear, orthographic, sun } from '../support/render.ts';
@@ -31,6 +33,14 @@ const ratios = (picture, expected) => rgbOf(picture).map((value, channel) => val
 const phase = (g, cosine) => (1 - g * g) / (4 * Math.PI * (1 + g * g - 2 * g * cosine) ** 1.5);
 const solid = (subsurface, more) =>
   createMaterial({ metallic: 0, subsurface, volume: { attenuationColor: WHITE, attenuationDistance: 1 }, ...more });
+
+async function expectSameBits(shoot, scene, light) {
+  const options = { ...light, width: 48, height: 48, samples: 2 };
+  const whole = await shoot(scene, options);
+  const cramped = await shoot(scene, { ...options, memoryBytes: 2 ** 17 });
+  expect(cramped.stats.poolSize).toBeLessThan(whole.stats.poolSize);
+  expect(cramped.rgba).toEqual(whole.rgba);
+}
 
 eachTracer('media behind interfaces', (shoot, device) => {
   beforeAll(() =>
@@ -96,27 +106,24 @@ eachTracer('media behind interfaces', (shoot, device) => {
 
   test('the picture has the same bits in any memory', async () => {
     const scene = sceneOf([FLOOR, [SPHERE, boundary(medium(WHITE, COLOURED)), placed(1, [0, 0, 1.5])]]);
-    const options = { lamps: [sun([1, 0, -1])], width: 48, height: 48, samples: 2 };
-    const whole = await shoot(scene, options);
-    const cramped = await shoot(scene, { ...options, memoryBytes: 2 ** 17 });
-    expect(cramped.stats.poolSize).toBeLessThan(whole.stats.poolSize);
-    expect(cramped.rgba).toEqual(whole.rgba);
+    await expectSameBits(shoot, scene, { lamps: [sun([1, 0, -1])] });
   });
 });
 
 eachTracer('fog and translucent solids', (shoot, device) => {
   beforeAll(() => shareFeatures(device(), 'HAS_SHAPES HAS_POINT_LAMPS HAS_SOLID_GLASS HAS_DIFFUSE_TRANSMISSION'));
-  /** Two specks that stretch the scene's box from -2 to 2. */
-  const corners = [-2, 2].map((at) => [QUAD, lambert(WHITE), placed(1e-4, [at, at, at])]);
+  /** Seen along Z through the origin, it reaches from -2 to 2. The speck moves the scene's own origin. */
+  const ball = (filling) => ({ ...filling, centerWorld: [0, 1.5, 0], radius: 2.5 });
+  const SPECK = [[QUAD, lambert(WHITE), placed(1e-4, [2, 2, 2])]];
+  const RAY = { camera: orthographic([0, 0, 5], NONE, 0.001) };
 
   test.each([
     ['the camera’s medium', 'cameraMedium', 5, -40],
     ['fog', 'fog', 2, -2],
   ])('single scattering from a point lamp in %s', async (_, field, from, to) => {
     const haze = medium([0.05, 0.1, 0], [0.1, 0.2, 0.4], 0.4);
-    const camera = orthographic([0, 0, 5], NONE, 0.001);
-    const options = { camera, environment: DARK, lamps: [bulb([1, 0, 0], 10)], maxBounces: 0, samples: 256 };
-    const picture = await shoot(sceneOf(corners, { [field]: haze }), options);
+    const options = { ...RAY, environment: DARK, lamps: [bulb([1, 0, 0], 10)], maxBounces: 0, samples: 256 };
+    const picture = await shoot(sceneOf(SPECK, { [field]: ball(haze) }), options);
     const expected = haze.scattering.map((scattering, channel) =>
       integrate(to, from, (z) => {
         const reach = Math.hypot(1, z);
@@ -128,8 +135,11 @@ eachTracer('fog and translucent solids', (shoot, device) => {
   });
 
   test('the environment shines through fog, which covers a transparent background', async () => {
-    expectNear(rgbOf(await shoot(sceneOf(corners, { fog: medium(NONE, [0.2, 0.5, 1]) }), UNLIMITED)), 1, 0.02);
-    const picture = await shoot(sceneOf(corners, { fog: medium([0.25, 0.25, 0.25], NONE) }), { transparent: true });
+    expectNear(rgbOf(await shoot(sceneOf(SPECK, { fog: ball(medium(NONE, [0.2, 0.5, 1])) }), UNLIMITED)), 1, 0.02);
+    const picture = await shoot(sceneOf(SPECK, { fog: ball(medium([0.25, 0.25, 0.25], NONE)) }), {
+      ...RAY,
+      transparent: true,
+    });
     expectNear(picture.mean(3), 1 - Math.exp(-1), 0.005);
   });
 
@@ -146,4 +156,16 @@ eachTracer('fog and translucent solids', (shoot, device) => {
     const wax = solid(mediumFromAlbedo(albedo, [10, 20, 30]), { diffuseTransmission: 1, specular: 0 });
     expectNear(rgbOf(await shoot(sceneOf([[CUBE, wax, placed(4)]]), { samples: 64 })), albedo, 0.02);
   });
+
+  test('walks that span several rounds give the same bits in any memory', async () => {
+    const jade = solid(medium([0.1, 0, 0.2], [8, 10, 12]), { transmission: 1, roughness: 0 });
+    await expectSameBits(shoot, sceneOf([[SPHERE, jade]]), {});
+  });
+});
+
+test('a scene without media runs none of their stages', () => {
+  const plain = sceneOf([[QUAD, lambert(WHITE)]]);
+  const { constants } = new MediaTable(plain, plain.materials);
+  expect(Object.values(constants).filter(Boolean)).toEqual([]);
+  expect(pathStages(constants).filter(({ entry }) => /cross|Medium/.test(entry))).toEqual([]);
 });

@@ -28,7 +28,12 @@ const RING = exact({ type: 'disk', innerRadius: 0.5, isReversed: true });
 const shared = (objects) => sceneOf(objects, { materials: [emitter(1, FRONT)] });
 
 eachTracer('exact shapes', (shoot, device) => {
-  beforeAll(() => shareFeatures(device(), 'HAS_SHAPES HAS_EMITTERS SAMPLES_EMITTERS HAS_DIRECTIONAL_LAMPS'));
+  beforeAll(() =>
+    shareFeatures(
+      device(),
+      'HAS_SHAPES HAS_EMITTERS SAMPLES_EMITTERS HAS_DIRECTIONAL_LAMPS HAS_EMISSIVE_TEXTURES HAS_16_BIT_IMAGES',
+    ),
+  );
 
   test.each([
     ['a sphere', SPHERE, placed(1), Math.PI],

@@ -8,6 +8,7 @@ import { EXTENSIONS, settleExtensions } from './extensions.ts';
 import { checkDeclaredCounts } from './limits.ts';
 import { type ReadUri, readResources } from './resources.ts';
 import { validateJson } from './validate.ts';
+import { keepScatter, takeScatter } from './volume-scatter.ts';
 
 /** Node matrices as the file gave them. glTF-Transform keeps only a decomposition, which loses shear and zero scales. */
 export const storedMatrices = new WeakMap<Node, Matrix4>();
@@ -36,6 +37,7 @@ export async function readDocument(
     settleExtensions(json, file, options.warn);
     validateJson(json, file);
     checkDeclaredCounts(json, file, options.limits);
+    const scatter = takeScatter(json, file, options.warn);
     const [jsonDocument, decoders] = await Promise.all([
       readResources(container, file, readUri, options),
       loadDecoders(json.extensionsUsed),
@@ -48,6 +50,7 @@ export async function readDocument(
       const matrix = json.nodes?.[index].matrix;
       if (matrix) storedMatrices.set(node, matrix);
     }
+    keepScatter(document, scatter);
     return document;
   } catch (cause) {
     if (cause instanceof InputError) throw cause;

@@ -27,6 +27,7 @@ import {
 } from '@gltf-transform/extensions';
 import { InputError, type Warn } from '../../platform/errors.ts';
 import { isObject, visitPath, visitProperties } from './json.ts';
+import { VOLUME_SCATTER } from './volume-scatter.ts';
 
 export const EXTENSIONS = [
   EXTMeshGPUInstancing,
@@ -55,7 +56,7 @@ export const EXTENSIONS = [
   KHRTextureTransform,
 ];
 
-const SUPPORTED = new Set<string>(EXTENSIONS.map((extension) => extension.EXTENSION_NAME));
+const SUPPORTED = new Set<string>([...EXTENSIONS.map((extension) => extension.EXTENSION_NAME), VOLUME_SCATTER]);
 /** These describe a model without changing how it looks. */
 const METADATA = new Set(['KHR_xmp', 'KHR_xmp_json_ld', 'EXT_mesh_features', 'EXT_structural_metadata']);
 /** The ratified form of EXT_meshopt_compression has the same JSON, and one decoder reads both. */

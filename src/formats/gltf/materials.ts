@@ -23,6 +23,7 @@ import {
   type Wrap,
 } from '../../scene/material.ts';
 import type { Rgb } from '../../scene/scene.ts';
+import { readScatter } from './volume-scatter.ts';
 
 /** Undefined for an image that is to be left out. */
 export type ImageOf = (texture: GltfTexture) => Promise<TextureImage | undefined>;
@@ -179,7 +180,8 @@ export async function convertMaterial(source: GltfMaterial, imageOf: ImageOf): P
   const material = createMaterial({ name: source.getName() });
   const slots: Slots = {};
   readCore(source, material, slots);
-  if (!material.unlit) for (const read of [readSpecular, readTransmission, readLayers]) read(source, material, slots);
+  if (!material.unlit)
+    for (const read of [readSpecular, readTransmission, readScatter, readLayers]) read(source, material, slots);
   for (const [slot, [texture, info]] of Object.entries(slots)) {
     const image = texture && (await imageOf(texture));
     if (image && info) material.textures[slot as TextureSlot] = convertTexture(image, info);

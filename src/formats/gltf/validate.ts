@@ -67,6 +67,7 @@ const NUMBERS: Record<string, Record<string, number>> = {
   [`${MATERIAL_EXTENSION}specular`]: { specularFactor: 1, specularColorFactor: 3 },
   [`${MATERIAL_EXTENSION}transmission`]: { transmissionFactor: 1 },
   [`${MATERIAL_EXTENSION}volume`]: { thicknessFactor: 1, attenuationColor: 3 },
+  [`${MATERIAL_EXTENSION}volume_scatter`]: { multiscatterColor: 3, multiscatterColorFactor: 3, scatterAnisotropy: 1 },
 };
 const TEXTURE_TRANSFORM_NUMBERS = { offset: 2, rotation: 1, scale: 2 };
 const MAX_UV_SETS = 100;

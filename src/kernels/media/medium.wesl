@@ -16,8 +16,8 @@ override FOG_MEDIUM: u32 = 0u;
 
 const MEDIUM_ROWS = 2u;
 const MEDIUM_NUMBER = 0xffffu;
-// In the arena's header: the least corner of the fog's box, then the greatest.
-const FOG_BOX_ROW = 2u;
+// In the arena's header: the fog's centre and radius.
+const FOG_ROW = 2u;
 // The word of a hit that is no surface. Its next words are the queue that the path joins, and the distance.
 const IN_MEDIUM = 0x0fffffffu;
 
@@ -47,14 +47,17 @@ fn mediumBeyond(surface: Surface, medium: u32, wiWorld: vec3f) -> u32 {
   return select(extras.y & MEDIUM_NUMBER, extras.y >> 16u, dot(wiWorld, surface.geometricNormalWorld) > 0.0);
 }
 
+fn solidFilling(solid: u32) -> u32 {
+  if (!HAS_SUBSURFACE) { return 0u; }
+  return materials[solidRow(solid) + 1u].y;
+}
+
 // A solid's own filling comes first, and fog only where there is nothing else.
 fn mediumIn(solids: u32, medium: u32) -> Medium {
   let isFog = FOG_MEDIUM != 0u && (solids | medium) == 0u;
   var number = select(medium, FOG_MEDIUM, isFog);
-  if (HAS_SUBSURFACE) {
-    let filling = materials[solidRow(innermostSolid(solids)) + 1u].y;
-    number = select(number, filling, filling != 0u);
-  }
+  let filling = solidFilling(innermostSolid(solids));
+  number = select(number, filling, filling != 0u);
   let row = materials[EXTRAS_HEADER_ROW].y + MEDIUM_ROWS * number;
   let first = bitcast<vec4f>(materials[row]);
   let second = materials[row + 1u];
@@ -71,13 +74,12 @@ fn spanIn(medium: Medium, origin: vec3f, direction: vec3f, reach: f32) -> Span {
   // Times any coefficient, this stays finite.
   let end = clamp(reach, 0.0, 1e18);
   if (!medium.isFog) { return Span(0.0, end); }
-  let inverse = 1.0 / select(direction, vec3f(1e-12), abs(direction) < vec3f(1e-12));
-  let low = (bitcast<vec3f>(materials[FOG_BOX_ROW].xyz) - origin) * inverse;
-  let high = (bitcast<vec3f>(materials[FOG_BOX_ROW + 1u].xyz) - origin) * inverse;
-  let near = min(low, high);
-  let far = max(low, high);
-  let start = min(max(max(near.x, near.y), max(near.z, 0.0)), end);
-  return Span(start, max(min(min(far.x, far.y), min(far.z, end)) - start, 0.0));
+  let ball = bitcast<vec4f>(materials[FOG_ROW]);
+  let along = dot(ball.xyz - origin, direction);
+  let apart = distance(origin + along * direction, ball.xyz);
+  let halfChord = sqrt(max((ball.w - apart) * (ball.w + apart), 0.0));
+  let ends = clamp(along + vec2f(-halfChord, halfChord), vec2f(0.0), vec2f(end));
+  return Span(ends.x, ends.y - ends.x);
 }
 
 fn decay(coefficients: vec3f, distance: f32) -> vec3f {

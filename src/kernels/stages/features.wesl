@@ -12,6 +12,7 @@ import package::materials::bsdf::{SurfaceTraits, surfaceTraits};
 import package::materials::interior::{HAS_INTERIORS, crossingEta, mediaAtCrossing, stackAfterCrossing};
 import package::materials::mix::chooseFromMix;
 import package::materials::record::{FEATURE_SOLID_GLASS, MATERIAL_ROW_FEATURES, MATERIAL_ROW_TRANSMISSION, materialWords};
+import package::media::medium::solidFilling;
 import package::paths::state::{
   FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
   loadFlags, loadVector, loadWord, loadWords, storeFloats, storeVector, storeWords
@@ -44,6 +45,8 @@ fn followSharp(path: u32, surface: Surface, traits: SurfaceTraits, direction: ve
   let flags = loadFlags(path);
   let isGlass = traits.transmission * (1.0 - traits.metallic) > 0.5;
   if (traits.roughness > SHARP_ROUGHNESS || !(isGlass || traits.metallic > 0.5)) { return false; }
+  // So does a translucent solid.
+  if (isGlass && solidFilling(materialWords(surface.point.material, MATERIAL_ROW_TRANSMISSION).y) != 0u) { return false; }
   if ((flags & PATH_BOUNCES) >= frame.maxBounces) { return false; }
   var onward = reflect(direction, traits.normalWorld);
   if (isGlass) { onward = throughGlass(path, surface, traits.normalWorld, direction); }
