@@ -40,16 +40,28 @@ async function wavefrontRate(device: Device, settings: TraceSettings): Promise<n
   return Math.max(rates[1], rates[2]);
 }
 
+async function cpuRate(threads: number): Promise<number> {
+  const device = await openDevice({ device: 'cpu', threads });
+  const rate = await wavefrontRate(device, settingsOf(256, 144, 16 * threads));
+  device.dispose();
+  return rate;
+}
+
 export async function threadScaling(): Promise<void> {
-  const counts = [1, 2, 4, 8, 16, 32, 64].filter((threads) => threads < coreCount());
-  let single = 0;
-  for (const threads of [...counts, coreCount()]) {
-    const device = await openDevice({ device: 'cpu', threads });
-    const rate = await wavefrontRate(device, settingsOf(256, 144, 16 * threads));
-    device.dispose();
-    single ||= rate;
-    console.log(`${threads} threads: ${(rate / 1e6).toFixed(2)} million paths/s, ${(rate / single).toFixed(1)}x`);
+  const cores = coreCount();
+  const single = await cpuRate(1);
+  const report = (title: string, rate: number): void =>
+    console.log(`${title}: ${(rate / 1e6).toFixed(2)} million paths/s, ${(rate / single).toFixed(1)}x`);
+  report('1 thread', single);
+  for (const threads of new Set([2, 4, 8, 16, 32, 64].map((count) => Math.min(count, cores)))) {
+    report(`${threads} threads`, await cpuRate(threads));
   }
+  // What the machine allows: its logical cores may share physical ones, caches and a power budget.
+  const separate = await Promise.all(Array.from({ length: cores }, () => cpuRate(1)));
+  report(
+    `${cores} one-thread devices that share nothing`,
+    separate.reduce((sum, rate) => sum + rate),
+  );
 }
 
 function keepPathInRegisters(): void {
