@@ -11,7 +11,7 @@ import {
   wholeNumber,
 } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
-import type { RenderOptions } from './types.ts';
+import type { DeviceOptions, RenderOptions } from './types.ts';
 
 const fileName = textLike(/./, "a file's name");
 const signal = z.custom((value) => value instanceof AbortSignal, 'an AbortSignal');
@@ -53,6 +53,10 @@ export function checkOptions(options: RenderOptions): void {
   if (options.checkpointIntervalSeconds !== undefined && options.checkpoint === undefined) {
     throw new InputError({ problem: 'a checkpoint interval is given, but no checkpoint', remedy: 'Name its file' });
   }
+  checkDeviceChoice(options);
+}
+
+export function checkDeviceChoice(options: DeviceOptions): void {
   if (options.requireGpu && options.device === 'cpu') {
     throw new InputError({ problem: 'a GPU is required, but the device is "cpu"', remedy: 'Give one or the other' });
   }

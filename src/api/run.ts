@@ -2,15 +2,14 @@ import { isLinear, type Raster } from '../formats/images/raster.ts';
 import type { Job } from '../job/job.ts';
 import { outputOf, type PictureFiles } from '../job/outputs.ts';
 import type { Shot } from '../job/plan.ts';
-import { samplingOf } from '../job/sampling.ts';
 import { describeTransforms, type TransformsFrame } from '../job/transforms.ts';
 import type { Warn } from '../platform/errors.ts';
 import { loadDisplayEncoder, pathFrom, writeAtomically } from '../platform/index.ts';
-import { featureKindsOf } from '../render/passes.ts';
 import type { FilmKeeper, TraceSettings } from '../render/tracer.ts';
 import type { Camera, Scene } from '../scene/scene.ts';
 import { writePicture } from './picture-files.ts';
 import { type Prepared, prepareJob } from './prepare.ts';
+import { Recipe } from './recipe.ts';
 import type { Studio } from './studio.ts';
 import type { Picture, RenderOptions, RenderResult } from './types.ts';
 import { Writer } from './writer.ts';
@@ -67,19 +66,17 @@ export async function runJob(
     warnings.add(message);
   };
   const signal = AbortSignal.any([options.signal, options.interrupt].filter((given) => given !== undefined));
+  const isAbandoned = (): boolean => options.signal?.aborted ?? false;
   const stopwatch = new Stopwatch();
 
   const output = outputOf(job, options.output, warn);
-  const { encoding, passes } = output;
-  const linear = isLinear(encoding);
-  const denoise = job.denoise ?? !linear;
-  studio.warmUp({ convert: encoding !== 'float', denoise });
+  const linear = isLinear(output.encoding);
+  const recipe = new Recipe(studio, job, output, options);
+  recipe.warmUp();
   const prepared = await stopwatch.time('load', () => hooks.load?.() ?? prepareJob(job, output, options, warn));
   const { plan, files, transformsFile, checkpointer } = prepared;
   const { size, shots, transparent, backdrop, normalization } = plan;
   const fileOptions = { ...output, alpha: transparent && !backdrop };
-  const stageOptions = { backfaces: job.backfaces ?? 'cull', threads: options.threads, animated: plan.animated };
-  const hints = { transparent, features: [...(denoise ? (['guides'] as const) : []), ...featureKindsOf(passes)] };
   const writer = new Writer();
 
   const pictures: Picture[] = [];
@@ -93,13 +90,14 @@ export async function runJob(
   try {
     for (const [index, shot] of shots.entries()) {
       if (index !== (hooks.onlyPicture ?? index)) continue;
-      const { stage, camera, fadeMargins } = shot.prepare();
+      const posed = { ...shot.prepare(), plan };
+      const { stage, camera } = posed;
       const names = { file: files[index].color, passFiles: passFilesOf(files[index]) };
       if (exposure !== undefined && (hooks.planOnly || (await checkpointer?.hasWritten(index, names.file)))) {
         record({ ...names, ...size, exposure, stats: {} }, shot, camera);
         continue;
       }
-      if (!signal.aborted) await stopwatch.time('build', () => studio.setStage(stage, stageOptions, hints));
+      if (!signal.aborted) await stopwatch.time('build', () => recipe.setStage(posed, plan.animated, signal));
       complete = !signal.aborted;
       if (!complete) break;
 
@@ -113,31 +111,20 @@ export async function runJob(
         });
       onProgress(0);
       if (!linear) loadDisplayEncoder().catch(() => {});
-      const view = { ...size, camera, transparent, memoryBytes: options.memoryBytes };
       // One exposure serves every picture, so that a turntable does not flicker.
-      exposure ??= await stopwatch.time('trace', () =>
-        studio.meter({ ...view, ...samplingOf(job, undefined) }, signal),
-      );
+      exposure ??= await stopwatch.time('trace', () => recipe.meter(posed, signal));
       if (hooks.planOnly) {
         record({ ...names, ...size, exposure, stats: {} }, shot, camera);
         continue;
       }
-      const scale = 2 ** exposure;
-      const settings = { ...view, ...samplingOf(job, linear ? undefined : 1 / scale), profile: options.profile };
-      const conversion = {
-        scale,
-        toneMap: job.toneMap ?? 'neutral',
-        dither: output.format === 'png',
-        backdrop,
-        fadeMargins,
-      };
+      const { settings, finish } = recipe.expose(posed, exposure);
       const keeper = hooks.keeper ?? checkpointer?.keeperFor(index, exposure, () => writer.drain());
       const taken = await stopwatch.time('trace', () =>
-        studio.take(settings, { conversion, encoding, denoise, passes }, { signal, onProgress, keeper }),
+        studio.take(settings, finish, { signal, isAbandoned, onProgress, keeper }),
       );
       complete = taken.complete;
       const { raster } = taken;
-      if (!raster || options.signal?.aborted || hooks.filmOnly) break;
+      if (!raster || isAbandoned() || hooks.filmOnly) break;
 
       const passFiles = taken.passes && names.passFiles;
       record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, shot, camera);

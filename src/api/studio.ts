@@ -31,6 +31,11 @@ export interface Finish {
   passes?: readonly PassName[];
 }
 
+interface TakeHooks extends Omit<TraceHooks, 'onTile'> {
+  /** Whether nobody wants the picture that the signal has cut short. It then has no raster. */
+  isAbandoned?(): boolean;
+}
+
 export interface TakenPicture extends TraceResult {
   /** Undefined if the signal came before any pixel did. */
   raster?: Raster;
@@ -67,9 +72,9 @@ export class Studio {
   }
 
   /** Traces a picture and finishes each part as it comes, so that the host holds little but the file's own samples. */
-  async take(settings: TraceSettings, finish: Finish, hooks: Omit<TraceHooks, 'onTile'>): Promise<TakenPicture> {
+  async take(settings: TraceSettings, finish: Finish, hooks: TakeHooks): Promise<TakenPicture> {
     const { conversion, encoding } = finish;
-    const { signal } = hooks;
+    const { signal, isAbandoned } = hooks;
     const converter = await this.converter;
     const denoiser = finish.denoise ? await this.denoiserFor(settings, signal) : undefined;
     const { arrangement } = this.tracer;
@@ -86,11 +91,13 @@ export class Studio {
     const result = await this.tracer.trace(settings, {
       ...hooks,
       async onTile(tile) {
+        if (isAbandoned?.()) return;
         lastTile = tile;
         await (denoiser ? denoiser.add(tile, convertRows) : converter.convert(tile, conversion, target()));
         if (!signal?.aborted) await gatherer?.add(tile);
       },
     });
+    if (isAbandoned?.()) return result;
     const noisy = lastTile && denoiser?.rest(lastTile);
     if (noisy?.pixels.length) await convertRows(noisy.pixels, noisy.top);
     return { ...result, raster, passes: result.complete ? gatherer?.values : undefined };

@@ -80,8 +80,11 @@ export interface Device {
   read(source: DeviceBuffer, byteOffset?: number, byteLength?: number, wavefront?: number): Promise<ArrayBuffer>;
   /** Kernels are cached by program, entry point and the constants that they read. */
   compile(program: Program, entry: string, constants?: Constants): Promise<Kernel>;
-  /** Runs each launch once, one after another, with its workgroups spread over the whole device. */
-  run(launches: readonly Launch[]): Promise<void>;
+  /**
+   * Runs each launch once, one after another, with its workgroups spread over the whole device. After the signal,
+   * workgroups that have not begun may be left out.
+   */
+  run(launches: readonly Launch[], signal?: AbortSignal): Promise<void>;
   /** Runs the launches once in every wavefront, each on its own copy of the per-wavefront buffers. */
   runInWavefronts(launches: readonly Launch[]): Promise<void>;
   /**

@@ -1,5 +1,5 @@
 // Finds and opens devices.
-import { DeviceError } from '../platform/errors.ts';
+import { DeviceError, type Fault } from '../platform/errors.ts';
 import { coreCount, mayHaveGpu, missingGpuRemedy, webGpu } from '../platform/index.ts';
 import type { Device, DeviceInfo } from './device.ts';
 import { cpuInfo, WasmDevice } from './wasm/wasm-device.ts';
@@ -14,7 +14,7 @@ export interface DeviceOptions {
   requireGpu?: boolean;
 }
 
-type Search = { adapter: GPUAdapter; info: DeviceInfo; problem?: string } | { adapter?: undefined; problem: string };
+type Search = ({ adapter: GPUAdapter; info: DeviceInfo } & Partial<Fault>) | ({ adapter?: undefined } & Fault);
 
 /** The best adapter there is, and what keeps it from being hardware. */
 async function findAdapter(): Promise<Search> {
@@ -22,6 +22,7 @@ async function findAdapter(): Promise<Search> {
   try {
     adapter = await (await webGpu()).requestAdapter({ powerPreference: 'high-performance' });
   } catch (error) {
+    if (error instanceof DeviceError) return error.fault;
     return { problem: `WebGPU did not load (${(error as Error).message.split('\n')[0]})` };
   }
   if (!adapter) return { problem: 'WebGPU found no adapter' };
@@ -51,7 +52,10 @@ export async function openDevice({ device = 'auto', threads, requireGpu }: Devic
     if (found.adapter && (!found.problem || (device === 'gpu' && !requireGpu)))
       return openGpu(found.adapter, found.info);
     if (device === 'gpu' || requireGpu) {
-      throw new DeviceError({ problem: `there is no hardware GPU: ${found.problem}`, remedy: missingGpuRemedy() });
+      throw new DeviceError({
+        problem: `there is no hardware GPU: ${found.problem}`,
+        remedy: found.remedy ?? missingGpuRemedy(),
+      });
     }
   }
   return new WasmDevice(threads ?? coreCount());
@@ -62,6 +66,6 @@ export async function listDevices(): Promise<{ devices: DeviceInfo[]; missing?: 
   const found = await findAdapter();
   return {
     devices: [...(found.adapter ? [found.info] : []), cpuInfo(coreCount())],
-    missing: found.problem && `${found.problem}. ${missingGpuRemedy()}.`,
+    missing: found.problem && `${found.problem}. ${found.remedy ?? missingGpuRemedy()}.`,
   };
 }

@@ -38,6 +38,7 @@ export interface SceneOptions {
   animated?: boolean;
   /** For the BVH build. */
   threads?: number;
+  signal?: AbortSignal;
 }
 
 export interface PackedScene {
@@ -82,7 +83,7 @@ export class SceneStore {
 
   /** `onConstants` is called as soon as the scene's features are known, so that kernels can compile meanwhile. */
   async pack(scene: Scene, options: SceneOptions, onConstants: (constants: Constants) => void): Promise<PackedScene> {
-    const { environment, backfaces, ground, animated = false, threads = coreCount() } = options;
+    const { environment, backfaces, ground, animated = false, threads = coreCount(), signal } = options;
     const start = performance.now();
     const readySeconds: Record<string, number> = {};
     const ready = (name: string): void => {
@@ -123,7 +124,11 @@ export class SceneStore {
       const format = this.#device.info.kind === 'cpu' ? 'wide4' : 'wide8';
       this.#upload(
         'bvh',
-        await buildBvh(bvhInput(arrangement, flagsOf, this.#setCache), format, { threads, cache: this.#bvhCache }),
+        await buildBvh(bvhInput(arrangement, flagsOf, this.#setCache), format, {
+          threads,
+          signal,
+          cache: this.#bvhCache,
+        }),
       );
       ready('bvh');
     };

@@ -28,6 +28,7 @@ import { type Disk, readEnvironment, readScene } from './sources.ts';
 interface Loaded {
   edited: EditedModel;
   ground?: GroundData;
+  limits: LoadOptions['limits'];
   planner: Planner;
   /** The times of its pictures, until there are two: then more are likely to follow. */
   times: Set<number>;
@@ -40,6 +41,7 @@ export class Engine implements Renderer {
   readonly #warned = new Set<string>();
   /** One for each call that has not ended. */
   readonly #calls = new Set<AbortController>();
+  readonly #disposing = new AbortController();
   /** Let go of by `dispose`, like the scene and the maps, so that a renderer that is still referred to holds nothing. */
   #open?: { device: Device; photographer: Photographer };
   #loaded?: Loaded;
@@ -65,7 +67,7 @@ export class Engine implements Renderer {
       const { model, ground } = await readScene(source, reading, signal, this.#disk);
       const edited = await EditedModel.of(model);
       signal.throwIfAborted();
-      this.#loaded = { edited, ground, planner: new Planner(), times: new Set() };
+      this.#loaded = { edited, ground, limits: options.limits, planner: new Planner(), times: new Set() };
       return edited.describe();
     });
   }
@@ -138,7 +140,7 @@ export class Engine implements Renderer {
   }
 
   dispose(): Promise<void> {
-    for (const call of this.#calls) call.abort(disposedError());
+    for (const call of [...this.#calls, this.#disposing]) call.abort(disposedError());
     this.#loop = undefined;
     this.#disposal ??= this.#idle.then(() => {
       this.#open?.photographer.dispose();
@@ -186,21 +188,22 @@ export class Engine implements Renderer {
   }
 
   async #plan(job: Job, signal: AbortSignal): Promise<PlannedPicture> {
-    const { edited, ground, planner } = this.#scene;
+    const { edited, ground, limits, planner } = this.#scene;
     const { file, color } = job.environment ?? {};
     if (file !== undefined && file !== this.#namedMap?.file) {
       this.#namedMap = { file, map: await readEnvironment(file, this.#warn, signal, this.#disk) };
     }
     const map = file !== undefined ? this.#namedMap?.map : color || job.rig ? undefined : this.#map;
     const lit = map ? { ...job, environment: { ...job.environment, file: 'the environment' } } : job;
-    return planner.plan(lit, { model: edited.model, map, ground }, this.#warn);
+    return planner.plan(lit, { model: edited.model, map, ground, limits }, this.#warn);
   }
 
   async #setUp(job: Job, signal: AbortSignal, photographer: Photographer): Promise<PlannedPicture> {
     const picture = await this.#plan(job, signal);
     const { edited, times } = this.#scene;
     if (times.size < 2 && edited.model.animations.length > 0) times.add(job.time ?? 0);
-    await photographer.setUp(picture, edited.hasMoved || times.size > 1);
+    // A tree is finished even for a picture that is no longer wanted, since the next one is likely to need it.
+    await photographer.setUp(picture, edited.hasMoved || times.size > 1, this.#disposing.signal);
     return picture;
   }
 }

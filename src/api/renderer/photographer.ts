@@ -5,9 +5,9 @@ import type { Stage } from '../../job/plan.ts';
 import { samplingOf } from '../../job/sampling.ts';
 import { type Conversion, Converter } from '../../render/convert.ts';
 import { PASS_NAMES, type PassName } from '../../render/pass-kinds.ts';
-import { featureKindsOf } from '../../render/passes.ts';
 import type { Preview } from '../../render/settings.ts';
 import { Workspace } from '../../render/workspace.ts';
+import { Recipe } from '../recipe.ts';
 import type { Frame, FrameStats, Hit } from '../renderer-types.ts';
 import { Studio } from '../studio.ts';
 import type { DeviceOptions } from '../types.ts';
@@ -20,10 +20,6 @@ interface TakeOptions {
   signal: AbortSignal;
   profile?: boolean;
   onFrame?(frame: Frame): Promise<void>;
-}
-
-function passesOf({ job }: PlannedPicture): PassName[] {
-  return job.passes === 'all' ? PASS_NAMES : [...new Set(job.passes)];
 }
 
 function frameStats({
@@ -55,37 +51,24 @@ export class Photographer {
     return stage === this.#stage;
   }
 
-  /** With `moving`, each mesh keeps a tree of its own. */
-  async setUp(picture: PlannedPicture, moving: boolean): Promise<void> {
-    const { job, plan, stage } = picture;
-    const denoise = job.denoise ?? true;
-    this.#studio.warmUp({ convert: true, denoise });
+  /** With `moving`, each mesh keeps a tree of its own. Rejects with the signal's reason. */
+  async setUp(picture: PlannedPicture, moving: boolean, signal: AbortSignal): Promise<void> {
+    const recipe = this.#recipeOf(picture);
+    recipe.warmUp();
     this.#stage = undefined;
-    await this.#studio.setStage(
-      stage,
-      { backfaces: job.backfaces ?? 'cull', threads: this.#options.threads, animated: moving },
-      {
-        transparent: plan.transparent,
-        features: [...(denoise ? (['guides'] as const) : []), ...featureKindsOf(passesOf(picture))],
-      },
-    );
-    this.#stage = stage;
+    await recipe.setStage(picture, moving, signal);
+    signal.throwIfAborted();
+    this.#stage = picture.stage;
   }
 
   /** Rejects with the signal's reason. */
   async take(picture: PlannedPicture, { signal, profile, onFrame }: TakeOptions): Promise<Frame> {
     signal.throwIfAborted();
-    const { job, plan, camera, fadeMargins } = picture;
-    const { size, transparent, backdrop } = plan;
-    const view = { ...size, camera, transparent, memoryBytes: this.#options.memoryBytes };
-    const exposure =
-      plan.exposure === 'auto'
-        ? await this.#studio.meter({ ...view, ...samplingOf(job, undefined) }, signal)
-        : plan.exposure;
-    const scale = 2 ** exposure;
-    const settings = { ...view, ...samplingOf(job, 1 / scale), profile };
-    const conversion: Conversion = { scale, toneMap: job.toneMap ?? 'neutral', dither: true, backdrop, fadeMargins };
-    const finish = { conversion, encoding: 'srgb8', denoise: job.denoise ?? true, passes: passesOf(picture) } as const;
+    const { plan, camera } = picture;
+    const { size } = plan;
+    const recipe = this.#recipeOf(picture, profile);
+    const exposure = plan.exposure === 'auto' ? await recipe.meter(picture, signal) : plan.exposure;
+    const { settings, finish } = recipe.expose(picture, exposure);
     const frameOf = (pixels: Raster['samples'], samples: number, stats: FrameStats): Frame => ({
       ...size,
       pixels: new Uint8ClampedArray(pixels.buffer as ArrayBuffer),
@@ -103,10 +86,11 @@ export class Photographer {
       // The final frame would be the same.
       if (isWhole && preview.samples >= settings.samples && !finish.denoise) return;
       soFar ??= createRaster(size.width, size.height, 'srgb8');
-      await this.#previewConverter.convert(preview, conversion, soFar);
+      await this.#previewConverter.convert(preview, finish.conversion, soFar);
       await onFrame?.(frameOf(soFar.samples.slice(), preview.samples, preview.stats));
     };
-    const taken = await this.#studio.take(settings, finish, { signal, onPreview: onFrame && onPreview });
+    const hooks = { signal, isAbandoned: () => signal.aborted, onPreview: onFrame && onPreview };
+    const taken = await this.#studio.take(settings, finish, hooks);
     signal.throwIfAborted();
     const { samples: pixels } = taken.raster as Raster;
     return { ...frameOf(pixels, taken.samples, taken.stats), final: true, passes: taken.passes ?? {} };
@@ -127,5 +111,10 @@ export class Photographer {
   dispose(): void {
     this.#studio.dispose();
     this.#pickWorkspace.dispose();
+  }
+
+  #recipeOf({ job }: PlannedPicture, profile?: boolean): Recipe {
+    const passes = job.passes === 'all' ? PASS_NAMES : [...new Set(job.passes)];
+    return new Recipe(this.#studio, job, { format: 'png', encoding: 'srgb8', passes }, { ...this.#options, profile });
   }
 }

@@ -3,17 +3,16 @@ import type { Model } from '../../formats/model.ts';
 import { checkJob } from '../../job/check.ts';
 import { type Hull, hullOf } from '../../job/hull.ts';
 import type { Job, RigName } from '../../job/job.ts';
-import { type Plan, planJob, type Shot, type Stage } from '../../job/plan.ts';
+import { planJob, type Stage } from '../../job/plan.ts';
 import { rigMap } from '../../job/rigs.ts';
 import { JOB_FIELDS } from '../../job/schema.ts';
 import { checkValue, fields, optional, textLike } from '../../job/values.ts';
 import { InputError, type Warn } from '../../platform/errors.ts';
+import { checkPixelLimit, type Limits } from '../../scene/limits.ts';
 import type { Instance, RadianceMap } from '../../scene/scene.ts';
+import type { PosedShot } from '../recipe.ts';
 import type { PictureSettings } from '../renderer-types.ts';
 import type { GroundData } from '../scene-data.ts';
-
-/** A frame is held whole, and the largest has a gigabyte. */
-const MAX_PIXELS = 2 ** 28;
 
 const { frames, fps, turntable, views, cameras, maxTextureSize, bitDepth, quality, ...pictureFields } = JOB_FIELDS;
 const settingsSchema = fields(optional({ ...pictureFields, variant: textLike(/./, 'a name') }), "a picture's settings");
@@ -22,9 +21,15 @@ export function jobOf(settings: PictureSettings): Job {
   return checkJob({ ...checkValue(settingsSchema, settings), scene: 'the scene' });
 }
 
-export interface PlannedPicture extends ReturnType<Shot['prepare']> {
+export interface PlannedPicture extends PosedShot {
   job: Job;
-  plan: Plan;
+}
+
+interface PictureSources {
+  model: Model;
+  map?: RadianceMap;
+  ground?: GroundData;
+  limits?: Partial<Limits>;
 }
 
 const sameItems = <Item>(a: Item[], b: Item[], same: (x: Item, y: Item) => boolean = Object.is): boolean =>
@@ -46,17 +51,13 @@ export class Planner {
   #last?: { stage: Stage; summary: string };
 
   /** A picture with all the same things in front of the camera as the last has the same `stage` object. */
-  plan(job: Job, sources: { model: Model; map?: RadianceMap; ground?: GroundData }, warn: Warn): PlannedPicture {
+  plan(job: Job, sources: PictureSources, warn: Warn): PlannedPicture {
     const { model, map } = sources;
     const plan = planJob(job, { model, map, hullOf: this.#hullOf, rigMap: this.#rigMap }, warn);
-    const { width, height } = plan.size;
     if (plan.shots.length > 1) {
       throw new InputError({ place: 'variant', problem: 'a picture shows one variant', remedy: 'Name it' });
     }
-    if (width * height > MAX_PIXELS) {
-      const problem = `${width}x${height} is more than the ${MAX_PIXELS} pixels that a frame can hold`;
-      throw new InputError({ problem, remedy: 'Give a smaller width and height' });
-    }
+    checkPixelLimit('picturePixels', plan.size, sources.limits, {});
     const shot = plan.shots[0].prepare();
     const ground = job.ground === 'none' ? undefined : sources.ground;
     if (!ground) return { ...shot, job, plan, stage: this.#settle(shot.stage, job) };

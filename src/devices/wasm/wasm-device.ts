@@ -126,14 +126,19 @@ export class WasmDevice implements Device {
     });
   }
 
-  run(launches: readonly Launch[]): Promise<void> {
+  run(launches: readonly Launch[], signal?: AbortSignal): Promise<void> {
+    const skipRest = (): void =>
+      void Atomics.store(new Uint32Array(this.#heap.memory.buffer, this.#cursor, 1), 0, 2 ** 31);
     return this.#inOrder(async () => {
       for (const launch of launches) {
+        if (signal?.aborted) return;
         const { groups } = launch;
         const batch = 'buffer' in groups ? 1 : Math.ceil((groups[0] * groups[1]) / (64 * this.wavefronts)) || 1;
         this.#heap.bytes(this.#cursor, 4).fill(0);
         const request: ThreadRequest = { type: 'share', launch: forThread(launch, 0), cursor: this.#cursor, batch };
-        this.#account([launch], await this.#ask(() => request));
+        signal?.addEventListener('abort', skipRest);
+        const replies = this.#ask(() => request).finally(() => signal?.removeEventListener('abort', skipRest));
+        this.#account([launch], await replies);
       }
     });
   }

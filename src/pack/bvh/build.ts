@@ -15,6 +15,8 @@ export interface BvhCache {
 export interface BvhOptions {
   threads: number;
   cache?: BvhCache;
+  /** Stops a build in workers, which rejects with its reason. */
+  signal?: AbortSignal;
 }
 
 export function createBvhCache(): BvhCache {
@@ -34,7 +36,7 @@ function boundInstances(meshes: TriangleSet[], instances: BvhInstance[], cache: 
 async function findOrBuildTrees(
   wanted: { set: TriangleSet; instanceBoxes: Float32Array }[],
   format: BvhFormat,
-  threads: number,
+  { threads, signal }: BvhOptions,
   cache: BvhCache,
 ): Promise<Subtree[]> {
   const trees: Subtree[] = [];
@@ -55,6 +57,7 @@ async function findOrBuildTrees(
     missing.map(({ primitives }) => primitives),
     format,
     threads,
+    signal,
   );
   missing.forEach(({ index, primitives }, i) => {
     trees[index] = built[i];
@@ -69,7 +72,7 @@ async function findOrBuildTrees(
  * bits depend on neither the threads nor the cache.
  */
 export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhOptions): Promise<Uint32Array> {
-  const { threads, cache = createBvhCache() } = options;
+  const { cache = createBvhCache() } = options;
   const shape = SHAPES[format];
   const isSolid = input.meshes.map(hasTriangles);
   const instances = input.instances.filter(({ mesh }) => isSolid[mesh]);
@@ -78,7 +81,7 @@ export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhO
     { set: input.world, instanceBoxes: boundInstances(input.meshes, instances, cache) },
     ...usedMeshes.map((mesh) => ({ set: input.meshes[mesh], instanceBoxes: new Float32Array(0) })),
   ];
-  const trees = await findOrBuildTrees(wanted, format, threads, cache);
+  const trees = await findOrBuildTrees(wanted, format, options, cache);
 
   const recordsEnd = instanceRow(instances.length);
   const rowCount = trees.reduce(

@@ -21,19 +21,27 @@ function endWorkers(): void {
   for (const worker of workers.splice(0)) worker.terminate();
 }
 
-async function runInWorkers(trees: Primitives[], format: BvhFormat, workerCount: number): Promise<Outcome[]> {
+async function runInWorkers(
+  trees: Primitives[],
+  format: BvhFormat,
+  workerCount: number,
+  signal?: AbortSignal,
+): Promise<Outcome[]> {
   clearTimeout(idleTimer);
   while (workers.length < workerCount) workers.push(startWorker('bvh'));
   const job = createJob(trees, format, workerCount);
+  const stop = (): void => new TaskQueue(job.queue).close();
+  signal?.addEventListener('abort', stop);
   runningJobs++;
   try {
     return (await Promise.all(workers.slice(0, workerCount).map((worker) => worker.call(job)))).flat();
   } catch (error) {
     // The others would wait for ever for the failed worker's task.
-    new TaskQueue(job.queue).close();
+    stop();
     endWorkers();
     throw error;
   } finally {
+    signal?.removeEventListener('abort', stop);
     if (--runningJobs === 0) {
       idleTimer = setTimeout(endWorkers, IDLE_MILLISECONDS);
       // A browser's timer is a number.
@@ -43,13 +51,20 @@ async function runInWorkers(trees: Primitives[], format: BvhFormat, workerCount:
 }
 
 /** Builds one tree over each set. Workers have all they need by the time this returns its promise. */
-export async function buildTrees(trees: Primitives[], format: BvhFormat, threads: number): Promise<Subtree[]> {
+export async function buildTrees(
+  trees: Primitives[],
+  format: BvhFormat,
+  threads: number,
+  signal?: AbortSignal,
+): Promise<Subtree[]> {
   if (trees.length === 0) return [];
+  signal?.throwIfAborted();
   const total = trees.reduce((sum, tree) => sum + primitiveCount(tree), 0);
   const outcomes =
     threads > 1 && total >= MIN_PRIMITIVES_FOR_WORKERS
-      ? await runInWorkers(trees, format, Math.min(threads, Math.ceil(total / PRIMITIVES_PER_WORKER)))
+      ? await runInWorkers(trees, format, Math.min(threads, Math.ceil(total / PRIMITIVES_PER_WORKER)), signal)
       : runJob(createJob(trees, format, 1));
+  signal?.throwIfAborted();
   outcomes.sort((a, b) => a.ticket - b.ticket);
   const joinCrowns = (ticket: number): Crown => {
     const outcome = outcomes[ticket];

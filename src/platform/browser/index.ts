@@ -37,7 +37,7 @@ export function mayHaveGpu(): boolean {
 
 export async function webGpu(): Promise<GPU> {
   if (mayHaveGpu()) return navigator.gpu;
-  throw new DeviceError({ problem: 'this browser has none' });
+  throw new DeviceError({ problem: 'this page has no WebGPU' });
 }
 
 export function missingGpuRemedy(): string {

@@ -1,21 +1,31 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
+import { DeviceError } from '../errors.ts';
 
 /** Dawn frees its devices when this object is collected, so it lives as long as the process. */
 let instance: Promise<GPU> | undefined;
+
+function refuseSystem(cause: NodeJS.ErrnoException): never {
+  const reason = cause.code?.endsWith('MODULE_NOT_FOUND') ? `${process.platform} ${process.arch}` : cause.message;
+  const problem = `there is no WebGPU binary that loads on this system (${reason.split('\n')[0]})`;
+  const remedy = 'A GPU needs Windows, macOS or Linux with glibc 2.34, on x64 or arm64';
+  throw new DeviceError({ problem, remedy }, { cause });
+}
 
 /** Rejects where the `webgpu` package has no binary for this system. The first call may name the adapter. */
 export function webGpu(adapterName?: string): Promise<GPU> {
   // The kernels index only what the packers have checked. Validation costs milliseconds for each round of indirect
   // launches, which halves the speed of a large GPU, so it is left to the tests.
   const validation = process.env.SPLITRAY_VALIDATE_WEBGPU ? '' : ',skip_validation';
-  instance ??= import('webgpu').then(({ create }) =>
-    create([
-      `enable-dawn-features=disable_robustness,disable_workgroup_init${validation}`,
-      'disable-dawn-features=timestamp_quantization',
-      ...(adapterName ? [`adapter=${adapterName}`] : []),
-    ]),
-  );
+  instance ??= import('webgpu')
+    .catch(refuseSystem)
+    .then(({ create }) =>
+      create([
+        `enable-dawn-features=disable_robustness,disable_workgroup_init${validation}`,
+        'disable-dawn-features=timestamp_quantization',
+        ...(adapterName ? [`adapter=${adapterName}`] : []),
+      ]),
+    );
   return instance;
 }
 

@@ -118,11 +118,14 @@ export async function denoiseTiles(
     const result = slots[STEPS[STEPS.length - 1].slot];
     device.write(slots[INPUT_SLOT], 0, input);
     const [, pixels] = await Promise.all([
-      device.run([
-        transfer(network.encodeInput, STEPS.length, { ...first, result: first.source }, slots[INPUT_SLOT]),
-        ...layers.map(convolve),
-        transfer(network.decodeOutput, STEPS.length + 1, last, result),
-      ]),
+      device.run(
+        [
+          transfer(network.encodeInput, STEPS.length, { ...first, result: first.source }, slots[INPUT_SLOT]),
+          ...layers.map(convolve),
+          transfer(network.decodeOutput, STEPS.length + 1, last, result),
+        ],
+        signal,
+      ),
       device.read(result, 0, PIXEL_BYTES * areaOf(last.result)),
     ]);
     scatterOutput(new Float32Array(pixels), last.result, output, picture.width);
@@ -140,6 +143,7 @@ export async function denoiseTiles(
       running = runTile(layers, input);
     }
     await running;
+    signal?.throwIfAborted();
     return output;
   } finally {
     for (const buffer of [...Object.values(slots), ...uniforms]) buffer?.destroy();
