@@ -27,11 +27,21 @@ const RING = exact({ type: 'disk', innerRadius: 0.5, isReversed: true });
 /** A material that is not used still turns its feature on, so these scenes share their kernels. */
 const shared = (objects) => sceneOf(objects, { materials: [emitter(1, FRONT)] });
 
-eachTracer('exact shapes', (shoot, device) => {
+/** Fresnel's amplitudes, in complex numbers. */
+function metalReflectance(cosine, n, k) {
+  const [real, imaginary] = [n * n - k * k, 2 * n * k];
+  const size = Math.sqrt(Math.hypot(real - 1 + cosine * cosine, imaginary));
+  const angle = Math.atan2(imaginary, real - 1 + cosine * cosine) / 2;
+  const [a, b] = [size * Math.cos(angle), size * Math.sin(angle)];
+  const power = (x, y) => ((x - a) ** 2 + (y - b) ** 2) / ((x + a) ** 2 + (y + b) ** 2);
+  return (power(cosine, 0) + power(real * cosine, imaginary * cosine)) / 2;
+}
+
+eachTracer('exact shapes, conductors and mixes', (shoot, device) => {
   beforeAll(() =>
     shareFeatures(
       device(),
-      'HAS_SHAPES HAS_EMITTERS SAMPLES_EMITTERS HAS_DIRECTIONAL_LAMPS HAS_EMISSIVE_TEXTURES HAS_16_BIT_IMAGES',
+      'HAS_SHAPES HAS_EMITTERS SAMPLES_EMITTERS HAS_DIRECTIONAL_LAMPS HAS_EMISSIVE_TEXTURES HAS_16_BIT_IMAGES HAS_CONDUCTORS HAS_MIXES HAS_THIN_GLASS',
     ),
   );
 
@@ -122,19 +132,7 @@ eachTracer('exact shapes', (shoot, device) => {
       expectNear(rgbOf(picture).slice(0, 2), [Math.atan2(0.4, -0.3) / (2 * Math.PI), v], 0.003);
     }
   });
-});
 
-/** Fresnel's amplitudes, in complex numbers. */
-function metalReflectance(cosine, n, k) {
-  const [real, imaginary] = [n * n - k * k, 2 * n * k];
-  const size = Math.sqrt(Math.hypot(real - 1 + cosine * cosine, imaginary));
-  const angle = Math.atan2(imaginary, real - 1 + cosine * cosine) / 2;
-  const [a, b] = [size * Math.cos(angle), size * Math.sin(angle)];
-  const power = (x, y) => ((x - a) ** 2 + (y - b) ** 2) / ((x + a) ** 2 + (y + b) ** 2);
-  return (power(cosine, 0) + power(real * cosine, imaginary * cosine)) / 2;
-}
-
-eachTracer('conductors and mixes', (shoot) => {
   const conductor = { eta: [0.2, 0.92, 2.87], k: [3.91, 2.45, 3.03] };
   const materials = [
     createMaterial({ conductor, roughness: 0 }),
@@ -142,6 +140,7 @@ eachTracer('conductors and mixes', (shoot) => {
     createMaterial({ mix: { first: 4, second: 5, amount: 0.4 } }),
     lambert([0, 1, 0]),
     lambert([0, 0, 1]),
+    emitter(1, FRONT),
   ];
 
   test.each([1, 0.5, 1 / 7])('a conductor follows Fresnel at a cosine of %f', async (cosine) => {
