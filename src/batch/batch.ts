@@ -1,10 +1,11 @@
 // Renders many models on this machine, and goes on from where an earlier run stopped.
 import { appendFileSync } from 'node:fs';
 import { rm, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { DeviceInfo } from '../devices/device.ts';
 import { exists, sha256Hex } from '../platform/index.ts';
+import { Claims } from './claims.ts';
 import { type BatchRequest, type Listed, listItems, reportFolderOf } from './items.ts';
 import { publishReport } from './publish.ts';
 import {
@@ -21,7 +22,7 @@ import {
   writeRecords,
 } from './records.ts';
 import type { Outcome, Setup } from './task.ts';
-import { type Claim, WarmProcess } from './warm-process.ts';
+import { WarmProcess } from './warm-process.ts';
 
 /** Enough that the process always has a next model to load. */
 const MODELS_IN_HAND = 3;
@@ -74,22 +75,6 @@ export async function findUnfinished(
   return unfinished;
 }
 
-/** Names that differ in the pattern can still meet once views and variants are filled in. */
-function claimer(folder: string, finished: ModelRecord[]): (model: string) => Claim {
-  const keyOf = (file: string): string => resolve(folder, file).normalize().toLowerCase();
-  const owners = new Map<string, string>();
-  for (const record of finished) {
-    if (record.status === 'done') for (const file of record.outputs) owners.set(keyOf(file), record.model);
-  }
-  return (model) => (outputs) => {
-    const taken = outputs.find((file) => (owners.get(keyOf(file)) ?? model) !== model);
-    if (taken)
-      return `${taken}: it would collide with an output of ${owners.get(keyOf(taken))}. Put {path}/ in the pattern.`;
-    for (const file of outputs) owners.set(keyOf(file), model);
-    return undefined;
-  };
-}
-
 /** A process that is killed while it writes leaves its temporary file. */
 async function removeTemporaries(folder: string, leastAgeMs: number): Promise<void> {
   for (const file of await glob('**/.splitray-*.tmp', { cwd: folder, absolute: true, followSymbolicLinks: false })) {
@@ -118,7 +103,8 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
   await rm(receipts, { force: true });
 
   const totals: Totals = { rendered: 0, skipped: items.length - todo.length, failed: 0, flagged: 0 };
-  const claimFor = claimer(folder, recordsOf(all));
+  const claims = new Claims(folder);
+  for (const record of recordsOf(all)) if (record.status === 'done') claims.take(record.model, record.outputs);
   const renderer = new WarmProcess(options.setup, options.timeoutSeconds);
   const stop = (): void => renderer.close(signal?.reason);
   signal?.addEventListener('abort', stop);
@@ -127,7 +113,7 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
     for (const { fault, ...item } of line) {
       const outcome: Outcome = fault
         ? { status: 'failed', reason: 'input', error: fault }
-        : await renderer.run({ item, receipts }, claimFor(item.model));
+        : await renderer.run({ item, receipts }, (outputs) => claims.take(item.model, outputs));
       const record = recordOf(item, outcome);
       appendFileSync(report, `${JSON.stringify(record)}\n`);
       totals[record.status === 'done' ? 'rendered' : 'failed']++;
@@ -148,7 +134,10 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
     renderer.close();
     if (wasCutShort || renderer.restarts > 0)
       await removeTemporaries(folder, shard ? ABANDONED_MILLISECONDS : -Infinity);
-    await publishReport(folder, all);
+    await publishReport(
+      folder,
+      all.map(({ model }) => model),
+    );
   }
   return totals;
 }

@@ -3,6 +3,7 @@ import { appendFile } from 'node:fs/promises';
 import { digestOf } from '../api/checkpointer.ts';
 import { type RunHooks, runJob } from '../api/run.ts';
 import type { Studio } from '../api/studio.ts';
+import { samplingOf } from '../job/sampling.ts';
 import { sceneBounds } from '../scene/bounds.ts';
 import { RangeFilm } from './films.ts';
 import { countsOf, inspectPicture } from './inspect.ts';
@@ -41,8 +42,11 @@ function hooksFor(part: Part | undefined): RunHooks {
 export async function perform(task: Task, loaded: Loaded, loadSeconds: number, turn: Turn): Promise<Rendered> {
   const { item, part, receipts } = task;
   const { studio, setup, onProgress } = turn;
-  const { value: prepared, inputs, outputs } = loaded;
-  const { size, shots, normalization } = prepared.plan;
+  const isWhole = !part || part.kind === 'plan';
+  const { inputs, outputs } = isWhole ? loaded : { inputs: [], outputs: [] };
+  const plan = isWhole ? loaded.value.plan : { ...loaded.value.plan, exposure: part.exposure };
+  const { size, shots, normalization } = plan;
+  const { samples } = samplingOf(item.job, undefined);
   const start = performance.now();
   const device = (await studio.device).info;
   const warnings = new Set(loaded.warnings);
@@ -53,7 +57,7 @@ export async function perform(task: Task, loaded: Loaded, loadSeconds: number, t
     device,
     seconds: Number((loadSeconds + (performance.now() - start) / 1000).toFixed(3)),
     memoryBytes: process.memoryUsage.rss(),
-    ...{ ...size, exposure, ...facts, normalization },
+    ...{ ...size, samples, exposure, ...facts, normalization },
     ...{ warnings: [...warnings], pictureCount: shots.length, pictures, inputs, outputs },
   });
 
@@ -73,9 +77,9 @@ export async function perform(task: Task, loaded: Loaded, loadSeconds: number, t
     studio,
     job,
     { ...setup.options, output: item.output, onProgress, onWarning: (message) => void warnings.add(message) },
-    { load: async () => prepared, keeper: film, onTaken, ...hooksFor(part) },
+    { load: async () => ({ ...loaded.value, plan }), keeper: film, onTaken, ...hooksFor(part) },
   );
-  const exposure = result.pictures[0]?.exposure ?? Number(job.exposure);
+  const exposure = isWhole ? result.pictures[0].exposure : part.exposure;
   if (part?.kind === 'range') await film?.save(part.film, exposure);
   return summary(exposure);
 }

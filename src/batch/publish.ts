@@ -1,19 +1,53 @@
-import { resolve } from 'node:path';
+// Gathers every writer's lines into report.jsonl and the contact sheet.
+import { readdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { exists } from '../platform/index.ts';
-import { type ModelRecord, readRecords, reportFile, writeRecords } from './records.ts';
+import { Claims } from './claims.ts';
+import { type ModelRecord, readRecords, reportFile, workFolder, writeRecords } from './records.ts';
+import { checkWithin } from './roots.ts';
 import { writeSheet } from './sheet.ts';
-import type { Item } from './task.ts';
 
-/**
- * Gathers every writer's lines into report.jsonl and the contact sheet.
- * Of models that are not among `items`, it keeps those that were rendered and still exist.
- */
-export async function publishReport(folder: string, items?: Item[]): Promise<ModelRecord[]> {
-  const listed = items && new Set(items.map(({ model }) => model));
+async function refuseLinksOut(folder: string, roots: string[]): Promise<void> {
+  for (const holder of [folder, workFolder(folder)]) {
+    await checkWithin(roots, holder);
+    for (const entry of await readdir(holder, { withFileTypes: true })) {
+      if (entry.isSymbolicLink() && /\.(jsonl|html)$/.test(entry.name))
+        await checkWithin(roots, join(holder, entry.name));
+    }
+  }
+}
+
+/** Shards and workers do not see each other's outputs until now. */
+function checkClaim(record: ModelRecord, claims: Claims): ModelRecord {
+  const { model, scene, settings, finishedAt } = record;
+  const error = record.status === 'done' && claims.take(model, record.outputs);
+  return error ? { model, status: 'failed', scene, reason: 'input', error, settings, finishedAt } : record;
+}
+
+/** Of models that are not listed, the report keeps those that still exist and still have their outputs to themselves. */
+export async function publishReport(
+  folder: string,
+  listed: string[],
+  { failures = [], roots }: { failures?: ModelRecord[]; roots?: string[] } = {},
+): Promise<ModelRecord[]> {
+  if (roots) await refuseLinksOut(folder, roots);
+  const found = await readRecords(folder);
+  for (const record of failures) found.set(record.model, record);
+  const claims = new Claims(folder);
   const records: ModelRecord[] = [];
-  for (const record of (await readRecords(folder)).values()) {
-    const isListed = listed?.has(record.model) ?? true;
-    if (isListed || (record.status === 'done' && (await exists(resolve(folder, record.scene))))) records.push(record);
+  for (const model of listed) {
+    const record = found.get(model);
+    if (record) records.push(checkClaim(record, claims));
+    found.delete(model);
+  }
+  for (const record of found.values()) {
+    const scene = resolve(folder, record.scene);
+    // A scene that must not be looked for is taken to exist.
+    const isThere = await checkWithin(roots, scene).then(
+      () => exists(scene),
+      () => true,
+    );
+    if (isThere && checkClaim(record, claims).status === 'done') records.push(record);
   }
   records.sort((a, b) => (a.model < b.model ? -1 : 1));
   await writeRecords(reportFile(folder), records);

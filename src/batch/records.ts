@@ -24,7 +24,7 @@ export interface Receipt {
 }
 
 export const reportFile = (folder: string): string => join(folder, 'report.jsonl');
-/** Holds the lines of shards and workers, which must not share a file, and other work in progress. */
+/** Holds the lines of shards and farms, whose writers must not share a file, and other work in progress. */
 export const workFolder = (folder: string): string => join(folder, '.splitray');
 export const partFile = (folder: string, writer: string): string => join(workFolder(folder), `${writer}.report.jsonl`);
 
@@ -37,7 +37,7 @@ export async function makeWorkFolder(folder: string): Promise<void> {
   });
 }
 
-export function recordOf({ model, settings, job, folder }: Item, outcome: Outcome): ModelRecord {
+export function recordOf({ model, settings, job, folder }: Omit<Item, 'output'>, outcome: Outcome): ModelRecord {
   const near = (path: string): string => relative(folder, path).split(sep).join('/');
   const head = { model, status: outcome.status, scene: near(job.scene) };
   const tail = { settings, finishedAt: new Date().toISOString() };
@@ -87,7 +87,7 @@ export async function readRecords(folder: string): Promise<Map<string, ModelReco
   const records = new Map<string, ModelRecord>();
   for (const file of [reportFile(folder), ...parts]) {
     for await (const record of readLines(file)) {
-      if (!isRecord(record) || record.finishedAt < (records.get(record.model)?.finishedAt ?? '')) continue;
+      if (!isRecord(record) || record.finishedAt <= (records.get(record.model)?.finishedAt ?? '')) continue;
       records.set(record.model, record);
     }
   }

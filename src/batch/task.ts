@@ -30,11 +30,17 @@ export interface Item {
   folder: string;
 }
 
+/** One of a job's pictures, at the exposure that the plan has settled for all of them. */
+export interface PictureOfJob {
+  picture: number;
+  exposure: number;
+}
+
 export type Part =
   | { kind: 'plan' }
   /** With `films`, its samples are in those files already. */
-  | { kind: 'picture'; picture: number; films?: string[] }
-  | { kind: 'range'; picture: number; firstSample: number; endSample: number; film: string };
+  | ({ kind: 'picture'; films?: string[] } & PictureOfJob)
+  | ({ kind: 'range'; firstSample: number; endSample: number; film: string } & PictureOfJob);
 
 export interface Task {
   item: Item;
@@ -72,6 +78,7 @@ export interface Rendered {
   memoryBytes: number;
   width: number;
   height: number;
+  samples: number;
   exposure: number;
   bounds?: Bounds;
   normalization?: Normalization;
@@ -80,6 +87,7 @@ export interface Rendered {
   /** Of the whole job, whichever part was rendered. */
   pictureCount: number;
   pictures: (Inspection & { file: string })[];
+  /** A picture or a range leaves these to its plan. */
   inputs: InputStamp[];
   outputs: string[];
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Shard } from '../batch/batch.ts';
+import type { Shard, Totals } from '../batch/batch.ts';
 import type { BatchRequest } from '../batch/items.ts';
 import type { ModelRecord } from '../batch/records.ts';
 import type { Setup } from '../batch/task.ts';
@@ -49,8 +49,16 @@ export function requestOf(inputs: string[], flags: RenderFlags): BatchRequest {
   return { inputs, output: flags.output, defaults: applyFlags({ scene: '.' }, flags) };
 }
 
-export function sayFailure(record: ModelRecord): void {
-  if (record.status === 'failed') say(`splitray: ${record.model} failed: ${record.error}`);
+export function sayFailure(record: ModelRecord | undefined): void {
+  if (record?.status === 'failed') say(`splitray: ${record.model} failed: ${record.error}`);
+}
+
+/** Also sets the exit status. */
+export function sayTotals({ rendered, skipped, failed, flagged }: Totals, quiet?: boolean): void {
+  const time = formatDuration(process.uptime());
+  if (!quiet || failed)
+    say(`Rendered ${rendered} (${flagged} flagged), skipped ${skipped}, failed ${failed}, in ${time}.`);
+  process.exitCode = failed ? EXIT.failed : EXIT.done;
 }
 
 /** Aborts on Ctrl-C, and on the signal that schedulers send. */
@@ -78,7 +86,7 @@ async function batchCommand(inputs: string[], flags: ProcessFlags & { shard?: st
       void bar.update({ fraction: finished / count, picture: Math.min(finished, count - 1), pictureCount: count });
   };
   try {
-    const { rendered, skipped, failed, flagged } = await runBatch(request, {
+    const totals = await runBatch(request, {
       ...options,
       signal,
       onStart(device, models) {
@@ -92,10 +100,7 @@ async function batchCommand(inputs: string[], flags: ProcessFlags & { shard?: st
         show();
       },
     }).finally(() => bar.stop());
-    const time = formatDuration(process.uptime());
-    if (!flags.quiet || failed)
-      say(`Rendered ${rendered} (${flagged} flagged), skipped ${skipped}, failed ${failed}, in ${time}.`);
-    process.exitCode = failed ? EXIT.failed : EXIT.done;
+    sayTotals(totals, flags.quiet);
   } catch (error) {
     if (!signal.aborted) throw error;
     say('Interrupted. Run the same command to go on.');

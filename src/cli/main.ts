@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, listDevices, SplitrayError } from '../api/index.ts';
 import { addBatchCommand } from './batch.ts';
+import { addFarmCommand } from './farm.ts';
 import { foldSwitchValues } from './flags.ts';
 import { addRenderCommand } from './render.ts';
 import { describeDevice, EXIT, say } from './report.ts';
@@ -36,6 +37,7 @@ const program = new Command('splitray')
   });
 addRenderCommand(program);
 addBatchCommand(program);
+addFarmCommand(program);
 program
   .command('devices')
   .description('list what can render here, and say what a GPU lacks')

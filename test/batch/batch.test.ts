@@ -135,7 +135,7 @@ test('a pattern names the pictures, and one model cannot take the name of anothe
     ['a-b/c-000', 'a-b/c-001', 'a/b-c-000', 'a/b-c-001', 'a/d-000', 'a/d-001'].map((name) => `${name}.jpg`),
   );
   const { status, stderr } = await batch('kinds', '-o', 'clash/{path}-{variant}.png', '--variant', 'all');
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/a-b-c\.png: it would collide.*\n.*failed 1/s)]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/a-b-c\.png: it collides.*\n.*failed 1/s)]);
 });
 
 test.each([

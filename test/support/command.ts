@@ -29,7 +29,7 @@ export function launch(program, args, options = {}) {
 export const launchSplitray = (cwd, args, env = {}) =>
   launch(process.execPath, [CLI, ...args], { cwd, env: { ...process.env, ...env } });
 
-export const until = (condition) => vi.waitUntil(condition, { timeout: 150_000, interval: 10 });
+export const until = (condition) => vi.waitUntil(condition, { timeout: 90_000, interval: 10 });
 
 /** Its whole lines so far. */
 export function reportIn(folder) {
