@@ -8,6 +8,7 @@ import { type Job, readJob, render } from '../src/api/index.ts';
 const REFERENCE_SAMPLES = 512;
 const EVEN_SAMPLES = [32, 128];
 const MOST_SAMPLES = 1024;
+const REPEATS = 3;
 
 const [file, width = '320', height = '180', ...thresholds] = process.argv.slice(2);
 const base: Job = { ...(await readJob(file)), width: Number(width), height: Number(height), denoise: false };
@@ -46,26 +47,27 @@ const [first, second] = [
 const squaredError = ({ values }: Run): number =>
   values.reduce((sum, x, at) => sum + (x - first.values[at]) * (x - second.values[at]), 0) / values.length;
 
-function report(title: string, result: Run, note = ''): void {
+function describe(result: Run): string {
   const error = Math.sqrt(squaredError(result)).toFixed(5);
-  console.log(
-    `${title}: ${result.samples.toFixed(1)} samples, ${result.cpuSeconds.toFixed(2)} s, RMS error ${error}${note}`,
-  );
+  return `${result.samples.toFixed(1)} samples, ${result.cpuSeconds.toFixed(2)} s, RMS error ${error}`;
 }
 
-const even: Run[] = [];
-for (const samples of EVEN_SAMPLES) even.push(await run({ samples }));
-for (const result of even) report('even', result);
-// Even sampling's time as a power of its error, through the two runs.
-const [few, many] = even;
-const power = Math.log(many.cpuSeconds / few.cpuSeconds) / Math.log(squaredError(many) / squaredError(few));
-for (const noiseThreshold of (thresholds.length > 0 ? thresholds : [0.02, 0.01]).map(Number)) {
-  const result = await run({ samples: MOST_SAMPLES, noiseThreshold });
-  const evenSeconds = many.cpuSeconds * (squaredError(result) / squaredError(many)) ** power;
-  report(
-    `threshold ${noiseThreshold}`,
-    result,
-    `: ${Math.round((100 * result.cpuSeconds) / evenSeconds)}% of even sampling's time`,
-  );
+// Even sampling's count as a power of its error, through two runs.
+const [few, many] = [await run({ samples: EVEN_SAMPLES[0] }), await run({ samples: EVEN_SAMPLES[1] })];
+const power = Math.log(many.samples / few.samples) / Math.log(squaredError(many) / squaredError(few));
+const effort = (from: Run, to: Run): number => (squaredError(to) / squaredError(from)) ** power;
+const fastest = (runs: Run[]): Run => runs.reduce((a, b) => (a.cpuSeconds < b.cpuSeconds ? a : b));
+
+for (const noiseThreshold of (thresholds.length > 0 ? thresholds : [0.01, 0.005]).map(Number)) {
+  const [adaptiveRuns, evenRuns]: Run[][] = [[], []];
+  // They take turns, so that a machine whose speed drifts treats them alike.
+  for (let repeat = 0; repeat < REPEATS; repeat++) {
+    adaptiveRuns.push(await run({ samples: MOST_SAMPLES, noiseThreshold }));
+    evenRuns.push(await run({ samples: 8 * Math.ceil((many.samples * effort(many, adaptiveRuns[0])) / 8) }));
+  }
+  const [adaptive, even] = [fastest(adaptiveRuns), fastest(evenRuns)];
+  const share = adaptive.cpuSeconds / (even.cpuSeconds * effort(even, adaptive));
+  console.log(`threshold ${noiseThreshold}: ${Math.round(100 * share)}% of even sampling's time at equal error`);
+  console.log(`  adaptive: ${describe(adaptive)}\n  even: ${describe(even)}`);
 }
 rmSync(folder, { recursive: true });

@@ -10,7 +10,7 @@ import { LAYERED_FILM_WORDS } from '../kernels/generated/layouts.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { exists, readBytes, sha256Hex, writeAtomically } from '../platform/index.ts';
 import type { Rectangle } from '../render/plan.ts';
-import { sampleCountsOf } from '../render/sampling.ts';
+import { sampleCountsOf, wakePixels } from '../render/sampling.ts';
 import type { FilmKeeper } from '../render/tracer.ts';
 
 const DEFAULT_INTERVAL_SECONDS = 30;
@@ -41,15 +41,25 @@ export function digestOf(value: object): string {
   return sha256Hex(JSON.stringify(value, sorted));
 }
 
+function samplingFor({ job, output }: CheckpointRequest): ReturnType<typeof samplingOf> {
+  return samplingOf(job, isLinear(output.encoding) ? undefined : 1);
+}
+
 /** Files count by their contents and not by their paths, so that a job may move. */
-function identityOf({ job, output, plan, inputDigests }: CheckpointRequest): Identity {
+function identityOf(request: CheckpointRequest): Identity {
+  const { job, output, plan, inputDigests } = request;
+  const sampling = samplingFor(request);
   const pathless = {
     ...job,
     ...plan.size,
     ...{ $schema: undefined, version: undefined, scene: undefined },
     environment: job.environment && { ...job.environment, file: undefined },
     cameras: Array.isArray(job.cameras) ? job.cameras : undefined,
-    ...samplingOf(job, isLinear(output.encoding) ? undefined : 1),
+    ...sampling,
+    // Its default follows the samples, which are free to change.
+    noiseThreshold: sampling.noiseThreshold > 0 ? job.noiseThreshold : 0,
+    // Only adaptive sampling lets it reach the film.
+    whiteRadiance: sampling.noiseThreshold > 0 ? sampling.whiteRadiance : undefined,
   };
   const ignored = [...AFTER_THE_FILM, 'timeLimitSeconds'].map((name) => [name, undefined]);
   return {
@@ -87,7 +97,7 @@ export class Checkpointer {
 
   /** Refuses a file that is there but cannot be gone on from. */
   static async open(request: CheckpointRequest, warn: Warn): Promise<Checkpointer> {
-    const { file, job, plan } = request;
+    const { file, plan } = request;
     const { width, height } = plan.size;
     if (width * height > MAX_FILM_PIXELS) {
       const problem = `a checkpoint holds at most ${MAX_FILM_PIXELS} pixels, and the picture is ${width}x${height}`;
@@ -98,7 +108,9 @@ export class Checkpointer {
     const found = decodeCheckpoint(await readBytes(file), file);
     refuseForeign(found, checkpointer.#identity, request);
     const most = sampleCountsOf(found.film, found.pixelWords).at(-1) ?? 0;
-    if (most > samplingOf(job, undefined).samples) {
+    const { samples, noiseThreshold } = samplingFor(request);
+    if (noiseThreshold < (found.noiseThreshold ?? 0)) wakePixels(found.film, found.pixelWords);
+    if (most > samples) {
       warn(`${file} holds up to ${most} samples a pixel, more than were asked for. The picture has them all.`);
     }
     checkpointer.#found = found;
@@ -122,6 +134,7 @@ export class Checkpointer {
     const { file, plan, intervalSeconds = DEFAULT_INTERVAL_SECONDS } = this.#request;
     const { width, height } = plan.size;
     const found = this.#found?.picture === picture ? this.#found : undefined;
+    const { noiseThreshold } = samplingFor(this.#request);
     let state: Checkpoint;
     const rowsOf = ({ x, y, ...size }: Rectangle): Uint32Array[] =>
       Array.from({ length: size.height }, (_, row) => {
@@ -136,7 +149,7 @@ export class Checkpointer {
           throw new InputError({ file, problem: 'the checkpoint is damaged: its film is of another kind' });
         }
         const film = state?.film ?? found?.film ?? new Uint32Array(width * height * pixelWords);
-        state = { ...this.#identity, picture, exposure, width, height, pixelWords, film };
+        state = { ...this.#identity, picture, exposure, noiseThreshold, width, height, pixelWords, film };
         const words = new Uint32Array(tile.width * tile.height * pixelWords);
         for (const [index, row] of rowsOf(tile).entries()) words.set(row, index * row.length);
         return words;

@@ -18,6 +18,8 @@ const headerSchema = z.object({
   /** The one of the job's pictures that the film belongs to. Those before it have been written. */
   picture: count,
   exposure: z.number().check(z.gte(-256), z.lte(256)),
+  /** The one at which pixels have stopped. */
+  noiseThreshold: z.optional(z.number()),
   width: count,
   height: count,
   pixelWords: z.int().check(z.gte(1)),

@@ -138,7 +138,7 @@ export interface Job {
   filter?: 'box' | 'gaussian';
   /** Limits the indirect light that a path may bring, against fireflies. 0 is off. */
   clamp?: number;
-  /** A pixel stops sampling once its noise is below this. 0 is off. */
+  /** Lets pixels with little noise stop early; half as much gives them about twice the samples. 0 is off. */
   noiseThreshold?: number;
   /** Seconds of tracing for each picture. */
   timeLimit?: number;

@@ -22,6 +22,8 @@ struct Frame {
   // Film units for a radiance of 1: a power of two.
   filmScale: f32,
   typicalRadiance: f32,
+  // What the exposure brings to 1; 0 for a picture of radiance, which is not tone-mapped.
+  whiteRadiance: f32,
   noiseThreshold: f32,
   seed: u32,
   maxBounces: u32,

@@ -47,6 +47,7 @@ export function encodeFrame(
     clampRadiance: settings.clamp,
     filmScale: filmScale(scene),
     typicalRadiance: Math.max(scene.typicalRadiance, 1e-20),
+    whiteRadiance: settings.whiteRadiance ?? 0,
     noiseThreshold: range.measuredSamples === undefined ? 0 : settings.noiseThreshold,
     seed: settings.seed,
     maxBounces: settings.maxBounces,

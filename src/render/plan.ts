@@ -14,7 +14,7 @@ const MAX_SAMPLES_IN_FLIGHT = 32;
 const MAX_TILE_SIDE = 32_768;
 const MAX_TILE_PIXELS = 2 ** 24;
 /** Noise is first measured here, and first judged at the next step. */
-const FIRST_NOISE_CHECK = 8;
+const FIRST_NOISE_CHECK = 4;
 
 export interface PlanRequest {
   width: number;
@@ -103,10 +103,10 @@ export function planLaunches(request: PlanRequest): LaunchPlan {
   return { poolSize, tiles, tilePixels: tiles[0].width * tiles[0].height };
 }
 
-/** 8, 16, 24, 32, 48, 64, 96, ...: counts at which the sampler is well stratified. */
+/** 4, 8, 16, 24, 32, 48, 64, 96, ...: counts at which the sampler is well stratified. */
 function noiseCheckAfter(samples: number): number {
   if (samples < FIRST_NOISE_CHECK) return FIRST_NOISE_CHECK;
-  const step = Math.max(FIRST_NOISE_CHECK, 2 ** (30 - Math.clz32(samples)));
+  const step = Math.max(2 * FIRST_NOISE_CHECK, 2 ** (30 - Math.clz32(samples)));
   return floorTo(samples, step) + step;
 }
 

@@ -1,5 +1,5 @@
 // Takes a tile through its ranges of samples.
-import { FILM_SAMPLE_COUNT } from '../kernels/generated/layouts.ts';
+import { FILM_SAMPLE_COUNT, FILM_STOPPED } from '../kernels/generated/layouts.ts';
 import type { PackedScene } from '../pack/scene-store.ts';
 import { encodeFrame } from './frame.ts';
 import { nextRange, type Rectangle } from './plan.ts';
@@ -36,6 +36,11 @@ export function sampleCountsOf(film: Uint32Array, filmWords: number): number[] {
   const counts = new Set<number>();
   for (let word = 0; word < film.length; word += filmWords) counts.add(film[word] & FILM_SAMPLE_COUNT);
   return [...counts].sort((a, b) => a - b);
+}
+
+/** Lets adaptive sampling judge again the pixels that it has stopped. */
+export function wakePixels(film: Uint32Array, filmWords: number): void {
+  for (let word = 1; word < film.length; word += filmWords) film[word] &= ~FILM_STOPPED;
 }
 
 /** Samples a tile until it is done, the signal comes or the deadline passes. Gives the sample count that it reached. */

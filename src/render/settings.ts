@@ -18,6 +18,8 @@ export interface TraceSettings {
   clamp: number;
   /** 0 turns adaptive sampling off. */
   noiseThreshold: number;
+  /** What the exposure brings to 1, for a picture that will be tone-mapped. */
+  whiteRadiance?: number;
   /** The environment lights the scene but is not seen, and alpha is coverage. */
   transparent: boolean;
   /** For the path pool and the film. */

@@ -55,7 +55,7 @@ describe('going on', async () => {
     const options = { output: path('more.exr'), checkpoint: path('more.ckpt') };
     const [first] = pathsOf(await render({ ...JOB, samples: 27 }, { ...options, ...CPU }));
     const { film, pixelWords } = saved('more.ckpt');
-    // Adaptive sampling has stopped some blocks.
+    // Adaptive sampling has stopped some pixels.
     expect(sampleCountsOf(film, pixelWords).length).toBeGreaterThan(1);
     const [second] = pathsOf(await render(JOB, { ...options, ...TILED }));
     expect([isSame('more.exr', 'straight.exr'), first + second]).toEqual([true, straightPaths]);
@@ -67,6 +67,16 @@ describe('going on', async () => {
     expect(isSame('cut.exr', 'straight.exr')).toBe(false);
     await render(JOB, { ...options, ...CPU });
     expect(isSame('cut.exr', 'straight.exr')).toBe(true);
+  });
+
+  test('to more samples of a PNG takes up the pixels that had stopped', async () => {
+    const job = { scene: box, width: 24, height: 24, denoise: false };
+    const options = { output: path('finer.png'), checkpoint: path('finer.ckpt'), ...CPU };
+    const [straight] = pathsOf(await render({ ...job, samples: 1024 }, { output: path('fine.png'), ...CPU }));
+    const [first] = pathsOf(await render(job, options));
+    const [second] = pathsOf(await render({ ...job, samples: 1024 }, options));
+    expect(straight).toBeGreaterThan(2 * first);
+    expect(Math.abs((first + second) / straight - 1)).toBeLessThan(0.1);
   });
 
   test('to fewer samples keeps them all, and says so', async () => {

@@ -1,6 +1,6 @@
 // The film: for each pixel of the tile, sums in 64-bit fixed point, which come out the same in any order.
 //   word 0   the sample count, and in its top byte a bit for each channel that has overflowed
-//   word 1   the brightness when the noise was last measured
+//   word 1   what adaptive sampling last measured (noise.wesl)
 //   then     the low and high word of each channel: red, green, blue, and, if the picture needs them,
 //            the background that shows, the light on the shadow floor, and the part of that light which is blocked
 import package::frame::frame;
@@ -16,6 +16,7 @@ const LAYERED_FILM_WORDS = 14u;
 const BACKGROUND_CHANNEL = 3u;
 // Film units for a background that shows in full.
 const BACKGROUND_SCALE = 16777216.0;
+const DISPLAY_GAMMA = 2.2;
 
 fn filmRecord(pixel: u32) -> u32 {
   return pixel * select(PLAIN_FILM_WORDS, LAYERED_FILM_WORDS, IS_TRANSPARENT || HAS_GROUND);
@@ -64,6 +65,16 @@ fn channelSum(record: u32, channel: u32) -> f32 {
   return select(sum, 0x1p64f, (atomicLoad(&film[record]) & (0x1000000u << channel)) != 0u);
 }
 
+// Whatever shows a PNG blends it after the display's gamma, not as light. Left as it is, the shadow would be far too
+// dark there, and the model would have a bright rim where its edge shares a pixel with it.
+fn withDisplayShadow(radiance: vec3f, coverage: f32, blocked: f32) -> vec4f {
+  let shadow = saturate(1.0 - pow(max(1.0 - blocked, 1e-12), 1.0 / DISPLAY_GAMMA));
+  let alpha = saturate(mix(shadow, 1.0, coverage));
+  // Light that comes with no coverage, from a lamp's glint on glass or from haze, is left as it is.
+  let share = select(coverage / max(alpha, 1e-12), 1.0, coverage <= 0.0);
+  return vec4f(radiance * pow(max(share, 1e-12), DISPLAY_GAMMA - 1.0), select(alpha, 1.0, coverage >= 1.0));
+}
+
 // Premultiplied. A pixel without samples is 0.
 fn meanColor(record: u32) -> vec4f {
   let count = f32(sampleCount(record));
@@ -73,7 +84,8 @@ fn meanColor(record: u32) -> vec4f {
   let shown = channelSum(record, BACKGROUND_CHANNEL) / BACKGROUND_SCALE;
   // Division need not be exact on a GPU, and a clear pixel must be exactly clear.
   let background = select(shown / count, 1.0, shown >= count);
-  let shadow = background * channelSum(record, BACKGROUND_CHANNEL + 2u) / max(channelSum(record, BACKGROUND_CHANNEL + 1u), 1.0);
-  if (IS_TRANSPARENT) { return vec4f(radiance, saturate(1.0 - background + shadow)); }
-  return vec4f(radiance * saturate(1.0 - shadow), 1.0);
+  let blocked = saturate(channelSum(record, BACKGROUND_CHANNEL + 2u) / max(channelSum(record, BACKGROUND_CHANNEL + 1u), 1.0));
+  if (!IS_TRANSPARENT) { return vec4f(radiance * saturate(1.0 - background * blocked), 1.0); }
+  if (frame.whiteRadiance > 0.0 && blocked > 0.0) { return withDisplayShadow(radiance, 1.0 - background, blocked); }
+  return vec4f(radiance, saturate(1.0 - background + background * blocked));
 }

@@ -1,16 +1,17 @@
-// The shadow floor. It is not in the BVH and lights nothing: a camera ray that misses the model and meets the floor
-// measures the light that falls there, and how much of it the model blocks.
+// The shadow floor. It is not in the BVH and lights nothing: a camera ray that misses the model, or passes through
+// its clear glass, and meets the floor measures the light that falls there, and how much of it the model blocks.
 // Reads queue:  misses
 // Writes queue: shadows
-// Path state:   reads origin, direction, identity; writes extra, the shadow ray
+// Path state:   reads origin, direction, throughput, identity; writes extra, the shadow ray
+import package::film::record::IS_TRANSPARENT;
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::FAR_AWAY;
 import package::geometry::surface::{Surface, SurfacePoint};
 import package::lights::direct::{areaLampRadiance, escapedRadiance, makeReceiver, sampleDirect};
 import package::materials::bsdf::{bsdfSample, makeBsdf};
 import package::paths::state::{
-  FIELD_DIRECTION, FIELD_EXTRA, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, PATH_BOUNCES, PATH_FROM_GROUND,
-  loadFlags, loadSampler, loadVector, storeFloats, storeVector
+  FIELD_DIRECTION, FIELD_EXTRA, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, FIELD_THROUGHPUT,
+  PATH_BOUNCES, PATH_FROM_GROUND, PATH_SEE_THROUGH, loadFlags, loadSampler, loadVector, storeFloats, storeVector
 };
 import package::queues::queues::{MISS_QUEUE, NO_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, enqueue, queueLength, queuedPath};
 import package::sampling::sampler::sample4;
@@ -20,7 +21,10 @@ fn lightFloor(path: u32) -> bool {
   let direction = loadVector(path, FIELD_DIRECTION);
   let origin = loadVector(path, FIELD_ORIGIN);
   let height = origin.y - frame.groundCenter.y;
-  if ((loadFlags(path) & PATH_BOUNCES) != 0u || direction.y > -1e-6 || height <= 0.0) { return false; }
+  let flags = loadFlags(path);
+  let bounce = flags & PATH_BOUNCES;
+  let showsBackground = bounce == 0u || (IS_TRANSPARENT && (flags & PATH_SEE_THROUGH) != 0u);
+  if (!showsBackground || direction.y > -1e-6 || height <= 0.0) { return false; }
   let onFloor = (origin - direction * (height / direction.y)).xz;
   let fade = 1.0 - smoothstep(frame.groundFade.x, frame.groundFade.y, distance(onFloor, frame.groundCenter.xz));
   if (fade <= 0.0) { return false; }
@@ -31,8 +35,8 @@ fn lightFloor(path: u32) -> bool {
   let bsdf = makeBsdf(Surface(point, position, up, up, vec4f(0.0), 0.0), -direction, vec2u(0u));
   let receiver = makeReceiver(position, bsdf, 0u);
   let state = loadSampler(path);
-  let direct = sampleDirect(receiver, bsdf, state, 0u);
-  let u = sample4(state, 1u);
+  let direct = sampleDirect(receiver, bsdf, state, bounce);
+  let u = sample4(state, 1u + 4u * bounce);
   let scattered = bsdfSample(bsdf, u.xyz);
   let found = escapedRadiance(receiver, scattered.wiWorld, scattered.pdfSolidAngle)
     + areaLampRadiance(receiver, scattered.wiWorld, FAR_AWAY, scattered.pdfSolidAngle);
@@ -40,10 +44,12 @@ fn lightFloor(path: u32) -> bool {
   let sampled = dot(direct.radiance, vec3f(1.0));
   let light = sampled + dot(scattered.weight * found, vec3f(1.0));
   let testsLight = u.w * light < sampled;
-  storeFloats(path, FIELD_EXTRA, vec4f(0.0, 0.0, light, light * fade));
+  let throughput = loadVector(path, FIELD_THROUGHPUT);
+  let seen = light * min(throughput.x, min(throughput.y, throughput.z));
+  storeFloats(path, FIELD_EXTRA, vec4f(0.0, 0.0, seen, seen * fade));
   storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(position, select(FAR_AWAY, direct.distance, testsLight)));
   storeVector(path, FIELD_SHADOW_DIRECTION, select(scattered.wiWorld, direct.wiWorld, testsLight), PATH_FROM_GROUND);
-  return light > 0.0;
+  return seen > 0.0;
 }
 
 @compute @workgroup_size(STAGE_WORKGROUP)
