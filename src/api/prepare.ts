@@ -40,6 +40,8 @@ async function readSources(
       allowOutside,
       limits,
       maxTextureSize: job.maxTextureSize,
+      up: job.up,
+      smooth: job.smooth,
     }),
     job.environment?.file ? mapReader(job.environment.file, warn, limits) : undefined,
     typeof job.cameras === 'string' ? readTransforms(job.cameras, warn) : undefined,

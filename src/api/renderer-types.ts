@@ -37,7 +37,7 @@ export type SceneSource = FileSource | FileSet | GltfDocument | SceneData;
 
 export interface LoadOptions
   extends Abortable,
-    Pick<Job, 'maxTextureSize'>,
+    Pick<Job, 'maxTextureSize' | 'up' | 'smooth'>,
     Pick<RenderOptions, 'allowMissing' | 'allowNetwork' | 'allowOutside' | 'limits'> {}
 
 /** What a scene holds. The lists are of names; `bounds` and the last three are of its default scene at time 0. */
@@ -64,7 +64,7 @@ export interface SceneEdit {
 }
 
 type ManyPictures = 'frames' | 'fps' | 'turntable' | 'views' | 'cameras';
-type AboutFiles = 'version' | 'scene' | 'maxTextureSize' | 'bitDepth' | 'quality';
+type AboutFiles = 'version' | 'scene' | 'maxTextureSize' | 'up' | 'smooth' | 'bitDepth' | 'quality';
 
 /** The fields of a job that describe one picture. With a `scene` they are the job that writes the same picture as a PNG. */
 export interface PictureSettings extends Omit<Job, ManyPictures | AboutFiles | 'variant'> {

@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
-import { SCENE_EXTENSIONS } from '../formats/model.ts';
+import { SCENE_EXTENSIONS } from '../formats/readers.ts';
 import { checkJob, overrideJob } from '../job/check.ts';
 import type { Job } from '../job/job.ts';
 import { readJob } from '../job/read.ts';

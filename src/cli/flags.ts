@@ -82,6 +82,8 @@ const GROUPS = {
     animation: ['name|index', 'play only this one'],
     time: ['seconds', 'into the animation'],
     normalize: ['', 'fit the model into a unit cube'],
+    up: ['axis', "y (default) or z: the file's axis that points up"],
+    smooth: ['degrees', 'OBJ, PLY, STL: smooth the edges that bend less; 0 is flat'],
     maxTextureSize: ['pixels', 'shrink larger textures'],
     backfaces: ['mode', 'cull (default) or show'],
   },

@@ -1,7 +1,8 @@
 import { InputError, type Warn } from '../platform/errors.ts';
-import { extname } from '../platform/index.ts';
+import { readBeside, readBytes } from '../platform/index.ts';
 import type { Limits } from '../scene/limits.ts';
 import type { Scene } from '../scene/scene.ts';
+import { adjustModel, OTHER_FORMATS, readOtherFormat, SCENE_EXTENSIONS, type SceneFiles } from './readers.ts';
 
 export interface ReadOptions {
   warn: Warn;
@@ -13,6 +14,10 @@ export interface ReadOptions {
   allowOutside?: boolean;
   /** Shrink textures whose longer side has more texels than this. */
   maxTextureSize?: number;
+  /** The file's axis that points up. */
+  up?: 'y' | 'z';
+  /** Faces of an OBJ, PLY or STL file that meet at less than this many degrees are shaded as one surface. */
+  smooth?: number;
   /** Those that are left out have their defaults. */
   limits?: Partial<Limits>;
   /** A reader shows it every file that it reads, before changing a byte. Checkpoints depend on that. */
@@ -44,16 +49,24 @@ export interface Model {
   pose(options?: PoseOptions): Scene;
 }
 
-type Reader = (path: string, options: ReadOptions) => Promise<Model>;
+function filesOnDisk(name: string, options: ReadOptions): SceneFiles {
+  return {
+    name,
+    async read(path) {
+      const bytes = await (path === undefined ? readBytes(name) : readBeside(name, path, options));
+      options.onFile?.(bytes);
+      return bytes;
+    },
+  };
+}
 
-const readGltf: Reader = async (path, options) => (await import('./gltf/read.ts')).readGltf(path, options);
-const READERS: Record<string, Reader> = { '.gltf': readGltf, '.glb': readGltf };
-
-export const SCENE_EXTENSIONS = Object.keys(READERS);
+async function readAsItIs(path: string, options: ReadOptions): Promise<Model> {
+  if (/\.(glb|gltf)$/i.test(path)) return (await import('./gltf/read.ts')).readGltf(path, options);
+  if (OTHER_FORMATS.test(path)) return readOtherFormat(filesOnDisk(path, options), options);
+  const remedy = `Name a file that ends in ${SCENE_EXTENSIONS.join(', ')}`;
+  throw new InputError({ file: path, problem: 'this is not a kind of scene that splitray reads', remedy });
+}
 
 export async function readModel(path: string, options: ReadOptions): Promise<Model> {
-  const reader = READERS[extname(path).toLowerCase()];
-  if (reader) return reader(path, options);
-  const remedy = `Name a file that ends in ${Object.keys(READERS).join(' or ')}`;
-  throw new InputError({ file: path, problem: 'this is not a kind of scene that splitray reads', remedy });
+  return adjustModel(await readAsItIs(path, options), path, options);
 }

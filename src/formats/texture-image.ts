@@ -29,21 +29,27 @@ function shrink(texels: Texels, fromWidth: number, fromHeight: number, width: nu
   return small;
 }
 
-/** Reads an image's header. `file` is the scene that uses it; its longer side is brought down to `maxSize`. */
+interface Opening {
+  /** The scene that uses it. */
+  file: string;
+  name: string;
+  /** Its longer side is brought down to this. */
+  maxSize?: number;
+  limits?: Partial<Limits>;
+  /** For a format that the host does not read. */
+  open?(bytes: Uint8Array): Promise<Omit<TextureImage, 'name'>>;
+}
+
+/** Reads an image's header. */
 export async function openTextureImage(
   bytes: Uint8Array,
-  {
-    file,
-    name,
-    maxSize = Infinity,
-    limits,
-  }: { file: string; name: string; maxSize?: number; limits?: Partial<Limits> },
+  { file, name, maxSize = Infinity, limits, open = openImage }: Opening,
 ): Promise<TextureImage> {
   const fail = (remedy: string) => (cause: Error) => {
     const problem = `the image cannot be decoded (${cause.message.trim().split('\n')[0]})`;
     throw new InputError({ file, place: name, problem, remedy }, { cause });
   };
-  const image = await openImage(bytes).catch(fail('Save it again, or pass --allow-missing to render without it'));
+  const image = await open(bytes).catch(fail('Save it again, or pass --allow-missing to render without it'));
   checkPixelLimit('texturePixels', image, limits, { file, place: name });
   const factor = Math.min(1, maxSize / Math.max(image.width, image.height));
   const [width, height] = [image.width, image.height].map((side) => Math.max(1, Math.round(side * factor)));

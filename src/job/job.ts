@@ -90,6 +90,10 @@ export interface Job {
   /** Moves and scales the posed model into the cube from -0.5 to 0.5. */
   normalize?: boolean;
   maxTextureSize?: number;
+  /** The file's axis that points up. Default: `"y"`. */
+  up?: 'y' | 'z';
+  /** For OBJ, PLY and STL: faces that meet at less than this many degrees are shaded as one surface. 0 is flat. */
+  smooth?: number;
   /** Whether camera rays pass the back of a single-sided surface. */
   backfaces?: 'cull' | 'show';
 

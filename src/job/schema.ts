@@ -109,6 +109,8 @@ export const JOB_FIELDS = {
   variant: z.union([name, z.array(name).check(z.minLength(1, 'some names'))], 'a name, a list of names or "all"'),
   normalize: boolean,
   maxTextureSize: wholeNumber(1, 65_536),
+  up: oneOf('y', 'z'),
+  smooth: numberFrom(0, 180, 'degrees from 0 to 180'),
   backfaces: oneOf('cull', 'show'),
 
   animation: nameOrIndex,

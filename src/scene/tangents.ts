@@ -1,8 +1,6 @@
 import type { Material } from './material.ts';
 import { cross, normalize, subtract, vectorAt } from './matrix.ts';
-import type { Primitive } from './scene.ts';
-
-type Geometry = Omit<Primitive, 'material'>;
+import { copyVertices, type Geometry, unshare } from './vertices.ts';
 
 /** Gives triangles MikkTSpace tangents along one UV set, for textures whose v points down as in glTF. */
 export type AddTangents = (geometry: Geometry, uvSet: number) => Geometry;
@@ -12,33 +10,9 @@ export function tangentUvSet({ textures, anisotropy }: Material): number | undef
   return (textures.normal ?? textures.clearcoatNormal ?? textures.anisotropy)?.uvSet ?? (anisotropy ? 0 : undefined);
 }
 
-function gather(values: Float32Array, size: number, sources: Uint32Array): Float32Array {
-  const gathered = new Float32Array(size * sources.length);
-  for (let vertex = 0, to = 0; vertex < sources.length; vertex++) {
-    for (let from = size * sources[vertex], end = from + size; from < end; from++) gathered[to++] = values[from];
-  }
-  return gathered;
-}
-
-/** The same attributes, with vertex `i` copied from vertex `sources[i]`. */
-function copyVertices(geometry: Geometry, sources: Uint32Array, indices: Uint32Array): Geometry {
-  const { positions, normals, uvs, colors } = geometry;
-  return {
-    indices,
-    positions: gather(positions, 3, sources),
-    normals: normals && gather(normals, 3, sources),
-    uvs: uvs.map((uv) => uv && gather(uv, 2, sources)),
-    colors: colors && gather(colors, 4, sources),
-  };
-}
-
 /** Three vertices to each triangle, and its own normal at each. */
 function flatten(geometry: Geometry): Geometry & { normals: Float32Array } {
-  const flat = copyVertices(
-    geometry,
-    geometry.indices,
-    geometry.indices.map((_, corner) => corner),
-  );
+  const flat = unshare(geometry);
   const normals = new Float32Array(flat.positions.length);
   for (let first = 0; first < flat.indices.length; first += 3) {
     const [a, b, c] = [0, 1, 2].map((corner) => vectorAt(flat.positions, first + corner));

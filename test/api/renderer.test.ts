@@ -171,7 +171,7 @@ describe('sources', () => {
     [withPrimitive({ material: 0 }), '0 is not one of the 0 materials'],
     [{ instances: [], materials: [{ metalness: 1 }] }, 'The nearest is "metallic"'],
     [{ instances: [], lamps: [{ type: 'point', positionWorld: [0, 0, 0] }] }, 'lamps[0].intensityCandela'],
-    [{ files: { 'a.txt': new Blob([]) } }, 'no .glb or .gltf file'],
+    [{ files: { 'a.txt': new Blob([]) } }, 'no model among the files'],
     [Buffer.from('junk'), 'not a glTF file'],
     [undefined, 'expected a path'],
   ])('bad scene %# is refused', async (source, message) => {

@@ -60,7 +60,17 @@ export class Engine implements Renderer {
   }
 
   async load(source: SceneSource, options: LoadOptions = {}): Promise<SceneInfo> {
-    checkSomeOptions(options, 'signal', 'maxTextureSize', 'allowMissing', 'allowNetwork', 'allowOutside', 'limits');
+    checkSomeOptions(
+      options,
+      'signal',
+      'maxTextureSize',
+      'up',
+      'smooth',
+      'allowMissing',
+      'allowNetwork',
+      'allowOutside',
+      'limits',
+    );
     const reading = { ...options, warn: this.#warn };
     return this.#inTurn([options.signal], async (signal) => {
       this.#warned.clear();

@@ -3,7 +3,8 @@ import { checkValue, fields, optional } from '../../job/values.ts';
 import { checkDeviceChoice, OPTION_FIELDS } from '../options.ts';
 import type { RendererOptions } from '../renderer-types.ts';
 
-const KNOWN = { ...OPTION_FIELDS, maxTextureSize: JOB_FIELDS.maxTextureSize };
+const { maxTextureSize, up, smooth } = JOB_FIELDS;
+const KNOWN = { ...OPTION_FIELDS, maxTextureSize, up, smooth };
 
 /** Refuses options other than these, and bad values of them. */
 export function checkSomeOptions(options: object, ...names: (keyof typeof KNOWN)[]): void {

@@ -14,7 +14,8 @@ import type { PosedShot } from '../recipe.ts';
 import type { PictureSettings } from '../renderer-types.ts';
 import type { GroundData } from '../scene-data.ts';
 
-const { frames, fps, turntable, views, cameras, maxTextureSize, bitDepth, quality, ...pictureFields } = JOB_FIELDS;
+const { frames, fps, turntable, views, cameras, maxTextureSize, up, smooth, bitDepth, quality, ...pictureFields } =
+  JOB_FIELDS;
 const settingsSchema = fields(optional({ ...pictureFields, variant: textLike(/./, 'a name') }), "a picture's settings");
 
 export function jobOf(settings: PictureSettings): Job {

@@ -1,6 +1,7 @@
 // Reads scenes and environment maps from wherever the caller has them.
 import type { Document } from '@gltf-transform/core';
 import type { Model, ReadOptions } from '../../formats/model.ts';
+import { adjustModel, OTHER_FORMATS, readOtherFormat } from '../../formats/readers.ts';
 import { InputError, type Warn } from '../../platform/errors.ts';
 import type { RadianceMap } from '../../scene/scene.ts';
 import type { FileSet, FileSource, SceneSource } from '../renderer-types.ts';
@@ -74,12 +75,15 @@ function mainOf({ files, main }: FileSet): string {
   const paths = Object.keys(files ?? {});
   const stray = paths.find((path) => !isContent(files[path]));
   if (stray) throw new InputError({ file: stray, problem: 'expected a Uint8Array, an ArrayBuffer or a Blob' });
-  const models = paths.filter((path) => (main === undefined ? /\.(glb|gltf)$/i.test(path) : path === main));
+  // A pbrt scene comes with meshes of its own.
+  const kinds = main === undefined ? [/\.(glb|gltf)$/i, /\.pbrt(\.gz)?$/i, OTHER_FORMATS] : [];
+  const kind = kinds.find((pattern) => paths.some((path) => pattern.test(path)));
+  const models = paths.filter((path) => kind?.test(path) ?? path === main);
   if (models.length === 1) return models[0];
   if (models.length > 1) {
     throw new InputError({ problem: `there are several models: ${models.join(', ')}`, remedy: 'Give one' });
   }
-  throw new InputError({ problem: `there is no ${main ?? '.glb or .gltf file'} among the files`, remedy: 'Add it' });
+  throw new InputError({ problem: `there is no ${main ?? 'model'} among the files`, remedy: 'Add it' });
 }
 
 function decodePercents(uri: string): string {
@@ -130,6 +134,19 @@ function refuseKind(place: string, expected: string): never {
   throw new InputError({ place, problem: `expected a path, a URL, bytes, ${expected}` });
 }
 
+async function readOpened({ name, bytes, readUri }: OpenedFile, options: ReadOptions): Promise<Model> {
+  if (OTHER_FORMATS.test(name)) {
+    const read = async (path?: string): Promise<Bytes> =>
+      path === undefined ? bytes : readUri(path.split('/').map(encodeURIComponent).join('/'));
+    return readOtherFormat({ name, read }, options);
+  }
+  const [{ readDocument }, { modelFromDocument }] = await Promise.all([
+    import('../../formats/gltf/document.ts'),
+    import('../../formats/gltf/model.ts'),
+  ]);
+  return modelFromDocument(await readDocument(bytes, name, readUri, options), name, options);
+}
+
 export async function readScene(
   source: SceneSource,
   options: ReadOptions,
@@ -139,14 +156,17 @@ export async function readScene(
   if (disk && isOnDisk(source)) return { model: await disk.readModel(source, options) };
   const isFile = isLocation(source) || isContent(source);
   if (!isFile && (typeof source !== 'object' || !source)) refuseKind('scene', 'files, a Document or arrays');
-  if (!isFile && !('files' in source) && !('getRoot' in source)) return modelFromData(source);
-  const { modelFromDocument } = await import('../../formats/gltf/model.ts');
-  if (!isFile && 'getRoot' in source) {
-    return { model: await modelFromDocument(source as Document, 'the document', options) };
+  if (!isFile && !('files' in source) && !('getRoot' in source)) {
+    const { model, ground } = await modelFromData(source);
+    return { model: await adjustModel(model, 'the scene', options), ground };
   }
-  const { name, bytes, readUri } = await openFile(source as FileSource | FileSet, options, signal);
-  const { readDocument } = await import('../../formats/gltf/document.ts');
-  return { model: await modelFromDocument(await readDocument(bytes, name, readUri, options), name, options) };
+  if (!isFile && 'getRoot' in source) {
+    const { modelFromDocument } = await import('../../formats/gltf/model.ts');
+    const name = 'the document';
+    return { model: await adjustModel(await modelFromDocument(source as Document, name, options), name, options) };
+  }
+  const file = await openFile(source as FileSource | FileSet, options, signal);
+  return { model: await adjustModel(await readOpened(file, options), file.name, options) };
 }
 
 export async function readEnvironment(

@@ -1,0 +1,81 @@
+// Finds the materials that a mesh's parts name.
+import { InputError } from '../../platform/errors.ts';
+import { LimitError } from '../../scene/limits.ts';
+import type { Material } from '../../scene/material.ts';
+import type { ReadOptions } from '../model.ts';
+import type { SceneFiles } from '../readers.ts';
+import { baseName, joinPaths, nameOf } from '../shared/files.ts';
+import type { Image } from '../shared/image-paint.ts';
+import { Images } from '../shared/images.ts';
+import { quoted } from '../shared/numbers.ts';
+import { type MapName, type MtlEntry, parseMtl, plainMap } from './mtl.ts';
+import { convertMtl } from './mtl-material.ts';
+
+/** An entry, and the path of the file that its maps are relative to, unless that is the mesh's own. */
+export type Library = Map<string, { entry: MtlEntry; path?: string }>;
+
+/** Exporters write paths that only held on their own machine, and users then put all the files in one folder. */
+function pathsToTry(from: string, path: string): string[] {
+  return [...new Set([joinPaths(from, path), joinPaths(from, baseName(path))])];
+}
+
+/** Reads what follows each `mtllib`. Meshes are often passed on without these files, so a missing one only warns. */
+export async function readLibraries(lines: string[], files: SceneFiles, { warn }: ReadOptions): Promise<Library> {
+  const library: Library = new Map();
+  const add = async (name: string): Promise<InputError | undefined> => {
+    let fault: InputError | undefined;
+    for (const path of pathsToTry('', name.replace(/^"(.*)"$/, '$1'))) {
+      const bytes = await files.read(path).catch((error) => {
+        if (!(error instanceof InputError) || error instanceof LimitError) throw error;
+        fault ??= error;
+      });
+      if (!bytes) continue;
+      for (const entry of parseMtl(bytes, nameOf(files, path), warn)) library.set(entry.name, { entry, path });
+      return undefined;
+    }
+    return fault;
+  };
+  for (const line of new Set(lines.filter(Boolean))) {
+    // Spaces part several names by the format, and lie within one by custom.
+    const names = line.split(/(?<=\.mtl"?)\s+/i);
+    for (const name of names) {
+      const fault = await add(name);
+      if (fault) warn(`${files.name}: ${fault.message} Rendering without its materials.`);
+    }
+  }
+  return library;
+}
+
+/** A PLY file names only textures. */
+export function textureLibrary(paths: string[]): Library {
+  const entryOf = (name: string): MtlEntry => ({ name, values: {}, maps: { kd: plainMap(name) } });
+  return new Map(paths.map((path) => [path, { entry: entryOf(path) }]));
+}
+
+export async function loadMaterials(
+  names: Set<string>,
+  library: Library,
+  files: SceneFiles,
+  options: ReadOptions,
+): Promise<Map<string, Material>> {
+  const images = new Images(files, options);
+  const materials = new Map<string, Material>();
+  const unknown = [...names].filter((name) => !library.has(name) && !/^(\(null\)|none|default)?$/i.test(name));
+  if (unknown.length > 0) {
+    const others = unknown.length > 1 ? ` and ${unknown.length - 1} more` : '';
+    options.warn(
+      `${files.name}: no MTL file defines the material ${quoted(unknown[0])}${others}, so plain grey is used.`,
+    );
+  }
+  for (const name of names) {
+    const { entry, path } = library.get(name) ?? {};
+    if (!entry) continue;
+    const opened: Partial<Record<MapName, Image>> = {};
+    for (const [slot, map] of Object.entries(entry.maps)) {
+      const where = { file: nameOf(files, path), place: path && `material ${quoted(name)}` };
+      opened[slot as MapName] = await images.open(pathsToTry(path ?? '', map.path), where);
+    }
+    materials.set(name, convertMtl(entry, opened));
+  }
+  return materials;
+}

@@ -1,0 +1,53 @@
+import { InputError, type Warn } from '../../platform/errors.ts';
+import type { Limits } from '../../scene/limits.ts';
+import type { Vec3 } from '../../scene/scene.ts';
+import type { Geometry } from '../../scene/vertices.ts';
+import { LARGEST_FLOAT } from '../shared/numbers.ts';
+
+export interface ParseOptions {
+  warn: Warn;
+  limits?: Partial<Limits>;
+}
+
+/** Triangles that belong to one named object and have one material. */
+export interface Part {
+  object: string;
+  /** A name from an MTL file, or in a PLY the name of a texture's file. */
+  material?: string;
+}
+
+/** What a mesh file holds. UVs are as it gives them, with v upward; colours are linear. */
+export interface Surface {
+  geometry: Geometry;
+  /** The point of the file from which the positions are measured. Default: its own origin. */
+  origin?: Vec3;
+  parts: Part[];
+  /** For each triangle, if there is more than one part. */
+  partIndices?: Uint32Array;
+  smoothingGroups?: Int32Array;
+  /** What follows each `mtllib` of an OBJ file. */
+  libraries?: string[];
+}
+
+export function noFaces(file: string, pointCount: number): InputError {
+  if (pointCount === 0) return new InputError({ file, problem: 'it holds no faces', remedy: 'Export the model again' });
+  const problem = `it is a point cloud: it has ${pointCount} points but no faces, and rays can only meet surfaces`;
+  return new InputError({ file, problem, remedy: 'Reconstruct a mesh from it first' });
+}
+
+/** A model this many of its own widths away, as a survey in map coordinates is, would lose its detail. */
+const FAR_WIDTHS = 16;
+
+/** The point to measure vertices from, so that single precision is spent on their differences. */
+export function originFor(count: number, coordinate: (vertex: number, axis: number) => number): Vec3 {
+  const [low, high] = [Infinity, -Infinity].map((start): Vec3 => [start, start, start]);
+  for (let vertex = 0; vertex < count; vertex++) {
+    for (let axis = 0; axis < 3; axis++) {
+      low[axis] = Math.min(low[axis], coordinate(vertex, axis));
+      high[axis] = Math.max(high[axis], coordinate(vertex, axis));
+    }
+  }
+  const width = Math.max(...high.map((value, axis) => value - low[axis]));
+  const distance = Math.max(...low.map(Math.abs));
+  return distance > FAR_WIDTHS * width && distance <= LARGEST_FLOAT ? low : [0, 0, 0];
+}

@@ -1,0 +1,124 @@
+import { InputError } from '../../platform/errors.ts';
+import { decodeText, LARGEST_FLOAT, parseNumber, quoted } from './numbers.ts';
+
+const [LINE_FEED, RETURN, SPACE, HASH, BACKSLASH] = [10, 13, 32, 35, 92];
+
+export function isLineEnd(byte: number): boolean {
+  return byte === LINE_FEED || byte === RETURN;
+}
+
+/** The length of the UTF-8 byte-order mark that these bytes start with, if any. */
+export function markLength(bytes: Uint8Array): number {
+  return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+}
+
+export function refuseUtf16(bytes: Uint8Array, file: string): void {
+  if (bytes[0] + bytes[1] !== 0xff + 0xfe) return;
+  throw new InputError({ file, problem: 'the text is UTF-16', remedy: 'Save it as UTF-8' });
+}
+
+/** Reads the words of a text file that is laid out in lines, straight from its bytes. `#` starts a comment. */
+export class Scanner {
+  readonly bytes: Uint8Array;
+  readonly file: string;
+  /** The current word. */
+  start = 0;
+  end: number;
+
+  constructor(bytes: Uint8Array, file: string) {
+    refuseUtf16(bytes, file);
+    this.bytes = bytes;
+    this.file = file;
+    this.end = markLength(bytes);
+  }
+
+  /** Moves to the line's next word, if it has one. A lone backslash at the end carries a line on. */
+  nextInLine(): boolean {
+    const { bytes } = this;
+    let at = this.end;
+    for (; at < bytes.length; at++) {
+      if (bytes[at] === BACKSLASH && isLineEnd(bytes[at + 1]))
+        at += bytes[at + 1] === RETURN && bytes[at + 2] === LINE_FEED ? 2 : 1;
+      else if (bytes[at] > SPACE || isLineEnd(bytes[at])) break;
+    }
+    this.start = at;
+    if (bytes[at] !== HASH) {
+      while (at < bytes.length && bytes[at] > SPACE) at++;
+      if (at > this.start && bytes[at - 1] === BACKSLASH && isLineEnd(bytes[at])) at--;
+    }
+    this.end = at;
+    return at > this.start;
+  }
+
+  /** Moves to the next word, on whatever line. */
+  next(): boolean {
+    while (!this.nextInLine()) {
+      this.skipLine();
+      if (this.end >= this.bytes.length) return false;
+      this.end++;
+    }
+    return true;
+  }
+
+  /** Stops before the line break. */
+  skipLine(): void {
+    while (this.end < this.bytes.length && !isLineEnd(this.bytes[this.end])) this.end++;
+  }
+
+  word(): string {
+    return decodeText(this.bytes, this.start, Math.min(this.end, this.start + 4096));
+  }
+
+  /** Whether the word is `keyword`, which is in lower case, in either case. */
+  is(keyword: string): boolean {
+    if (this.end - this.start !== keyword.length) return false;
+    for (let at = 0; at < keyword.length; at++)
+      if ((this.bytes[this.start + at] | 32) !== (keyword.charCodeAt(at) | 32)) return false;
+    return true;
+  }
+
+  /** The rest of the line, for names, which may hold spaces and `#`. */
+  rest(): string {
+    this.start = this.end;
+    this.skipLine();
+    return this.word().trim();
+  }
+
+  /** The word as a number, or NaN. */
+  value(): number {
+    return parseNumber(this.bytes, this.start, this.end);
+  }
+
+  /** The word as a number that single precision can hold. */
+  number(): number {
+    const value = this.value();
+    return Math.abs(value) <= LARGEST_FLOAT ? value : this.expected('a number');
+  }
+
+  numberInLine(): number {
+    this.nextInLine();
+    return this.number();
+  }
+
+  expected(what: string): never {
+    const ending = this.start < this.bytes.length ? 'the end of the line' : 'the end of the file';
+    return this.fail(`expected ${what}, not ${this.end > this.start ? quoted(this.word()) : ending}`);
+  }
+
+  /** Where the word is. Lines are counted only now, so that reading does not pay for it. */
+  place(): string {
+    let [line, lineStart] = [1, markLength(this.bytes)];
+    for (let at = 0; at < this.start; at++) {
+      if (!isLineEnd(this.bytes[at])) continue;
+      if (this.bytes[at] === RETURN || this.bytes[at - 1] !== RETURN) line++;
+      lineStart = at + 1;
+    }
+    let column = 1;
+    for (let at = lineStart; at < this.start; at++) if ((this.bytes[at] & 0xc0) !== 0x80) column++;
+    return `line ${line}, column ${column}`;
+  }
+
+  fail(problem: string, remedy = 'Correct it, or export the model again'): never {
+    throw new InputError({ file: this.file, place: this.place(), problem, remedy });
+  }
+}
