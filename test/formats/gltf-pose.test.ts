@@ -35,7 +35,8 @@ describe('nodes', () => {
     let child = gltf.add('nodes', { mesh: gltf.mesh() });
     while (child < 20_000) child = gltf.add('nodes', { children: [child], translation: [1, 0, 0] });
     gltf.node({ children: [child] });
-    expect(worldCorners(await gltf.pose())[0]).toBe(20_000);
+    const model = await gltf.read({ limits: { nodeDepth: 30_000 } });
+    expect(worldCorners(model.pose())[0]).toBe(20_000);
   });
 
   test('a child that the scene also lists stays under its parent', async () => {
