@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { fileURLToPath } from 'node:url';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
+import { Gltf, QUAD } from '../support/gltf.ts';
 import { readPfm, scratchPaths, writeBox } from '../support/models.ts';
 
 const inProject = (name) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
@@ -99,6 +100,11 @@ describe('bad input exits with 2 and one line, and writes nothing', () => {
   writeFileSync(path('empty.glb'), '');
   writeFileSync(path('cut.glb'), readFileSync(path('box.glb')).subarray(0, 300));
   writeFileSync(path('greedy.json'), '{"scene": "box.glb", "allowOutside": true}');
+  writeFileSync(path('page.glb'), '<html></html>');
+  writeFileSync(path('wrong.json'), '{"scene": "box.glb", "samples": -1}');
+  const stray = new Gltf().wear({}, { ...QUAD, indices: [0, 1, 4] });
+  writeFileSync(path('stray.glb'), stray.glb());
+  writeFileSync(path('alone.gltf'), stray.text('gone.bin'));
   writeFileSync(path('kept.png'), 'as it was');
   mkdirSync(path('folder.png'));
 
@@ -106,6 +112,10 @@ describe('bad input exits with 2 and one line, and writes nothing', () => {
     ['missing.glb', 'missing.glb: there is no such file'],
     ['empty.glb', 'empty.glb'],
     ['cut.glb', 'cut.glb'],
+    ['page.glb', 'page.glb: this is not a glTF file'],
+    ['alone.gltf', 'alone.gltf: /buffers/0: gone.bin: there is no such file'],
+    ['stray.glb', 'stray.glb: /meshes/0/primitives/0/indices: index 4 is out of range'],
+    ['wrong.json', 'wrong.json: samples: expected a whole number'],
     ['greedy.json', 'greedy.json: there is no field "allowOutside"'],
     ['box.glb --sample 3', '--samples'],
     ['box.glb --memory lots', '--memory: expected an amount of memory'],

@@ -1,4 +1,5 @@
 // Pitfalls of meshes, transforms and scale.
+import { Ray, Triangle, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { add, dot, normalize, scale } from '../../src/scene/matrix.ts';
 import { box, TRIANGLE } from '../support/gltf.ts';
@@ -25,6 +26,19 @@ const TO_LIGHT = normalize([0.4, 0.3, 1]);
 const SUNLIT = { environment: DARK, lamps: [sun(scale(TO_LIGHT, -1))] };
 const TILT = [179, 166, 238];
 const TILTED = normalize(TILT.map((byte) => byte / 127.5 - 1));
+
+/** For each pixel of the default view, 32 wide: the cosine to the light, by the normal that the sphere is shaded with. */
+function cosinesOn({ POSITION, indices }, toLight, isSmooth) {
+  const corner = (at) => new Vector3().fromArray(POSITION, 3 * indices[at]);
+  const facets = indices.flatMap((_, at) => (at % 3 ? [] : new Triangle(corner(at), corner(at + 1), corner(at + 2))));
+  return Array.from({ length: 32 * 32 }, (_, pixel) => {
+    const ray = new Ray(new Vector3(((pixel % 32) - 15.5) / 16, (15.5 - (pixel >> 5)) / 16, 5), new Vector3(0, 0, -1));
+    // On a unit sphere, the blend of the corners' normals points at the hit.
+    const hit = new Vector3();
+    const facet = facets.find(({ a, b, c }) => ray.intersectTriangle(a, b, c, true, hit));
+    return facet ? Math.max(0, dot((isSmooth ? hit.normalize() : facet.getNormal(hit)).toArray(), toLight)) : 0;
+  });
+}
 
 export function geometryTests(shoot) {
   // A small mesh is copied into the world, and a larger one is instanced.
@@ -189,6 +203,20 @@ export function geometryTests(shoot) {
       });
       model.put(square(), BLACK, { ...sized(9, [0, -0.01, 0]), rotation: LEVEL });
       expectNear((await shoot(model, { camera: perspective([0, 0.3, 3], [0, 0, 0], 0.1) })).values(), 1, 0.01);
+    }
+  });
+
+  test.each([
+    ['smooth', false],
+    ['smooth', true],
+    ['flat', false],
+  ])('the shadow on a %s sphere of 12 by 6 follows its normals (instanced: %s)', async (shading, animated) => {
+    const { NORMAL, ...flat } = sphere(12);
+    const model = new Model().put(shading === 'flat' ? flat : { ...flat, NORMAL }, matte());
+    for (const toLight of [normalize([1, 0.1, 0.2]), normalize([-0.6, 1, -0.3]), normalize([0.3, -1, 0.5])]) {
+      const view = { width: 32, height: 32, filter: 'center', samples: 1, maxBounces: 0, animated };
+      const picture = await shoot(model, { ...view, environment: DARK, lamps: [sun(scale(toLight, -1))] });
+      expectNear(picture.values(), cosinesOn(flat, toLight, shading === 'smooth'), 0.02);
     }
   });
 
