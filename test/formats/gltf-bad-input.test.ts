@@ -67,6 +67,22 @@ const faults: Record<string, (gltf: Gltf) => unknown> = {
   '/animations/0/channels/0: 3 numbers do not make 2 keyframes': (gltf) => gltf.animate(0, 'scale', [0, 1], [1, 1, 1]),
   'yfov of 45 is not between 0 and pi': (gltf) =>
     gltf.node({ camera: gltf.add('cameras', { type: 'perspective', perspective: { yfov: 45, znear: 1 } }) }),
+  '/meshes/0/primitives: {} should be a list': (gltf) => Object.assign(gltf.json.meshes[0], { primitives: {} }),
+  '/meshes/0/primitives/1: null should be an object': (gltf) => gltf.json.meshes[0].primitives.push(null),
+  '/meshes/1/primitives/0/targets: "%" should be a list': (gltf) => gltf.mesh(QUAD, { targets: '%' }),
+  '/meshes/1/primitives/0/mode: "4" should be one of 0, 1': (gltf) => gltf.mesh(QUAD, { mode: '4' }),
+  'KHR_draco_mesh_compression: "0" should be an object': (gltf) =>
+    gltf.mesh(QUAD, { extensions: { KHR_draco_mesh_compression: '0' } }),
+  'KHR_materials_variants/mappings: 1.5 should be a list': (gltf) =>
+    gltf.mesh(QUAD, { extensions: { KHR_materials_variants: { mappings: 1.5 } } }),
+  'EXT_meshopt_compression/mode: "A" should be one of "ATTRIBUTES"': (gltf) =>
+    gltf.view(new Uint8Array(4), { extensions: { EXT_meshopt_compression: { mode: 'A' } } }),
+  '/accessors/2/sparse/values: it is missing': (gltf) => gltf.accessor('VEC3', TRIANGLE, { sparse: { indices: {} } }),
+  '/animations/0/channels/0/target: it is missing': (gltf) => gltf.add('animations', { channels: [{ sampler: 0 }] }),
+  '/cameras/0/type: it is missing': (gltf) => gltf.add('cameras', { perspective: { yfov: 1 } }),
+  '/cameras/0/perspective: it is missing': (gltf) => gltf.add('cameras', { type: 'perspective' }),
+  '/extensionsRequired: "ACME_hair" should be a list': (gltf) =>
+    Object.assign(gltf.json, { extensionsRequired: 'ACME_hair' }),
   'the file requires ACME_hair': (gltf) => Object.assign(gltf.json, { extensionsRequired: ['ACME_hair'] }),
 };
 
@@ -83,6 +99,26 @@ test('an unknown optional extension gives one warning, and metadata gives none',
   const warn = vi.fn();
   expect(worldCorners((await gltf.read({ warn })).pose())).toEqual(TRIANGLE);
   expect(warn.mock.calls).toEqual([[expect.stringContaining('ACME_hair')]]);
+});
+
+test('null stands for what is left out, and an empty list for an empty object', async () => {
+  const gltf = triangle();
+  const extensions = { KHR_materials_anisotropy: { anisotropyTexture: null }, KHR_materials_unlit: [] };
+  gltf.json.meshes[0].primitives[0].material = gltf.add('materials', { pbrMetallicRoughness: [], extensions });
+  Object.assign(gltf.json.meshes[0].primitives[0], { targets: null, extensions: { KHR_materials_variants: null } });
+  Object.assign(gltf.json, { animations: null, extensionsUsed: null }).nodes[0].children = null;
+  const scene = await gltf.pose();
+  expect([worldCorners(scene), scene.materials[0].unlit]).toEqual([TRIANGLE, true]);
+});
+
+test.each([
+  [{ alphaMode: 'blend' }, '/materials/0/alphaMode: "blend" is not one of "OPAQUE", "MASK", "BLEND"'],
+  [{ normalTexture: 0 }, '/materials/0/normalTexture: 0 is not like {"index": 0}'],
+])('%j is passed over with a warning', async (material, message) => {
+  const warn = vi.fn();
+  const { materials } = (await new Gltf().wear(material).read({ warn })).pose();
+  expect([materials[0].alphaMode, materials[0].textures]).toEqual(['opaque', {}]);
+  expect(warn.mock.calls).toEqual([[expect.stringContaining(message)]]);
 });
 
 test('whatever one value of a file becomes, it is refused or gives a finite scene', async () => {

@@ -5,6 +5,7 @@ import draco from 'draco3dgltf';
 import { MeshoptEncoder } from 'meshoptimizer/encoder';
 import { generateTangents } from 'mikktspace';
 import { describe, expect, test, vi } from 'vitest';
+import { openContainer } from '../../src/formats/gltf/container.ts';
 import { modelFromDocument } from '../../src/formats/gltf/model.ts';
 import { normalize } from '../../src/scene/matrix.ts';
 import {
@@ -163,6 +164,21 @@ describe('compression', () => {
     const model = await read(join(folderWith({ 'box.glb': glb }), 'box.glb'));
     const plain = await sceneOf((gltf) => gltf.mesh(box([2, 2, 2]))).pose();
     expect(centres(worldCorners(model.pose()))).toEqual(centres(worldCorners(plain)));
+  });
+
+  test.each([
+    ['has no indices', (primitive) => delete primitive.indices],
+    ['calls itself a strip', (primitive) => Object.assign(primitive, { mode: 5 })],
+    [
+      'leaves an attribute out',
+      ({ extensions }) => Object.assign(extensions.KHR_draco_mesh_compression.attributes, { NORMAL: 0 }),
+    ],
+  ])('a Draco primitive that %s gives the triangles of its stream', async (_, change) => {
+    const { json, binary } = openContainer(await compressed(KHRDracoMeshCompression), 'box.glb');
+    change(json.meshes[0].primitives[0]);
+    const changed = await Object.assign(new Gltf(), { json, binary }).pose();
+    const plain = await sceneOf((gltf) => gltf.mesh(box([2, 2, 2]))).pose();
+    expect(centres(worldCorners(changed))).toEqual(centres(worldCorners(plain)));
   });
 });
 

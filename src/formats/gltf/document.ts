@@ -1,4 +1,4 @@
-import { type Document, Logger, type Node, WebIO } from '@gltf-transform/core';
+import { type Document, type GLTF, Logger, type Node, WebIO } from '@gltf-transform/core';
 import { InputError } from '../../platform/errors.ts';
 import { loadDracoDecoder } from '../../platform/index.ts';
 import type { Matrix4 } from '../../scene/scene.ts';
@@ -7,11 +7,15 @@ import { openContainer } from './container.ts';
 import { EXTENSIONS, settleExtensions } from './extensions.ts';
 import { checkDeclaredCounts } from './limits.ts';
 import { type ReadUri, readResources } from './resources.ts';
+import { checkStructure, checkTopLevel } from './structure.ts';
 import { validateJson } from './validate.ts';
 import { keepScatter, takeScatter } from './volume-scatter.ts';
 
 /** Node matrices as the file gave them. glTF-Transform keeps only a decomposition, which loses shear and zero scales. */
 export const storedMatrices = new WeakMap<Node, Matrix4>();
+
+const TRIANGLE_STRIP = 5;
+const UNSIGNED_INT = 5125;
 
 async function loadDecoders(extensionsUsed: string[] = []): Promise<Record<string, unknown>> {
   const decoders: Record<string, unknown> = {};
@@ -24,6 +28,20 @@ async function loadDecoders(extensionsUsed: string[] = []): Promise<Record<strin
   return decoders;
 }
 
+/** Draco gives a list of triangles with all its attributes, whatever the primitive says that it wants. */
+function fitToDraco(json: GLTF.IGLTF): void {
+  for (const mesh of json.meshes ?? []) mesh.primitives ??= [];
+  for (const primitive of json.meshes?.flatMap((mesh) => mesh.primitives) ?? []) {
+    const draco = primitive.extensions?.KHR_draco_mesh_compression as GLTF.IMeshPrimitive | undefined;
+    if (!draco) continue;
+    for (const name of Object.keys(draco.attributes))
+      if (!Object.hasOwn(primitive.attributes ?? {}, name)) delete draco.attributes[name];
+    if (primitive.mode === TRIANGLE_STRIP) primitive.mode = undefined;
+    json.accessors ??= [];
+    primitive.indices ??= json.accessors.push({ componentType: UNSIGNED_INT, type: 'SCALAR', count: 0 }) - 1;
+  }
+}
+
 /** Checks and decompresses the bytes of a .gltf or .glb. Everything outside them comes through `readUri`. */
 export async function readDocument(
   bytes: Uint8Array<ArrayBuffer>,
@@ -34,9 +52,12 @@ export async function readDocument(
   const container = openContainer(bytes, file);
   const { json } = container;
   try {
+    checkTopLevel(json, file);
     settleExtensions(json, file, options.warn);
+    checkStructure(json, file, options.warn);
     validateJson(json, file);
     checkDeclaredCounts(json, file, options.limits);
+    fitToDraco(json);
     const scatter = takeScatter(json, file, options.warn);
     const [jsonDocument, decoders] = await Promise.all([
       readResources(container, file, readUri, options),

@@ -78,7 +78,7 @@ export function settleExtensions(json: GLTF.IGLTF, file: string, warn: Warn): vo
     for (const name of Object.keys(extensions)) {
       used.add(name);
       // Otherwise its textures would be checked and read.
-      if (!SUPPORTED.has(name)) delete extensions[name];
+      if (!SUPPORTED.has(name) || extensions[name] === null) delete extensions[name];
     }
   };
   for (const owner of ['bufferViews/#/', 'meshes/#/primitives/#/', 'nodes/#/', 'textures/#/', '']) {

@@ -2,7 +2,7 @@ import { BufferUtils, type GLTF, type JSONDocument } from '@gltf-transform/core'
 import { InputError } from '../../platform/errors.ts';
 import type { ReadOptions } from '../model.ts';
 import type { Container } from './container.ts';
-import { invalid } from './faults.ts';
+import { invalid, show } from './faults.ts';
 import { isObject, visitProperties } from './json.ts';
 import { storedRange, validateRanges } from './ranges.ts';
 import { checkIndex } from './validate.ts';
@@ -32,7 +32,12 @@ function chooseImages(json: GLTF.IGLTF, file: string, { warn }: ReadOptions): Se
   const needed = new Set<number>();
   visitProperties(json.materials, '/materials', (owner, key, place) => {
     const slot = owner[key];
-    if (!key.endsWith('Texture') || !isObject(slot)) return;
+    if (!key.endsWith('Texture')) return;
+    if (!isObject(slot)) {
+      if (slot !== null) warn(`${file}: ${place}/${key}: ${show(slot)} is not like {"index": 0}, and is left out.`);
+      delete owner[key];
+      return;
+    }
     checkIndex(slot.index, textures.length, 'textures', file, () => `${place}/${key}/index`);
     const { source } = textures[slot.index as number];
     if (source === undefined)

@@ -1,6 +1,6 @@
 // glTF-Transform trusts its input. These checks turn what would be a crash or a silent misreading into a message.
 import type { GLTF } from '@gltf-transform/core';
-import { invalid } from './faults.ts';
+import { invalid, show } from './faults.ts';
 import { isObject, visitPath, visitProperties } from './json.ts';
 
 const PRIMITIVE = 'meshes/#/primitives/#';
@@ -71,12 +71,6 @@ const NUMBERS: Record<string, Record<string, number>> = {
 };
 const TEXTURE_TRANSFORM_NUMBERS = { offset: 2, rotation: 1, scale: 2 };
 const MAX_UV_SETS = 100;
-
-const SHOWN_CHARACTERS = 60;
-
-function show(value: unknown): string {
-  return String(JSON.stringify(value)).slice(0, SHOWN_CHARACTERS);
-}
 
 function checkNumbers(value: unknown, count: number, file: string, place: () => string): void {
   const list = count === 1 ? [value] : value;

@@ -1,0 +1,58 @@
+// Whatever a file holds, it is refused with a message or gives a finite picture.
+// SPLITRAY_FUZZ_ROUNDS multiplies the number of cases, and SPLITRAY_FUZZ_SEED picks others.
+import { afterAll, expect, test } from 'vitest';
+import { runJob } from '../../src/api/run.ts';
+import { Studio } from '../../src/api/studio.ts';
+import { openDevice } from '../../src/devices/open.ts';
+import { InputError } from '../../src/platform/errors.ts';
+import { seeded } from '../support/render.ts';
+
+const ROUNDS = Number(process.env.SPLITRAY_FUZZ_ROUNDS ?? 1);
+const SEED = Number(process.env.SPLITRAY_FUZZ_SEED ?? 1);
+
+/** What a message says when it passes on a crash in place of a cause. */
+const CRASH = /Cannot (read|set|destructure|convert|create)|is not (a function|iterable)|Invalid (typed )?array length/;
+
+/** WebAssembly traps on an address that is out of range, where a GPU would hide it. */
+const open = () => new Studio(openDevice({ device: 'cpu', threads: 1 }));
+let studio = open();
+
+async function close() {
+  studio.dispose();
+  (await studio.device).dispose();
+}
+afterAll(close);
+
+/** Renders on a device that stays warm, as a batch does. */
+export function renderQuickly(job, options) {
+  const onTaken = async ({ stats }, { raster }) => {
+    expect(stats.droppedSamples, 'dropped samples').toBe(0);
+    expect(raster.samples.every(Number.isFinite), 'the picture is finite').toBe(true);
+  };
+  return runJob(studio, job, { threads: 1, ...options }, { onTaken });
+}
+
+/** `makeCase(random)` gives what it changed, and the function that uses the result. */
+export function fuzz(title, cases, makeCase) {
+  test(title, { timeout: 180_000 * ROUNDS }, async () => {
+    const faults = [];
+    const outcomes = { rendered: 0, refused: 0 };
+    for (let index = 0; index < cases * ROUNDS; index++) {
+      const { change, run } = makeCase(seeded(SEED * 1_000_003 + index * 7919));
+      try {
+        await run();
+        outcomes.rendered++;
+      } catch (error) {
+        outcomes.refused++;
+        if (error instanceof InputError && !CRASH.test(error.message)) continue;
+        faults.push(`${change}: ${error.message}`);
+        if (error.name !== 'DeviceError') continue;
+        await close();
+        studio = open();
+      }
+    }
+    expect(faults).toEqual([]);
+    // Cases that all stopped at the first check, or that changed nothing, would prove little.
+    expect(Math.min(outcomes.rendered, outcomes.refused)).toBeGreaterThan(0.05 * cases * ROUNDS);
+  });
+}
