@@ -1,5 +1,6 @@
 import type { Model } from '../formats/model.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
+import { isInsideOut } from '../scene/inside-out.ts';
 import type { Camera, Environment, RadianceMap, Rgb, Scene } from '../scene/scene.ts';
 import { linearColor } from './color.ts';
 import { fogOf } from './fog.ts';
@@ -122,6 +123,11 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   }
 
   const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0);
+  if (views[0].orbit && job.backfaces !== 'show' && !fileLamps && isInsideOut(first, hull())) {
+    const problem =
+      'the camera looks through the back of single-sided surfaces, which keep light out, so what it sees may be dark';
+    warn(`${first.file}: ${problem}. Put the camera inside, or pass --backfaces show to see the outside.`);
+  }
   const skyMap = rig ? paint(rig) : map;
   const background = job.background ?? (rig ? 'white' : 'environment');
   const transparent = background !== 'environment';

@@ -26,7 +26,14 @@ const MAX_OPENING = 0.5;
 /** What it wraps may stick out of its box by this share of its size. */
 const MAX_OVERHANG = 0.5;
 
-function couldBeOutline({ doubleSided, alphaMode, alpha, transmission, diffuseTransmission }: Material): boolean {
+/** Only from behind, and while back faces are culled. */
+export function stopsLightButNotCameras({
+  doubleSided,
+  alphaMode,
+  alpha,
+  transmission,
+  diffuseTransmission,
+}: Material): boolean {
   return !doubleSided && (alphaMode !== 'blend' || alpha === 1) && transmission === 0 && diffuseTransmission === 0;
 }
 
@@ -139,7 +146,7 @@ export function findOutlines({ instances, materials }: Scene): Set<Primitive> {
   for (const { mesh } of instances) {
     for (const primitive of mesh.primitives) {
       index++;
-      if (judged.has(primitive) || !couldBeOutline(materials[primitive.material])) continue;
+      if (judged.has(primitive) || !stopsLightButNotCameras(materials[primitive.material])) continue;
       judged.add(primitive);
       const areas = areasIfInsideOut(primitive);
       if (!areas) continue;

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { planJob } from '../../src/job/plan.ts';
 import { box, Gltf } from '../support/gltf.ts';
 
 type Thing = { shape: ReturnType<typeof box>; material?: object; node?: object };
@@ -61,4 +62,22 @@ test('the first frame decides for all, and the search can be turned off', async 
   gltf.animate(0, 'translation', [0, 1], [0, 0, 0, 9, 0, 0]);
   expect(await flagged(gltf, { time: 1 })).toEqual([false, true]);
   expect(await flagged(gltf, { outlines: false })).toEqual([false, false]);
+});
+
+const lidless = { shape: { ...room.shape, indices: room.shape.indices.toSpliced(12, 6) } };
+
+test.each<[string, boolean, Thing[], object?]>([
+  ['a room', true, [room, model]],
+  ['a mirrored room', true, [{ ...room, node: { scale: [-1, 1, 1] } }]],
+  ['a room with the camera inside', false, [room], { camera: { position: [1, 0, 0] } }],
+  ['a room whose back faces are shown', false, [room], { backfaces: 'show' }],
+  ['a room without a ceiling', false, [lidless]],
+  ['a double-sided room', false, [{ ...room, material: { doubleSided: true } }]],
+  ['a room whose walls have two faces', false, [room, { shape: box([4, 2.5, 5]) }]],
+  ['an outlined model', false, [model, hull]],
+])('whether %s is said to be dark: %s', async (_, isDark, things, job = {}) => {
+  const warnings = [];
+  const fields = { scene: '', environment: { color: 'white' }, ...job };
+  planJob(fields, { model: await build(things).read() }, (message) => warnings.push(message));
+  expect(warnings).toEqual(isDark ? [expect.stringMatching(/model\.glb: .* keep light out.* --backfaces show/)] : []);
 });
