@@ -41,8 +41,8 @@ export function digestOf(value: object): string {
   return sha256Hex(JSON.stringify(value, sorted));
 }
 
-function samplingFor({ job, output }: CheckpointRequest): ReturnType<typeof samplingOf> {
-  return samplingOf(job, isLinear(output.encoding) ? undefined : 1);
+function samplingFor({ job, output, plan }: CheckpointRequest): ReturnType<typeof samplingOf> {
+  return samplingOf(job, isLinear(output.encoding) ? undefined : 1, plan.fileSettings);
 }
 
 /** Files count by their contents and not by their paths, so that a job may move. */

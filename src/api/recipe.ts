@@ -70,6 +70,6 @@ export class Recipe {
   #settings({ plan, camera }: PosedShot, whiteRadiance: number | undefined): TraceSettings {
     const { size, transparent } = plan;
     const { memoryBytes } = this.#options;
-    return { ...size, camera, transparent, memoryBytes, ...samplingOf(this.#job, whiteRadiance) };
+    return { ...size, camera, transparent, memoryBytes, ...samplingOf(this.#job, whiteRadiance, plan.fileSettings) };
   }
 }

@@ -23,7 +23,7 @@ export interface TextureData {
   filter?: 'linear' | 'nearest';
 }
 
-type BeyondGltf = 'emitsFromFrontOnly' | 'media' | 'isInterface' | 'subsurface' | 'conductor' | 'mix';
+type BeyondGltf = 'emitsFromFrontOnly' | 'media' | 'isInterface' | 'subsurface' | 'conductor' | 'mix' | 'iorIsRelative';
 
 /** glTF's material with its extensions. What is left out has glTF's default, so `metallic` and `roughness` are 1. */
 export interface MaterialData extends Partial<Omit<Material, 'textures' | BeyondGltf>> {

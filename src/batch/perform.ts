@@ -46,7 +46,7 @@ export async function perform(task: Task, loaded: Loaded, loadSeconds: number, t
   const { inputs, outputs } = isWhole ? loaded : { inputs: [], outputs: [] };
   const plan = isWhole ? loaded.value.plan : { ...loaded.value.plan, exposure: part.exposure };
   const { size, shots, normalization } = plan;
-  const { samples } = samplingOf(item.job, undefined);
+  const { samples } = samplingOf(item.job, undefined, plan.fileSettings);
   const start = performance.now();
   const device = (await studio.device).info;
   const warnings = new Set(loaded.warnings);

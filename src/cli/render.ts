@@ -97,7 +97,7 @@ export function addRenderCommand(program: Command): void {
   const command = program
     .command('render')
     .description('render a model, or a job file whose fields the flags override')
-    .argument('<scene>', 'a .glb, .gltf, .obj, .ply or .stl model, or a .json job')
+    .argument('<scene>', 'a .glb, .gltf, .obj, .ply, .stl or .pbrt scene, or a .json job')
     .requiredOption(
       '-o, --output <file>',
       '.png, .jpg, .webp, .exr or .pfm; may hold {view}, {frame}, {variant}, {pass}',

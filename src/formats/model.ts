@@ -1,7 +1,7 @@
 import { InputError, type Warn } from '../platform/errors.ts';
-import { readBeside, readBytes } from '../platform/index.ts';
+import { locateBeside, readBytes, streamBytes } from '../platform/index.ts';
 import type { Limits } from '../scene/limits.ts';
-import type { Scene } from '../scene/scene.ts';
+import type { Environment, Scene } from '../scene/scene.ts';
 import { adjustModel, OTHER_FORMATS, readOtherFormat, SCENE_EXTENSIONS, type SceneFiles } from './readers.ts';
 
 export interface ReadOptions {
@@ -37,12 +37,30 @@ export interface PoseOptions {
   outlines?: boolean;
 }
 
+/** What a file asks of its picture. A job's fields come first. */
+export interface FileSettings {
+  width?: number;
+  height?: number;
+  samples?: number;
+  maxBounces?: number;
+  filter?: 'box';
+  /** Of the Gaussian filter, in pixels. */
+  filterDeviation?: number;
+  /** In stops. */
+  exposure?: number;
+}
+
 /** A file that has been read, and can be posed many times. Whatever has no name is listed by its position. */
 export interface Model {
   variants: string[];
   animations: string[];
   cameras: string[];
   scenes: string[];
+  settings?: FileSettings;
+  /** A file that has one, even a black one, is lit already. */
+  environment?: Environment;
+  /** Its space is left-handed: every camera sees the mirror image of what it would in glTF's. */
+  isMirrored?: boolean;
   /** Of one animation, or of the longest. */
   durationSeconds(animation?: string): number;
   /** Meshes, materials and images that do not change are the same objects from call to call. */
@@ -50,12 +68,20 @@ export interface Model {
 }
 
 function filesOnDisk(name: string, options: ReadOptions): SceneFiles {
+  const locate = async (path?: string): Promise<string> =>
+    path === undefined ? name : locateBeside(name, path, options);
   return {
     name,
     async read(path) {
-      const bytes = await (path === undefined ? readBytes(name) : readBeside(name, path, options));
+      const bytes = await readBytes(await locate(path), path);
       options.onFile?.(bytes);
       return bytes;
+    },
+    async *stream(path) {
+      for await (const piece of streamBytes(await locate(path), path)) {
+        options.onFile?.(piece);
+        yield piece;
+      }
     },
   };
 }

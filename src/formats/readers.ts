@@ -17,6 +17,7 @@ export const OTHER_FORMATS = /\.(obj|ply|stl|pbrt)(\.gz)?$/i;
 
 export async function readOtherFormat(files: SceneFiles, options: ReadOptions): Promise<Model> {
   const format = OTHER_FORMATS.exec(files.name)?.[1].toLowerCase();
+  if (format === 'pbrt') return (await import('./pbrt/read.ts')).readPbrt(files, options);
   return (await import('./meshes/read.ts')).readMesh(files, format as 'obj' | 'ply' | 'stl', options);
 }
 

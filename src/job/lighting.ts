@@ -19,9 +19,16 @@ export function lightSourcesOf(job: Job, fileHasLamps: boolean): LightSources {
   return { fileLamps, rig: job.rig ?? (lit ? undefined : 'studio') };
 }
 
-export function environmentOf(job: Job, map: RadianceMap | undefined, turnDegrees: number): Environment {
-  const { color = map ? 'white' : 'black', intensity = 1, rotation = 0 } = job.environment ?? {};
-  return { tint: scale(linearColor(color), intensity), map, rotationRadians: radians(rotation + turnDegrees) };
+/** The job's colour or map takes the place of the file's own environment; its other fields adjust either. */
+export function environmentOf(
+  job: Job,
+  map: RadianceMap | undefined,
+  turnDegrees: number,
+  own?: Environment,
+): Environment {
+  const { color, intensity = 1, rotation = 0 } = job.environment ?? {};
+  const sky = own && !color && !map ? own : { tint: linearColor(color ?? (map ? 'white' : 'black')), map };
+  return { tint: scale(sky.tint, intensity), map: sky.map, rotationRadians: radians(rotation + turnDegrees) };
 }
 
 type Turn = (direction: Vec3) => Vec3;

@@ -31,8 +31,9 @@ export function normalizer({ scale: factor, translation }: Normalization): (scen
     return { ...old, positionWorld, intensityCandela, range: old.range && old.range * factor };
   };
 
-  const camera = ({ worldFromCamera, projection, ...rest }: Camera): Camera => ({
+  const camera = ({ worldFromCamera, projection, lens, ...rest }: Camera): Camera => ({
     ...rest,
+    lens: lens && { apertureRadius: lens.apertureRadius * factor, focusDistance: lens.focusDistance * factor },
     worldFromCamera: [...Array.from(worldFromCamera).slice(0, 12), ...move(column(worldFromCamera, 3)), 1],
     projection: projection.type === 'orthographic' ? { ...projection, height: projection.height * factor } : projection,
   });

@@ -1,4 +1,4 @@
-import type { Model } from '../formats/model.ts';
+import type { FileSettings, Model } from '../formats/model.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { isInsideOut } from '../scene/inside-out.ts';
 import type { Camera, Environment, RadianceMap, Rgb, Scene } from '../scene/scene.ts';
@@ -16,7 +16,7 @@ import type { Edges, Size } from './projection.ts';
 import { rigMap } from './rigs.ts';
 import { MAX_PICTURES, MAX_SIDE_PIXELS } from './schema.ts';
 import type { Transforms } from './transforms.ts';
-import { usesFileCamera, type View, viewsOf } from './views.ts';
+import { mirrored, usesFileCamera, type View, viewsOf } from './views.ts';
 
 const DEFAULT_SIDE_PIXELS = 1024;
 
@@ -57,6 +57,7 @@ export interface Plan {
   /** Lamps in a file come in any brightness, so a picture that only they light is metered. */
   exposure: number | 'auto';
   normalization?: Normalization;
+  fileSettings?: FileSettings;
   /** The model takes several poses. */
   animated: boolean;
 }
@@ -115,14 +116,17 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   const hull = latest(() => hullOver(pose));
 
   const first = pose(frames[0].timeSeconds, variants[0]);
-  const size = sizeOf(job, transforms?.size, usesFileCamera(job, first.camera) ? first.camera.aspectRatio : undefined);
+  const { width, height, exposure } = model.settings ?? {};
+  const preferredSize = transforms?.size ?? (width && height ? { width, height } : undefined);
+  const size = sizeOf(job, preferredSize, usesFileCamera(job, first.camera) ? first.camera.aspectRatio : undefined);
   const cameras = Array.isArray(job.cameras) ? job.cameras : transforms?.cameras(size);
   const views = viewsOf(job, cameras, first.camera, size, hull);
   if (variants.length * frames.length * views.length > MAX_PICTURES) {
     throw new InputError({ problem: `a job can make at most ${MAX_PICTURES} pictures`, remedy: 'Split it' });
   }
 
-  const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0);
+  const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0 || model.environment !== undefined);
+  const fileSky = fileLamps && !rig ? model.environment : undefined;
   if (views[0].orbit && job.backfaces !== 'show' && !fileLamps && isInsideOut(first, hull())) {
     const problem =
       'the camera looks through the back of single-sided surfaces, which keep light out, so what it sees may be dark';
@@ -139,7 +143,7 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   const azimuthOf = ({ orbit }: View): number => (orbit && !job.views ? orbit[0] : DEFAULT_AZIMUTH_DEGREES);
   const lightsAt = latest((azimuth: number) => {
     const turn = job.turntable ? azimuth - azimuthOf(views[0]) : 0;
-    return { environment: environmentOf(job, skyMap, rig ? azimuth : turn), lamps: lampsOf(job, hull, turn) };
+    return { environment: environmentOf(job, skyMap, rig ? azimuth : turn, fileSky), lamps: lampsOf(job, hull, turn) };
   });
   // One ball serves all the job's pictures, so that it does not pulse as lamps move.
   const fog = job.fog && fogOf(job.fog, hull(), [...(fileLamps ? first.lamps : []), ...lampsOf(job, hull, 0)], warn);
@@ -159,7 +163,7 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     variant,
     prepare() {
       const scene = pose(timeSeconds, variant);
-      const camera = view.camera(scene.camera);
+      const camera = model.isMirrored ? mirrored(view.camera(scene.camera)) : view.camera(scene.camera);
       // Fading the picture's edge would take the fog away with the shadow.
       const fadeMargins = ground && transparent && !fog ? shadowMargins(hull(), camera, size) : undefined;
       return { stage: stageOf(scene, azimuthOf(view)), camera, fadeMargins };
@@ -173,8 +177,12 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     ),
     transparent,
     backdrop: transparent && background !== 'transparent' ? linearColor(background) : undefined,
-    exposure: job.exposure ?? (fileLamps && !rig && !job.environment && !job.lights ? 'auto' : 0),
+    exposure:
+      job.exposure ??
+      (fileLamps ? exposure : undefined) ??
+      (fileLamps && !rig && !job.environment && !job.lights ? 'auto' : 0),
     normalization,
+    fileSettings: model.settings,
     animated: frames.length > 1 && model.animations.length > 0,
   };
 }

@@ -1,3 +1,4 @@
+import type { FileSettings } from '../formats/model.ts';
 import type { TraceSettings } from '../render/tracer.ts';
 import type { Job } from './job.ts';
 
@@ -13,19 +14,28 @@ const TIMED_SAMPLES = 65_536;
 
 type Sampling = Pick<
   TraceSettings,
-  'samples' | 'seed' | 'maxBounces' | 'filter' | 'clamp' | 'noiseThreshold' | 'whiteRadiance' | 'timeLimitSeconds'
+  | 'samples'
+  | 'seed'
+  | 'maxBounces'
+  | 'filter'
+  | 'filterDeviation'
+  | 'clamp'
+  | 'noiseThreshold'
+  | 'whiteRadiance'
+  | 'timeLimitSeconds'
 >;
 
 /** `whiteRadiance` is what the exposure brings to 1, for a picture that is tone-mapped. */
-export function samplingOf(job: Job, whiteRadiance: number | undefined): Sampling {
-  const samples = job.samples ?? (job.timeLimit ? TIMED_SAMPLES : DEFAULT_SAMPLES);
+export function samplingOf(job: Job, whiteRadiance: number | undefined, file: FileSettings = {}): Sampling {
+  const samples = job.samples ?? (job.timeLimit ? TIMED_SAMPLES : (file.samples ?? DEFAULT_SAMPLES));
   // Whoever asks for more samples wants a cleaner picture, which a fixed threshold would not give.
   const displayThreshold = DISPLAY_NOISE_THRESHOLD * Math.sqrt(Math.min(1, DEFAULT_SAMPLES / samples));
   return {
     samples,
     seed: job.seed ?? 0,
-    maxBounces: job.maxBounces ?? DEFAULT_MAX_BOUNCES,
-    filter: job.filter ?? 'gaussian',
+    maxBounces: job.maxBounces ?? file.maxBounces ?? DEFAULT_MAX_BOUNCES,
+    filter: job.filter ?? file.filter ?? 'gaussian',
+    filterDeviation: job.filter ? undefined : file.filterDeviation,
     clamp: job.clamp ?? DISPLAY_CLAMP * (whiteRadiance ?? 0),
     noiseThreshold: job.noiseThreshold ?? (whiteRadiance ? displayThreshold : 0),
     whiteRadiance,

@@ -5,7 +5,7 @@ import { frame } from './framing.ts';
 import type { Hull } from './hull.ts';
 import type { Job, JobCamera } from './job.ts';
 import { orbitsOf } from './orbits.ts';
-import { type Optics, opticsOf, type Size, shiftOf } from './projection.ts';
+import { intrinsicsOf, type Optics, opticsOf, type Size, shiftOf } from './projection.ts';
 import { DEFAULT_FILL } from './schema.ts';
 
 const DEFAULT_FOV_DEGREES = 30;
@@ -80,6 +80,33 @@ function awayFrom(position: Vec3, target: Vec3): Vec3 {
   return position.every((value, axis) => value === target[axis]) ? add(position, [0, 0, -1]) : target;
 }
 
+/** The file's camera, with whatever the job says of its lens. */
+function adjusted({ spansShorterSide, ...own }: Camera, fields: JobCamera, size: Size, hull: () => Hull): Camera {
+  const widening = spansShorterSide ? Math.max(size.height / size.width, 1) : 1;
+  const projection: Optics['projection'] =
+    own.projection.type === 'orthographic'
+      ? { type: 'orthographic', height: own.projection.height * widening }
+      : {
+          type: 'perspective',
+          fovYRadians:
+            widening === 1
+              ? own.projection.fovYRadians
+              : 2 * Math.atan(Math.tan(own.projection.fovYRadians / 2) * widening),
+        };
+  const { cx, cy } = intrinsicsOf(own, size);
+  const optics = opticsFor({ cx, cy, ...fields }, size, { projection });
+  return {
+    ...own,
+    lens: undefined,
+    ...cameraAt(own.worldFromCamera, optics, { ...own.lens, ...fields }, () => hull().center),
+  };
+}
+
+/** Sees the same with left and right swapped. */
+export function mirrored(camera: Camera): Camera {
+  return { ...camera, worldFromCamera: Array.from(camera.worldFromCamera, (value, at) => (at < 3 ? -value : value)) };
+}
+
 /** Each of a job's views. `cameras` is its list, read in. `hull` is called only where a view depends on the model. */
 export function viewsOf(
   job: Job,
@@ -96,9 +123,5 @@ export function viewsOf(
     return cameras.flatMap((own) => viewsFrom(job, { ...shared, ...projectionFor(own), ...own }, size, hull));
   }
   if (!usesFileCamera(job, firstFileCamera)) return viewsFrom(job, fields, size, hull);
-  const camera = (own: Camera = firstFileCamera): Camera => ({
-    ...own,
-    ...cameraAt(own.worldFromCamera, opticsFor(fields, size, own), fields, () => hull().center),
-  });
-  return [{ name: fields.name, camera }];
+  return [{ name: fields.name, camera: (own = firstFileCamera) => adjusted(own, fields, size, hull) }];
 }

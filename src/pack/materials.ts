@@ -177,6 +177,7 @@ function sceneConstants(materials: readonly Material[], placements: readonly Pla
     HAS_DIFFUSE_TRANSMISSION: has(layouts.FEATURE_DIFFUSE_TRANSMISSION),
     HAS_UNLIT: has(layouts.FEATURE_UNLIT),
     HAS_INTERIORS: solids.count > 0,
+    HAS_RELATIVE_IORS: materials.some((material) => material.iorIsRelative),
     SOLID_BITS: solids.stackBits(),
   };
 }

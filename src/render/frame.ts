@@ -43,7 +43,7 @@ export function encodeFrame(
     isOrthographic: Number(projection.type === 'orthographic'),
     apertureRadius: lens?.apertureRadius ?? 0,
     focusDistance: lens?.focusDistance ?? 1,
-    filterDeviation: FILTER_DEVIATIONS[settings.filter],
+    filterDeviation: (settings.filter === 'gaussian' && settings.filterDeviation) || FILTER_DEVIATIONS[settings.filter],
     clampRadiance: settings.clamp,
     filmScale: filmScale(scene),
     typicalRadiance: Math.max(scene.typicalRadiance, 1e-20),

@@ -14,6 +14,8 @@ export interface TraceSettings {
   maxBounces: number;
   /** `center` is the pixel's centre alone. */
   filter: 'box' | 'gaussian' | 'center';
+  /** In pixels, for a Gaussian of another width than the default. */
+  filterDeviation?: number;
   /** The most radiance that a path may bring by an indirect route; 0 for no limit. */
   clamp: number;
   /** 0 turns adaptive sampling off. */

@@ -68,6 +68,8 @@ export interface Material {
   /** Makes the mesh the boundary of a solid; without it transmission is thin-walled. The distance may be infinite. */
   volume?: { attenuationColor: Rgb; attenuationDistance: number };
   dispersion: number;
+  /** `ior` is the ratio across the surface, whatever solids lie around it. If one solid says so, it holds for all. */
+  iorIsRelative?: boolean;
   clearcoat: number;
   clearcoatRoughness: number;
   clearcoatNormalScale: number;

@@ -86,9 +86,11 @@ export type Lamp = PointLamp | SpotLamp | DirectionalLamp | AreaLamp;
 
 /** Looks along its own -Z with +Y up, as in glTF. */
 export interface Camera {
-  /** A rotation and a translation. */
+  /** A rotation and a translation. For a picture of a left-handed model, its first axis is reversed. */
   worldFromCamera: Matrix4;
   projection: { type: 'perspective'; fovYRadians: number } | { type: 'orthographic'; height: number };
+  /** The projection's angle or height is that of the picture's shorter side, until a job has settled its size. */
+  spansShorterSide?: boolean;
   /** A pixel's width over its height, for cameras given by fx and fy. Default 1. */
   pixelAspect?: number;
   /** Where the picture's centre lies from the optical axis, in picture widths to the right and heights upward. */

@@ -4,6 +4,8 @@
 import package::materials::record::{SOLID_ROWS, materials};
 
 override HAS_INTERIORS: bool = true;
+// Each solid's IOR is the ratio across its surface, as in pbrt.
+override HAS_RELATIVE_IORS: bool = false;
 override SOLID_BITS: u32 = 8u;
 
 fn innermostSolid(stack: u32) -> u32 {
@@ -54,6 +56,7 @@ fn stackAfterCrossing(stack: u32, solid: u32, isEntering: bool) -> u32 {
 }
 
 fn mediaAtCrossing(stack: u32, stackAfter: u32, solid: u32, isEntering: bool) -> Crossing {
+  if (HAS_RELATIVE_IORS) { return Crossing(solidIor(select(solid, 0u, isEntering)), solidIor(select(0u, solid, isEntering))); }
   // A path that leaves a solid which it never entered must have started inside it.
   let before = select(innermostSolid(stack), solid, !isEntering && stackAfter == stack);
   return Crossing(solidIor(before), solidIor(innermostSolid(stackAfter)));

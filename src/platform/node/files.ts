@@ -1,3 +1,4 @@
+import { createReadStream } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../errors.ts';
@@ -34,6 +35,19 @@ export async function readBytes(path: string, name: string = path): Promise<Uint
   const bytes = await readFile(path).catch(fail);
   watcher?.onRead(path, bytes, status.mtimeMs, name);
   return bytes;
+}
+
+const PIECE_BYTES = 2 ** 24;
+
+/** A file of any size, in pieces. A watcher needs it whole. */
+export async function* streamBytes(path: string, name: string = path): AsyncGenerator<Uint8Array> {
+  const status = readWatchers.getStore() ? undefined : await stat(path).catch(() => undefined);
+  if (!status?.isFile() || status.size <= PIECE_BYTES) return yield await readBytes(path, name);
+  try {
+    yield* createReadStream(path, { highWaterMark: PIECE_BYTES });
+  } catch (cause) {
+    throw readFault(name, cause);
+  }
 }
 
 /** The absolute path with every symbolic link followed. Messages call it `name`. */

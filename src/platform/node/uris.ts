@@ -19,15 +19,15 @@ function isInside(folder: string, path: string): boolean {
   return route.split(sep)[0] !== '..' && !isAbsolute(route);
 }
 
-/** Reads the file that a scene names by `path`, which is relative to the scene's folder. */
-export async function readBeside(scenePath: string, path: string, reach: Reach): Promise<Uint8Array<ArrayBuffer>> {
+/** Finds the file that a scene names by `path`, which is relative to the scene's folder. */
+export async function locateBeside(scenePath: string, path: string, reach: Reach): Promise<string> {
   const folder = resolve(dirname(scenePath));
   // Exporters on Windows write backslashes.
   const target = resolve(folder, path.replaceAll('\\', '/'));
-  if (reach.allowOutside) return readBytes(target, path);
+  if (reach.allowOutside) return target;
   // The spelling is judged first, so that a message never tells which files exist outside the folder.
   const realTarget = isInside(folder, target) && (await followLinks(target, path));
-  if (realTarget && isInside(await followLinks(folder), realTarget)) return readBytes(realTarget, path);
+  if (realTarget && isInside(await followLinks(folder), realTarget)) return realTarget;
   throw new InputError({
     file: path,
     problem: "it lies outside the scene's folder",
@@ -68,5 +68,5 @@ export async function readUri(scenePath: string, uri: string, reach: Reach): Pro
   }
   // Two slashes start a host's name, which Windows would open as a network share.
   if (/^[/\\]{2}/.test(path)) throw new InputError(unreadable);
-  return readBeside(scenePath, path, reach);
+  return readBytes(await locateBeside(scenePath, path, reach), path);
 }
