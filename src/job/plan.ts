@@ -1,10 +1,10 @@
 import type { FileSettings, Model } from '../formats/model.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
-import { isInsideOut } from '../scene/inside-out.ts';
 import type { Camera, Environment, RadianceMap, Rgb, Scene } from '../scene/scene.ts';
 import { linearColor } from './color.ts';
 import { fogOf } from './fog.ts';
 import { type Frame, framesOf } from './frames.ts';
+import { warnOfDarkInside, warnOfSize } from './framing-warnings.ts';
 import { type Ground, groundUnder, shadowMargins } from './ground.ts';
 import { type Hull, hullOf } from './hull.ts';
 import type { Job } from './job.ts';
@@ -127,10 +127,9 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
 
   const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0 || model.environment !== undefined);
   const fileSky = fileLamps && !rig ? model.environment : undefined;
-  if (views[0].orbit && job.backfaces !== 'show' && !fileLamps && isInsideOut(first, hull())) {
-    const problem =
-      'the camera looks through the back of single-sided surfaces, which keep light out, so what it sees may be dark';
-    warn(`${first.file}: ${problem}. Put the camera inside, or pass --backfaces show to see the outside.`);
+  if (views[0].orbit) {
+    warnOfSize(first, hull(), warn);
+    if (job.backfaces !== 'show' && !fileLamps) warnOfDarkInside(first, hull(), warn);
   }
   const skyMap = rig ? paint(rig) : map;
   const background = job.background ?? (rig ? 'white' : 'environment');

@@ -1,7 +1,7 @@
 // Decides which meshes are instanced and which are moved into world space, and numbers their triangles and vertices.
 import { TRIANGLE_NUMBER } from '../kernels/generated/layouts.ts';
 import { InputError } from '../platform/errors.ts';
-import { meshBounds, transformBounds } from '../scene/bounds.ts';
+import { isTraceable, meshBounds, transformBounds } from '../scene/bounds.ts';
 import { column, determinant, length } from '../scene/matrix.ts';
 import type { Instance, Matrix4, Mesh, Primitive, Scene, Vec3 } from '../scene/scene.ts';
 import type { Shape } from '../scene/shapes.ts';
@@ -73,6 +73,11 @@ function isInvertible(matrix: Matrix4): boolean {
   return Math.abs(determinant(matrix)) > 1e-9 * longest ** 3;
 }
 
+function fitsOwnSpace(mesh: Mesh): boolean {
+  const bounds = meshBounds(mesh);
+  return !bounds || isTraceable(bounds);
+}
+
 class PartMaker {
   triangleCount = 0;
   /** For each source vertex, its new number plus one. All zero between calls. */
@@ -123,7 +128,7 @@ export function arrange(scene: Scene, animated: boolean): Arrangement {
     const worldFromObject = recentred(matrix, originWorld);
     const shared = standInFor(mesh);
     const isShared = animated || shared !== mesh || (uses.get(mesh) !== 1 && trianglesOf(mesh) > COPIED_TRIANGLES);
-    if (isShared && isInvertible(worldFromObject)) {
+    if (isShared && isInvertible(worldFromObject) && fitsOwnSpace(shared)) {
       if (!meshNumbers.has(shared)) meshNumbers.set(shared, meshNumbers.size);
       instances.push({ mesh: meshNumbers.get(shared) ?? 0, object, worldFromObject });
     } else {

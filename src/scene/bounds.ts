@@ -74,3 +74,12 @@ export function sceneBounds(scene: Pick<Scene, 'instances'>): Bounds | undefined
     }),
   );
 }
+
+/** The triangle test multiplies three lengths, and beyond this or its reciprocal their product leaves f32. */
+const LARGEST_SIZE = 1e11;
+
+/** Whether triangles that fill this box can be traced in its coordinates. A point has nothing to lose. */
+export function isTraceable({ min, max }: Bounds): boolean {
+  const size = Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]);
+  return size === 0 || (size > 1 / LARGEST_SIZE && size < LARGEST_SIZE);
+}
