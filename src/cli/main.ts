@@ -7,6 +7,7 @@ import { addFarmCommand } from './farm.ts';
 import { foldSwitchValues } from './flags.ts';
 import { addRenderCommand } from './render.ts';
 import { describeDevice, EXIT, say } from './report.ts';
+import { addViewCommand } from './view.ts';
 
 async function devicesCommand({ json }: { json?: boolean }): Promise<void> {
   const { devices, missing } = await listDevices();
@@ -38,6 +39,7 @@ const program = new Command('splitray')
 addRenderCommand(program);
 addBatchCommand(program);
 addFarmCommand(program);
+addViewCommand(program);
 program
   .command('devices')
   .description('list what can render here, and say what a GPU lacks')

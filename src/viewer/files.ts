@@ -1,0 +1,94 @@
+// The files that were dropped, picked or served, sorted into a model and an environment.
+import type { FileSet } from '../api/renderer-types.ts';
+import type { ServedFile, Session } from './session.ts';
+
+export interface Given<Source> {
+  source: Source;
+  /** For people. */
+  name: string;
+  /** For a job. It is relative if the file was dropped or picked, since a page is not told where that lies. */
+  path: string;
+  isRelative: boolean;
+}
+
+export interface Delivery extends Pick<Session, 'settings' | 'reading'> {
+  model?: Given<FileSet>;
+  environment?: Given<File>;
+}
+
+/** In the order in which they count as the model, since a pbrt scene comes with meshes of its own. */
+const MODELS = [/\.(glb|gltf)$/i, /\.pbrt(\.gz)?$/i, /\.(obj|ply|stl)(\.gz)?$/i];
+const ENVIRONMENT = /\.(hdr|exr)$/i;
+
+const baseName = (path: string): string => path.replace(/^.*[/\\]/s, '');
+
+function given<Source>(source: Source, path: string, isRelative = true): Given<Source> {
+  return { source, name: baseName(path), path, isRelative };
+}
+
+export function sortFiles(files: Record<string, File>): Delivery {
+  const paths = Object.keys(files).sort();
+  const kind = MODELS.find((pattern) => paths.some((path) => pattern.test(path)));
+  const models = paths.filter((path) => kind?.test(path));
+  // A pbrt scene names its own maps.
+  const map = kind === MODELS[1] ? undefined : paths.find((path) => ENVIRONMENT.test(path));
+  if (models.length > 1) throw new Error(`There are several models: ${models.join(', ')}. Open one of them.`);
+  if (models.length === 0 && !map) {
+    const what = paths.length === 1 ? `${paths[0]}: this is not` : 'None of these files is';
+    throw new Error(`${what} a model or an environment. Open a .glb, .gltf, .obj, .ply, .stl, .hdr or .exr file.`);
+  }
+  const [main] = models;
+  const folder = main?.replace(/[^/]*$/, '') ?? '';
+  const besideModel = (path: string): string => (path.startsWith(folder) ? path.slice(folder.length) : baseName(path));
+  return {
+    model: main ? given({ files, main }, besideModel(main)) : undefined,
+    environment: map ? given(files[map], besideModel(map)) : undefined,
+  };
+}
+
+async function filesUnder(entry: FileSystemEntry): Promise<[string, File][]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    return [[entry.fullPath.slice(1), file]];
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const files: [string, File][][] = [];
+  for (;;) {
+    const some = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    if (some.length === 0) return files.flat();
+    files.push(...(await Promise.all(some.map(filesUnder))));
+  }
+}
+
+export function pickedFiles(list: FileList): Record<string, File> {
+  return Object.fromEntries(Array.from(list, (file) => [file.name, file]));
+}
+
+/** With all that is in any folder. Call it during the event, after which the items are gone. */
+export async function droppedFiles({ items, files }: DataTransfer): Promise<Record<string, File>> {
+  const entries = Array.from(items).flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (!entries.some(({ isDirectory }) => isDirectory)) return pickedFiles(files);
+  return Object.fromEntries((await Promise.all(entries.map(filesUnder))).flat());
+}
+
+export async function fetchFile({ name, url }: Pick<ServedFile, 'name' | 'url'>): Promise<File> {
+  try {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return new File([await response.arrayBuffer()], name);
+  } catch (cause) {
+    throw new Error(`${name}: the download failed (${(cause as Error).message}). Reload the page.`, { cause });
+  }
+}
+
+export async function servedFiles(): Promise<Delivery> {
+  const session: Session = JSON.parse(await (await fetchFile({ name: 'The scene', url: 'session.json' })).text());
+  const { files: served = [], environment, error, ...rest } = session;
+  if (error) throw new Error(error);
+  const files = Object.fromEntries((await Promise.all(served.map(fetchFile))).map((file) => [file.name, file]));
+  return {
+    ...rest,
+    model: served[0] && given({ files, main: served[0].name }, served[0].path, false),
+    environment: environment && given(await fetchFile(environment), environment.path, false),
+  };
+}

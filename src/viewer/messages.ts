@@ -1,0 +1,36 @@
+// What the page says: its state, errors and warnings.
+import { byId, element } from './dom.ts';
+
+const NOTE_MILLISECONDS = 3000;
+let noteTimer: ReturnType<typeof setTimeout> | undefined;
+
+export type State = 'empty' | 'loading' | 'tracing' | 'done' | 'failed';
+
+export function showStatus(state: State, text: string, fraction = 0): void {
+  document.body.dataset.state = state;
+  byId('status').textContent = text;
+  byId<HTMLProgressElement>('progress').value = fraction;
+}
+
+export function showError(error: unknown): void {
+  byId('error-text').textContent = error instanceof Error ? error.message : String(error);
+  byId('error').hidden = false;
+}
+
+export function hideError(): void {
+  byId('error').hidden = true;
+}
+
+/** A line that goes away by itself. */
+export function showNote(text: string): void {
+  const note = byId('note');
+  note.textContent = text;
+  clearTimeout(noteTimer);
+  noteTimer = setTimeout(() => note.replaceChildren(), NOTE_MILLISECONDS);
+}
+
+export function showWarnings(warnings: string[]): void {
+  byId('warnings').hidden = warnings.length === 0;
+  byId('warning-count').textContent = String(warnings.length);
+  byId('warning-list').replaceChildren(...warnings.map((warning) => element('li', {}, warning)));
+}

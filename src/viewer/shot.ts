@@ -1,0 +1,165 @@
+// All that the user has set, as the fields of a job.
+import type { Frame, Hit, PictureSettings, SceneInfo } from '../api/renderer-types.ts';
+import type { JobCamera, RigName } from '../job/job.ts';
+import { DEFAULT_AZIMUTH_DEGREES } from '../job/orbits.ts';
+import type { Size } from '../job/projection.ts';
+import type { PassName } from '../render/pass-kinds.ts';
+import type { Vec3 } from '../scene/scene.ts';
+import { depthOf, distanceOf, type PlacedCamera, placedFrom, rescaled, sizeOf } from './camera.ts';
+import { resized, type SizedSettings } from './progressive.ts';
+
+/** `map` is the environment that was opened, and `own` is the file's lamps or what the job came with. */
+export type Light = RigName | 'map' | 'own';
+
+/** A filtered pass takes no more camera rays than this. */
+const PASS_SAMPLES = 64;
+const DEFAULT_SAMPLES = 64;
+/** Where a click finds the lens shut, its radius becomes this share of the distance in focus. */
+const GENTLE_APERTURE = 0.02;
+
+export class Shot {
+  scene: SceneInfo;
+  /** Without a width and a height, the picture fills the stage. */
+  fields: PictureSettings;
+  light: Light;
+  pass?: PassName;
+  /** The exposure that the light was metered at, or 0. */
+  baseStops = 0;
+  readonly hasOwnLight: boolean;
+  /** The last frame, whose camera is the one to move from. */
+  #seen?: Frame;
+  #placed?: PlacedCamera;
+  #focus?: Vec3;
+
+  constructor(scene: SceneInfo, { rig, ...fields }: PictureSettings, hasMap: boolean) {
+    const hasLamps = scene.lamps.length > 0 && fields.fileLights !== false;
+    const { width = fields.height, height = width } = fields;
+    this.scene = scene;
+    this.fields = { samples: fields.timeLimit ? undefined : DEFAULT_SAMPLES, ...fields, width, height };
+    this.hasOwnLight = hasLamps || Boolean(fields.environment?.color || fields.lights?.length);
+    this.light = rig ?? (hasMap ? 'map' : this.hasOwnLight ? 'own' : 'studio');
+    this.fields.exposure ??= this.#naturalExposure;
+  }
+
+  get rig(): RigName | undefined {
+    return this.light === 'map' || this.light === 'own' ? undefined : this.light;
+  }
+
+  get background(): NonNullable<PictureSettings['background']> {
+    return this.fields.background ?? (this.rig ? 'white' : 'environment');
+  }
+
+  /** A job's own default depends on how its camera is given, and would change at the first drag. */
+  get ground(): 'shadow' | 'none' {
+    return this.fields.ground ?? (this.background === 'environment' ? 'none' : 'shadow');
+  }
+
+  /** Lamps come in any brightness, so a picture that only they light is metered. */
+  get #naturalExposure(): number | 'auto' {
+    return this.light === 'own' && !this.fields.environment?.color && !this.fields.lights ? 'auto' : 0;
+  }
+
+  /** The camera as it is now, however it was chosen. */
+  get camera(): PlacedCamera | undefined {
+    return this.#placed ?? (this.#seen && placedFrom(this.#seen.camera, this.scene.bounds));
+  }
+
+  get isPlaced(): boolean {
+    return this.#placed !== undefined;
+  }
+
+  /** The lens's radius, as a share of the distance in focus. */
+  get aperture(): number {
+    const { camera } = this;
+    return camera?.apertureRadius ? camera.apertureRadius / (camera.focusDistance ?? distanceOf(camera)) : 0;
+  }
+
+  /** The settings of the picture, which are also the job's. */
+  settings(stage: Size): SizedSettings {
+    const { width = stage.width, height = stage.height, environment, camera } = this.fields;
+    const { rig, background, ground, pass } = this;
+    // Without a colour, the renderer would add any map that it holds.
+    const color = this.light === 'own' ? (environment?.color ?? 'black') : undefined;
+    return {
+      ...this.fields,
+      ...{ width, height, rig, background, ground, camera: this.#placed ?? camera },
+      environment: environment || color ? { ...environment, color } : undefined,
+      passes: pass && [pass],
+    };
+  }
+
+  /** The least work that gives what is on show: a pass needs no light. */
+  shown(stage: Size): SizedSettings {
+    const settings = this.settings(stage);
+    const samples = Math.min(settings.samples ?? PASS_SAMPLES, PASS_SAMPLES);
+    return this.pass ? { ...settings, samples, maxBounces: 0, denoise: false } : settings;
+  }
+
+  /** Keeps a metered exposure, which would otherwise change with every move. */
+  see(frame: Frame, size: Size): void {
+    this.#seen = { ...frame, camera: rescaled(frame.camera, frame, size) };
+    if (typeof this.fields.exposure === 'number' || this.pass) return;
+    this.fields.exposure = this.baseStops = frame.exposure;
+  }
+
+  setLight(light: Light): void {
+    const isAlike = (light === 'own') === (this.light === 'own');
+    this.light = light;
+    if (isAlike) return;
+    this.baseStops = 0;
+    this.fields.exposure = this.#naturalExposure;
+  }
+
+  setSize(size: Size | undefined, stage: Size): void {
+    const { camera } = resized(this.settings(stage), size ?? stage);
+    if (this.#placed) this.#placed = camera as PlacedCamera;
+    else this.fields.camera = camera;
+    this.fields = { ...this.fields, width: size?.width, height: size?.height };
+  }
+
+  /** One of the file's cameras, or with no index the view that frames the model. */
+  useCamera(index?: number): void {
+    const camera = index === undefined && this.scene.cameras.length > 0 ? 'auto' : undefined;
+    this.fields = { ...this.fields, camera, gltfCamera: index, orbit: undefined, fill: undefined };
+    this.#placed = this.#seen = this.#focus = undefined;
+  }
+
+  /** Does nothing until a first frame has shown where the camera is. The point in focus stays sharp. */
+  move(change: (camera: PlacedCamera, modelSize: number) => PlacedCamera): void {
+    const before = this.camera;
+    if (!before) return;
+    const { orbit, fill, gltfCamera, camera: _, ...fields } = this.fields;
+    if (orbit && this.rig) {
+      // A rig follows a camera that frames the model, and no other.
+      const rotation = (fields.environment?.rotation ?? 0) + orbit[0] - DEFAULT_AZIMUTH_DEGREES;
+      fields.environment = { ...fields.environment, rotation };
+    }
+    this.fields = fields;
+    const after = change(before, sizeOf(this.scene.bounds));
+    const depth = this.#focus ? depthOf(after, this.#focus) : 0;
+    this.#placed = depth > 0 && after.apertureRadius ? { ...after, focusDistance: rounded(depth) } : after;
+  }
+
+  setLens(lens: JobCamera): void {
+    this.move((camera) => ({ ...camera, ...lens }));
+  }
+
+  setAperture(share: number): void {
+    this.move((camera) => {
+      if (share === 0) return { ...camera, apertureRadius: undefined, focusDistance: undefined };
+      const depth = this.#focus ? Math.abs(depthOf(camera, this.#focus)) : camera.focusDistance;
+      return { ...camera, apertureRadius: rounded(share * (depth || distanceOf(camera))) };
+    });
+  }
+
+  /** With no hit, all is sharp again. */
+  focusOn(hit: Hit | undefined): void {
+    const { aperture } = this;
+    this.#focus = hit?.position;
+    this.setAperture(hit ? aperture || GENTLE_APERTURE : 0);
+  }
+}
+
+function rounded(value: number): number {
+  return Number(value.toPrecision(6));
+}

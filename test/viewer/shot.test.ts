@@ -1,0 +1,92 @@
+// The viewer's camera and settings, judged by the plans that they give.
+import { expect, test } from 'vitest';
+import { describeCamera } from '../../src/api/renderer/cameras.ts';
+import { checkJob } from '../../src/job/check.ts';
+import { planJob } from '../../src/job/plan.ts';
+import { projectedEdges } from '../../src/job/projection.ts';
+import { sceneBounds } from '../../src/scene/bounds.ts';
+import { centeredOn, depthOf, orbited, panned, zoomed } from '../../src/viewer/camera.ts';
+import { exportJob } from '../../src/viewer/job-export.ts';
+import { resized } from '../../src/viewer/progressive.ts';
+import { Shot } from '../../src/viewer/shot.ts';
+import { box, Gltf } from '../support/gltf.ts';
+
+const STAGE = { width: 300, height: 200 };
+const POINT = [0.5, 0.25, 1];
+
+const gltf = new Gltf();
+gltf.node({ mesh: gltf.mesh(box([1, 2, 3])) });
+const lens = (camera) => gltf.add('cameras', camera);
+const perspective = { type: 'perspective', perspective: { yfov: 0.6, znear: 0.1 } };
+gltf.node({ name: 'leaning', camera: lens(perspective), translation: [1, 0, 6], rotation: [0, 0, 0.6, 0.8] });
+const orthographic = { type: 'orthographic', orthographic: { xmag: 2, ymag: 2, znear: 0, zfar: 99 } };
+gltf.node({ name: 'above', camera: lens(orthographic), translation: [0, 5, 0], rotation: [-1, 0, 0, 1] });
+const model = await gltf.read();
+const info = { cameras: model.cameras, lamps: [], bounds: sceneBounds(model.pose()) };
+
+function plan(settings) {
+  const job = checkJob(JSON.parse(JSON.stringify({ scene: 'box', ...settings })));
+  return planJob(job, { model, rigMap: () => undefined }, () => {}).shots[0].prepare();
+}
+
+/** Where the point falls, in shares of the picture. */
+function placeOf(settings) {
+  const { left, right, top, bottom } = projectedEdges([POINT], plan(settings).camera, settings);
+  return [(left + right) / 2 / settings.width, (top + bottom) / 2 / settings.height];
+}
+
+function shotOf(fields) {
+  const shot = new Shot(info, fields, false);
+  const draft = resized(shot.settings(STAGE), { width: 60, height: 40 });
+  shot.see({ ...draft, exposure: 0, camera: describeCamera(plan(draft).camera, draft) }, STAGE);
+  return shot;
+}
+
+const near = (values) => values.map((value) => expect.closeTo(value, 4));
+
+test.each([
+  { camera: 'auto' },
+  { orbit: [140, 35], environment: { rotation: 10 } },
+  { gltfCamera: 0 },
+  { gltfCamera: 1 },
+  { camera: { position: [3, 1, 4], fx: 250, fy: 270, cx: 120, cy: 90 } },
+])('taking hold of the camera changes nothing, and it follows the hand: %j', (fields) => {
+  const shot = shotOf(fields);
+  const before = shot.settings(STAGE);
+  shot.move((camera) => camera);
+  const held = shot.settings(STAGE);
+  expect(placeOf(held)).toEqual(near(placeOf(before)));
+  expect(plan(held).stage.environment.rotationRadians).toBeCloseTo(plan(before).stage.environment.rotationRadians);
+  expect(plan(held).stage.ground).toEqual(plan(before).stage.ground);
+
+  shot.move((camera) => centeredOn(camera, POINT));
+  const [x, y] = placeOf(shot.settings(STAGE));
+  shot.move((camera, size) => zoomed(orbited(camera, 50, -20), 0.7, size));
+  expect(placeOf(shot.settings(STAGE))).toEqual(near([x, y]));
+  shot.move((camera) => panned(camera, 0, 0.25, STAGE));
+  expect(placeOf(shot.settings(STAGE))).toEqual(near([x, y + 0.25]));
+});
+
+test('no run of moves gives a camera that a job refuses', () => {
+  const shot = shotOf({ camera: 'auto' });
+  for (const factor of [1e-30, 1e30]) {
+    shot.move((camera, size) => zoomed(orbited(camera, 1e4, 500 * Math.log(factor)), factor, size));
+    expect(plan(shot.settings(STAGE)).camera.worldFromCamera.every(Number.isFinite)).toBe(true);
+  }
+});
+
+test('the point in focus stays sharp as the camera moves, until the background is clicked', () => {
+  const shot = shotOf({ camera: 'auto' });
+  shot.focusOn({ position: POINT });
+  shot.move((camera, size) => zoomed(orbited(camera, 70, 10), 2, size));
+  expect(plan(shot.settings(STAGE)).camera.lens.focusDistance).toBeCloseTo(depthOf(shot.camera, POINT), 3);
+  shot.focusOn(undefined);
+  expect(plan(shot.settings(STAGE)).camera.lens).toBeUndefined();
+});
+
+test("a model's name stays text in the job, and stays out of the command", () => {
+  const name = '-$(a) "b"; {view}[\n1]é.glb';
+  const { text, command } = exportJob({ orbit: [1, 2] }, { model: { name, path: name } });
+  expect(JSON.parse(text)).toEqual({ version: 1, scene: name, orbit: [1, 2] });
+  expect(command).toBe('splitray render a-b-view-1-é.job.json -o a-b-view-1-é.png');
+});
