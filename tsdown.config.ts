@@ -20,7 +20,8 @@ const forNode = defineConfig({
     { from: `${basis}.wasm`, to: 'dist/vendor' },
   ],
   // Bundled, with what is unused left out, these load several times quicker than from their own many files.
-  deps: { alwaysBundle: [/^(zod|commander|leven)(\/|$)/], onlyBundle: false },
+  // The readers take a few files of three, which is only an optional peer.
+  deps: { alwaysBundle: [/^(zod|commander|leven|three)(\/|$)/], onlyBundle: false },
   plugins: [licensesOfBundled(), jobSchemaFile()],
   dts: false,
   fixedExtension: false,

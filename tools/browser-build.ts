@@ -53,7 +53,8 @@ function workerConfig(name: string): UserConfig {
 export const BROWSER_BUILDS: UserConfig[] = [
   browserConfig(
     {
-      entry: { index: 'src/api/browser.ts' },
+      entry: { index: 'src/api/browser.ts', three: 'src/three/index.ts' },
+      deps: { alwaysBundle: [/^(?!three$)/], neverBundle: ['three'], onlyBundle: false },
       minify: false,
       // Google's Draco decoder and Binomial's Basis Universal transcoder, both Apache-2.0, as three.js builds them.
       copy: ['draco/gltf/draco_wasm_wrapper.js', 'draco/gltf/draco_decoder.wasm', 'basis/basis_transcoder.js'].map(
