@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
-import { SCENE_EXTENSIONS } from '../formats/readers.ts';
+import { OTHER_FORMATS, SCENE_EXTENSIONS } from '../formats/readers.ts';
 import { checkJob, overrideJob } from '../job/check.ts';
 import type { Job } from '../job/job.ts';
 import { readJob } from '../job/read.ts';
@@ -22,6 +22,12 @@ export type Source = {
 const lineName = textLike(/^(?!(.*\/)?\.{0,2}(\/|$))[^\\:\p{Cc}]+$/u, 'a relative path such as "chairs/red"');
 
 const slashed = (path: string): string => path.split(sep).join('/');
+
+/** Of `scan.ply.gz`, `.ply.gz`. */
+const extensionOf = (file: string): string => OTHER_FORMATS.exec(file)?.[0] ?? extname(file);
+const isModel = (file: string): boolean =>
+  OTHER_FORMATS.test(file) || SCENE_EXTENSIONS.includes(extname(file).toLowerCase());
+const isJob = (file: string): boolean => /\.json$/i.test(file);
 
 /** `job` with each of its files' paths changed. */
 export function mapPaths(job: Job, change: (path: string) => string): Job {
@@ -63,7 +69,7 @@ async function readLines(file: string, defaults: Job): Promise<Source[]> {
     if (name !== undefined)
       return { model: checkValue(lineName, name, { file: place, place: 'name' }), extension: '', job };
     const model = slashed(relative(folder, job.scene)).replace(/^(\.\.(\/|$)|\w:\/)+/, '');
-    return { model, extension: extname(model), job };
+    return { model, extension: extensionOf(model), job };
   };
   return Promise.all(
     lines.flatMap((line, index) => {
@@ -90,8 +96,7 @@ async function expand(input: string): Promise<{ root: string; files: string[] }>
   const pattern = steps.slice(wild).join('/');
   const names = await glob(pattern, { cwd: root, expandDirectories: false });
   // Job files count only where they are asked for: a folder's JSON is mostly something else.
-  const endings = pattern.endsWith('.json') ? ['.json'] : SCENE_EXTENSIONS;
-  const files = names.filter((name) => endings.includes(extname(name).toLowerCase())).map((name) => join(root, name));
+  const files = names.filter(isJob(pattern) ? isJob : isModel).map((name) => join(root, name));
   return { root, files };
 }
 
@@ -102,9 +107,9 @@ async function listFiles(inputs: string[], defaults: Job): Promise<Source[]> {
   const sources: Source[] = [];
   for (const file of [...new Set(found.flatMap(({ files }) => files))].sort()) {
     const model = slashed(relative(root, file));
-    const extension = extname(file);
+    const extension = extensionOf(file);
     const jobOf = async (): Promise<Job> =>
-      extension.toLowerCase() === '.json' ? overrideJob(defaults, await readJob(file)) : { ...defaults, scene: file };
+      isJob(file) ? overrideJob(defaults, await readJob(file)) : { ...defaults, scene: file };
     sources.push(await attempt(model, async () => ({ model, extension, job: await jobOf() })));
   }
   return sources;

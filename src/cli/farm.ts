@@ -4,6 +4,7 @@ import type { Farm, FarmStatus } from '../farm/index.ts';
 import { textLike, wholeNumber } from '../job/values.ts';
 import { SplitrayError } from '../platform/errors.ts';
 import { followLinks } from '../platform/index.ts';
+import { LIMIT_NAMES } from '../scene/limits.ts';
 import {
   INPUTS_HELP,
   OUTPUT_HELP,
@@ -16,6 +17,7 @@ import {
   stopSignal,
 } from './batch.ts';
 import { flagValue, jobOptions } from './flags.ts';
+import { limitOptions } from './limits.ts';
 import { ProgressBar } from './progress.ts';
 import type { RenderFlags } from './render.ts';
 import { describeDevice, EXIT, say } from './report.ts';
@@ -130,7 +132,9 @@ export function addFarmCommand(program: Command): void {
     .option('--wait', 'show the progress, and exit when the batch has ended')
     .option('-q, --quiet', 'show no progress')
     .action(submitCommand);
-  for (const option of jobOptions()) submit.addOption(option);
+  // The other limits are met only by the workers, who read the models.
+  const sizeLimit = limitOptions().filter(({ long }) => long === LIMIT_NAMES.picturePixels.flag);
+  for (const option of [...jobOptions(), ...sizeLimit]) submit.addOption(option);
 
   const worker = add('worker', 'render what is queued, until stopped')
     .requiredOption('--root <folders...>', 'the only folders that jobs may read and write in')

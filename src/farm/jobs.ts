@@ -7,7 +7,7 @@ import { anyNumber, wholeNumber } from '../job/values.ts';
 
 export const MOST_RANGES = 10_000;
 const KEPT = { age: 7 * 24 * 3600, count: 100 };
-export const RETRIES = { attempts: 3, backoff: { type: 'exponential', delay: 1000 } } satisfies JobsOptions;
+const RETRIES = { attempts: 3, backoff: { type: 'custom' } } satisfies JobsOptions;
 
 const version = z.literal(1, '1; a later release of splitray has submitted this job');
 const text = z.string('a string');
@@ -69,4 +69,9 @@ export const messageOf = ({ reason, error }: Failed): string => `${reason}: ${er
 export function failureOf(message: string): Failed {
   const [, reason = 'crash', error = message] = /^(input|output|timeout|device|crash): (.*)/s.exec(message) ?? [];
   return { status: 'failed', reason: reason as Failed['reason'], error };
+}
+
+/** A job that waits goes to the back of the queue, and by then each picture of a model that hangs would have hung. */
+export function retryDelayMilliseconds(attemptsMade: number, message: string): number {
+  return failureOf(message).reason === 'timeout' ? 0 : 1000 * attemptsMade;
 }

@@ -8,6 +8,7 @@ import { WarmProcess } from '../batch/warm-process.ts';
 import type { DeviceInfo } from '../devices/device.ts';
 import { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
 import type { Farm } from './connection.ts';
+import { retryDelayMilliseconds } from './jobs.ts';
 import { StepFailure, takeStep } from './steps.ts';
 
 /** Machines come and go, but a job that has outlived this many of them is the cause. */
@@ -69,6 +70,9 @@ export async function work({ redis, queue }: Farm, options: WorkerOptions): Prom
     stalledInterval: 1000 * leaseSeconds,
     maxStalledCount: MOST_LOST_WORKERS,
     runRetryDelay: 1000,
+    settings: {
+      backoffStrategy: (attemptsMade, _, error) => retryDelayMilliseconds(attemptsMade, error?.message ?? ''),
+    },
   });
   worker.on('failed', (job, { message }) => onTrouble(`${job ? describe(job) : 'a job'} failed: ${message}`));
   // While Redis is away every attempt to reach it is an error, and the connection has said so once.

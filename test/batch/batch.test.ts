@@ -1,4 +1,5 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
 import { launchSplitray, ONE_THREAD, QUICK, reportIn, until } from '../support/command.ts';
@@ -94,6 +95,17 @@ test('a texture beside the model counts as its input', async () => {
     expect((await batch('skinned', '-o', 'skins', '--allow-outside')).stderr).toContain('Rendered 1');
   }
   expect(reportIn(path('skins'))[0].inputs.map(({ file }) => file)).toEqual(['../skinned/quad.glb', '../skin.png']);
+});
+
+test('a folder gives every kind of model, and a glob its job files', async () => {
+  const corners = 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n';
+  mkdirSync(path('mixed'));
+  writeFileSync(path('mixed/plain.obj'), corners);
+  writeFileSync(path('mixed/packed.OBJ.gz'), gzipSync(corners));
+  writeFileSync(path('mixed/other.tar.gz'), gzipSync(corners));
+  writeFileSync(path('mixed/job.json'), '{ "scene": "plain.obj" }');
+  expect((await batch('mixed', 'mixed/*.json', '-o', 'mixture')).status).toBe(0);
+  expect(filesIn('mixture', '*.png')).toEqual(['job.png', 'packed.png', 'plain.png']);
 });
 
 test('a list of jobs overrides the flags, and its pictures are judged', async () => {

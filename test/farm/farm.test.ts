@@ -136,6 +136,18 @@ describe.skipIf(!SERVER)('a farm of three workers', () => {
     expect(attempts).toHaveLength(3);
   });
 
+  test('spends three time-outs on a model that hangs, however many pictures it has', async () => {
+    const queue = ['--queue', 'slow'];
+    const worker = splitray('farm', 'worker', '--root', '.', '--timeout', '3', ...queue, ...ONE_THREAD);
+    const endless = ['--turntable', '20', '--size', '2000', '--samples', '1000000', '--noise-threshold', '0'];
+    expect((await submit('models/plain.glb', '-o', 'hung', ...endless, ...queue).ended).status).toBe(1);
+    expect(reportIn(path('shared/hung'))).toMatchObject([{ reason: 'timeout' }]);
+    expect(worker.heard.stderr).not.toContain('picture 2');
+    const { jobs } = JSON.parse((await splitray('farm', 'status', '--json', ...queue).ended).stdout);
+    expect(jobs).toEqual({ waiting: 0, active: 0, retrying: 0 });
+    worker.child.kill();
+  });
+
   const TURNTABLE = ['models/plain.glb', '--turntable', '16', '--size', '32', '--samples', '16', '--no-denoise'];
 
   test('loses no picture when a worker is killed in mid-job, another is stopped, and Redis restarts', async () => {
