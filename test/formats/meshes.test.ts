@@ -5,6 +5,7 @@ import { parseNumber } from '../../src/formats/shared/numbers.ts';
 import { cross, subtract, vectorAt } from '../../src/scene/matrix.ts';
 import { image } from '../support/gltf.ts';
 import {
+  close,
   cornersOf,
   objText,
   PLY_FORMATS,
@@ -22,7 +23,6 @@ const png = (...texels) =>
   image(texels.length / 4, 1, texels)
     .png()
     .toBuffer();
-const close = (values, digits = 4) => values.map((value) => expect.closeTo(value, digits));
 const withMtl = (mtl, more = {}, options = {}) =>
   readFiles({ 'a.obj': MAPPED, 'a.mtl': `newmtl m\n${mtl}`, ...more }, options);
 

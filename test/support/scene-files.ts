@@ -1,8 +1,12 @@
 // Reads scenes from files that are held in memory, and writes one mesh in every format.
+import { expect } from 'vitest';
 import type { Model } from '../../src/formats/model.ts';
 import { adjustModel, readOtherFormat } from '../../src/formats/readers.ts';
 import { InputError } from '../../src/platform/errors.ts';
 import { transformPoint, vectorAt } from '../../src/scene/matrix.ts';
+
+/** For `toEqual`. */
+export const close = (values, digits = 4) => values.map((value) => expect.closeTo(value, digits));
 
 /** The first file is the scene. With `pieceBytes`, files arrive in pieces of that size. */
 export async function readFiles(files: Record<string, string | Uint8Array>, { pieceBytes = 0, ...options } = {}) {
