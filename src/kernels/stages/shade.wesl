@@ -69,15 +69,18 @@ fn shadePath(path: u32) -> vec2u {
       if (dot(direct.wiWorld, bsdf.geometricNormal) <= 0.0 && !bsdf.transmits) {
         origin = liftedOriginWorld(surface, hit.instance, bsdf.geometricNormal);
       }
-      // Moving the origin must not carry the ray's end into the light.
-      let reach = direct.distance - 2.0 * distance(origin, surface.positionWorld);
+      // Moving the origin must not carry the ray's end into the light, either lengthwise or, at a slant, sideways.
+      let back = surface.positionWorld - origin;
+      let slack = 2.0 * length(back);
+      let reach = direct.distance - slack;
+      let toLight = normalize(direct.wiWorld + back / max(direct.distance, slack + 1e-30));
       storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(origin, reach));
-      storeVector(path, FIELD_SHADOW_DIRECTION, direct.wiWorld, bounce);
+      storeVector(path, FIELD_SHADOW_DIRECTION, toLight, bounce);
       storeFloats(path, FIELD_SHADOW_RADIANCE, vec4f(clamped(radiance, bounce + 1u), 0.0));
       if (HAS_MEDIA) {
         let solids = select(bsdf.stackBehind, interior.x, dot(direct.wiWorld, bsdf.geometricNormal) > 0.0);
         let medium = mediumBeyond(surface, pathMedium(path), direct.wiWorld);
-        storeShadowInMedium(path, radiance, bounce + 1u, vec4f(origin, reach), direct.wiWorld, solids, medium);
+        storeShadowInMedium(path, radiance, bounce + 1u, vec4f(origin, reach), toLight, solids, medium);
       }
       next.y = SHADOW_QUEUE;
     }
