@@ -3,6 +3,7 @@ import { LIGHT_TREE_DEPTH, TEXEL_EXPONENT_BIAS } from '../../src/kernels/generat
 import { LightArena } from '../../src/pack/lights/arena.ts';
 import { GlowList } from '../../src/pack/lights/clusters.ts';
 import { outwardSign, triangleRadiances } from '../../src/pack/lights/emission.ts';
+import { packEnvironment } from '../../src/pack/lights/environment.ts';
 import { encodeMap } from '../../src/pack/lights/environment-texels.ts';
 import { lightConstants, packLights } from '../../src/pack/lights/pack.ts';
 import { buildTree } from '../../src/pack/lights/tree.ts';
@@ -26,6 +27,16 @@ describe('map texels', () => {
       expect(Math.abs(decoded - Math.max(value, 0))).toBeLessThanOrEqual(Math.abs(value) / 250);
     }
   });
+});
+
+test('a map that is packed again, turned, packs as a fresh one does', () => {
+  const map = { width: 8, height: 4, rgb: Float32Array.from({ length: 96 }, seededRandom(2)) };
+  const packed = (map, rotationRadians) => {
+    const arena = new LightArena();
+    packEnvironment(arena, { tint: [1, 1, 1], map, rotationRadians });
+    return Buffer.from(arena.finish().slice().buffer);
+  };
+  for (const radians of [0, 1, 1, 0]) expect(packed(map, radians).equals(packed({ ...map }, radians))).toBe(true);
 });
 
 describe('emissive parts', () => {

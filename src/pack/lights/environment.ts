@@ -18,6 +18,8 @@ const PROBABILITY_STEPS = 2 ** 24;
 interface PreparedMap extends Regions {
   texels: Uint32Array;
   unit: number;
+  /** For the rotation used last. A batch lights one model after another with the same map. */
+  turned?: { turns: number; tables: Float32Array };
 }
 
 const preparedMaps = new WeakMap<RadianceMap, PreparedMap>();
@@ -110,13 +112,15 @@ export function packEnvironment(arena: LightArena, { tint, map, rotationRadians 
     arena.floats.set(tint, 4 * ENVIRONMENT_TINT_ROW);
     return brightness(tint);
   }
-  const { texels, unit, regions, threshold } = prepareMap(map);
+  const prepared = prepareMap(map);
+  const { texels, unit, regions, threshold } = prepared;
   const turns = (rotationRadians / (2 * Math.PI)) % 1;
+  if (prepared.turned?.turns !== turns) prepared.turned = { turns, tables: regionTables(regions, turns) };
   const texelTint = scale(tint, unit);
   const regionsRow = arena.append(
     Float32Array.from(regions.flatMap((region) => [...region.rectangle, ...region.corners])),
   );
-  const tablesRow = arena.append(regionTables(regions, turns));
+  const tablesRow = arena.append(prepared.turned.tables);
   const texelsRow = arena.append(texels);
   arena.floats.set([...texelTint, turns], 4 * ENVIRONMENT_TINT_ROW);
   arena.words.set([map.width, map.height, 4 * texelsRow, regionsRow], 4 * ENVIRONMENT_MAP_ROW);
