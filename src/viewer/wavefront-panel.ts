@@ -4,7 +4,7 @@ import { byId, element } from './dom.ts';
 
 function bar(name: string, share: number, label: string): HTMLElement {
   const meter = element('meter', { value: share, ariaLabel: name });
-  return element('li', {}, element('span', { title: name }, name), meter, element('span', {}, label));
+  return element('li', {}, element('span', {}, name), meter, element('span', {}, label));
 }
 
 function duration(seconds: number): string {
