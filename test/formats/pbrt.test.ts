@@ -292,6 +292,8 @@ describe('bad input', () => {
     ['nodeDepth', 9, 'Include "p0"'],
     ['decompressedBytes', 1e8, 'Include "p0"'],
   ])('the limit on %s holds (%#)', async (limit, most, text) => {
-    await expect(world(text, { ...doubling, p40: '' }, { limits: { [limit]: most } })).rejects.toThrow(/past the limit/);
+    await expect(world(text, { ...doubling, p40: '' }, { limits: { [limit]: most } })).rejects.toThrow(
+      /past the limit/,
+    );
   });
 });

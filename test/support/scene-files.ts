@@ -41,10 +41,12 @@ export function cornersOf({ instances }) {
 
 /** What `Scene` promises the renderer. Throws a plain error otherwise. */
 export function checkSound(scene) {
-  const finite = (value) =>
-    typeof value === 'number'
-      ? Number.isFinite(Math.fround(value))
-      : typeof value !== 'object' || Object.entries(value).every(([key, item]) => key === 'volume' || finite(item));
+  const checkFinite = (value, path) => {
+    if (typeof value === 'number' && !Number.isFinite(Math.fround(value))) throw new Error(`${path} is ${value}`);
+    if (typeof value !== 'object' || (ArrayBuffer.isView(value) && value.every(Number.isFinite))) return;
+    for (const [key, item] of Object.entries(value))
+      if (key !== 'attenuationDistance') checkFinite(item, `${path}.${key}`);
+  };
   const inRange = ({ positions, indices, normals, uvs, colors, material }) =>
     indices.length % 3 === 0 &&
     indices.every((index) => 3 * index < positions.length) &&
@@ -52,7 +54,7 @@ export function checkSound(scene) {
     (!uvs[0] || uvs[0].length * 3 === positions.length * 2) &&
     (!colors || colors.length * 3 === positions.length * 4) &&
     material < scene.materials.length;
-  if (!finite(scene)) throw new Error('a value is not finite');
+  checkFinite(scene, 'scene');
   if (!scene.instances.every(({ mesh }) => mesh.primitives.every(inRange))) throw new Error('an array does not fit');
 }
 
