@@ -47,6 +47,10 @@ export interface SceneInfo {
   cameras: string[];
   /** Of the longest animation. */
   durationSeconds: number;
+  /** It brings a sky of its own, if only a black one, as a pbrt scene does. */
+  hasEnvironment: boolean;
+  /** Its space is left-handed, so every camera's +X is the picture's left. */
+  isMirrored: boolean;
   /** Undefined if it has no triangles. */
   bounds?: { min: Vec3; max: Vec3 };
   instances: string[];

@@ -24,9 +24,9 @@ gltf.node({ name: 'above', camera: lens(orthographic), translation: [0, 5, 0], r
 const model = await gltf.read();
 const info = { cameras: model.cameras, lamps: [], bounds: sceneBounds(model.pose()) };
 
-function plan(settings) {
+function plan(settings, of = model) {
   const job = checkJob(JSON.parse(JSON.stringify({ scene: 'box', ...settings })));
-  return planJob(job, { model, rigMap: () => undefined }, () => {}).shots[0].prepare();
+  return planJob(job, { model: of, rigMap: () => undefined }, () => {}).shots[0].prepare();
 }
 
 /** Where the point falls, in shares of the picture. */
@@ -65,6 +65,13 @@ test.each([
   expect(placeOf(shot.settings(STAGE))).toEqual(near([x, y]));
   shot.move((camera) => panned(camera, 0, 0.25, STAGE));
   expect(placeOf(shot.settings(STAGE))).toEqual(near([x, y + 0.25]));
+});
+
+test("a frame's camera is a job's camera, in a left-handed scene too", () => {
+  const mirror = { ...model, isMirrored: true };
+  const { camera } = plan({ ...STAGE, orbit: [70, 20] }, mirror);
+  const again = plan({ ...STAGE, camera: describeCamera(camera, STAGE) }, mirror).camera;
+  expect(again.worldFromCamera).toEqual(near(camera.worldFromCamera));
 });
 
 test('no run of moves gives a camera that a job refuses', () => {

@@ -1,10 +1,14 @@
 import { intrinsicsOf, opticsOf, type Size, shiftOf } from '../../job/projection.ts';
+import { mirrored } from '../../job/views.ts';
+import { determinant } from '../../scene/matrix.ts';
 import type { Camera } from '../../scene/scene.ts';
 import type { FrameCamera } from '../renderer-types.ts';
 
 /** In a job's terms. */
 export function describeCamera(camera: Camera, size: Size): FrameCamera {
-  const { worldFromCamera, projection, pixelAspect = 1, shift = [0, 0], lens } = camera;
+  const { projection, pixelAspect = 1, shift = [0, 0], lens } = camera;
+  // A job's pose only turns and moves. Planning mirrors it for a left-handed scene.
+  const { worldFromCamera } = determinant(camera.worldFromCamera) < 0 ? mirrored(camera) : camera;
   const { fx, fy, cx, cy } = intrinsicsOf(camera, size);
   const pose = [0, 1, 2, 3].map((row) => [0, 1, 2, 3].map((column) => worldFromCamera[4 * column + row]));
   const common = { pose, ...(shift.some((offset) => offset !== 0) && { cx, cy }), ...lens };

@@ -89,6 +89,8 @@ export class EditedModel {
     return {
       ...structuredClone({ variants, animations, cameras }),
       durationSeconds: this.#source.durationSeconds(),
+      hasEnvironment: this.#source.environment !== undefined,
+      isMirrored: Boolean(this.#source.isMirrored),
       bounds: sceneBounds(this.#rest),
       instances: namesOf(this.#rest.instances),
       materials: namesOf(this.#rest.materials),
