@@ -33,7 +33,7 @@ function setEnvironment(shot: Shot, fields: PictureSettings['environment']): voi
   shot.fields.environment = { ...shot.fields.environment, ...fields };
 }
 
-const hasSky = (shot: Shot): boolean => shot.light !== 'own' || Boolean(shot.fields.environment?.color);
+const hasSky = ({ light, scene }: Shot): boolean => light !== 'own' || scene.hasEnvironment;
 
 function cameraChoice({ fields, scene, isPlaced }: Shot): string {
   const { camera, gltfCamera, orbit, fill } = fields;
@@ -140,13 +140,14 @@ const SLIDERS: Record<string, Slider> = {
   intensity: {
     range: () => [0, 4],
     label: (factor) => `× ${factor.toFixed(2)}`,
-    get: (shot) => (hasSky(shot) ? (shot.fields.environment?.intensity ?? 1) : undefined),
+    get: (shot) =>
+      hasSky(shot) || shot.fields.environment?.color ? (shot.fields.environment?.intensity ?? 1) : undefined,
     set: (shot, intensity) => setEnvironment(shot, { intensity }),
   },
   rotation: {
     range: () => [-180, 180],
     label: (angle) => `${Math.round(angle)}°`,
-    get: ({ light, fields }) => (light === 'own' ? undefined : (fields.environment?.rotation ?? 0)),
+    get: (shot) => (hasSky(shot) ? (shot.fields.environment?.rotation ?? 0) : undefined),
     set: (shot, rotation) => setEnvironment(shot, { rotation }),
   },
   exposure: {

@@ -35,7 +35,9 @@ export function sortFiles(files: Record<string, File>): Delivery {
   if (models.length > 1) throw new Error(`There are several models: ${models.join(', ')}. Open one of them.`);
   if (models.length === 0 && !map) {
     const what = paths.length === 1 ? `${paths[0]}: this is not` : 'None of these files is';
-    throw new Error(`${what} a model or an environment. Open a .glb, .gltf, .obj, .ply, .stl, .hdr or .exr file.`);
+    throw new Error(
+      `${what} a model or an environment. Open a .glb, .gltf, .obj, .ply, .stl, .pbrt, .hdr or .exr file.`,
+    );
   }
   const [main] = models;
   const folder = main?.replace(/[^/]*$/, '') ?? '';

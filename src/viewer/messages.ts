@@ -29,7 +29,8 @@ export function showNote(text: string): void {
   noteTimer = setTimeout(() => note.replaceChildren(), NOTE_MILLISECONDS);
 }
 
-export function showWarnings(warnings: string[]): void {
+export function showWarnings(all: string[]): void {
+  const warnings = [...new Set(all)];
   byId('warnings').hidden = warnings.length === 0;
   byId('warning-count').textContent = String(warnings.length);
   byId('warning-list').replaceChildren(...warnings.map((warning) => element('li', {}, warning)));

@@ -33,8 +33,9 @@ class Moves {
     this.#viewer = viewer;
   }
 
-  drag(x: number, y: number, pans: boolean): void {
+  drag(across: number, y: number, pans: boolean): void {
     this.#viewer.change((shot) => {
+      const x = shot.scene.isMirrored ? -across : across;
       const size = shot.settings(this.#viewer.stage);
       shot.move((camera) =>
         pans ? panned(camera, -x, y, size) : orbited(camera, -x * DRAG_DEGREES, y * DRAG_DEGREES),

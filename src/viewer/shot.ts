@@ -8,7 +8,7 @@ import type { Vec3 } from '../scene/scene.ts';
 import { depthOf, distanceOf, type PlacedCamera, placedFrom, rescaled, sizeOf } from './camera.ts';
 import { resized, type SizedSettings } from './progressive.ts';
 
-/** `map` is the environment that was opened, and `own` is the file's lamps or what the job came with. */
+/** `map` is the environment that was opened, and `own` is the file's light or what the job came with. */
 export type Light = RigName | 'map' | 'own';
 
 /** A filtered pass takes no more camera rays than this. */
@@ -32,13 +32,12 @@ export class Shot {
   #focus?: Vec3;
 
   constructor(scene: SceneInfo, { rig, ...fields }: PictureSettings, hasMap: boolean) {
-    const hasLamps = scene.lamps.length > 0 && fields.fileLights !== false;
+    const isLit = (scene.lamps.length > 0 || scene.hasEnvironment) && fields.fileLights !== false;
     const { width = fields.height, height = width } = fields;
     this.scene = scene;
     this.fields = { samples: fields.timeLimit ? undefined : DEFAULT_SAMPLES, ...fields, width, height };
-    this.hasOwnLight = hasLamps || Boolean(fields.environment?.color || fields.lights?.length);
+    this.hasOwnLight = isLit || Boolean(fields.environment?.color || fields.lights?.length);
     this.light = rig ?? (hasMap ? 'map' : this.hasOwnLight ? 'own' : 'studio');
-    this.fields.exposure ??= this.#naturalExposure;
   }
 
   get rig(): RigName | undefined {
@@ -52,11 +51,6 @@ export class Shot {
   /** A job's own default depends on how its camera is given, and would change at the first drag. */
   get ground(): 'shadow' | 'none' {
     return this.fields.ground ?? (this.background === 'environment' ? 'none' : 'shadow');
-  }
-
-  /** Lamps come in any brightness, so a picture that only they light is metered. */
-  get #naturalExposure(): number | 'auto' {
-    return this.light === 'own' && !this.fields.environment?.color && !this.fields.lights ? 'auto' : 0;
   }
 
   /** The camera as it is now, however it was chosen. */
@@ -78,12 +72,11 @@ export class Shot {
   settings(stage: Size): SizedSettings {
     const { width = stage.width, height = stage.height, environment, camera } = this.fields;
     const { rig, background, ground, pass } = this;
-    // Without a colour, the renderer would add any map that it holds.
-    const color = this.light === 'own' ? (environment?.color ?? 'black') : undefined;
+    const color = this.light === 'own' ? environment?.color : undefined;
     return {
       ...this.fields,
       ...{ width, height, rig, background, ground, camera: this.#placed ?? camera },
-      environment: environment || color ? { ...environment, color } : undefined,
+      environment: environment && { ...environment, color },
       passes: pass && [pass],
     };
   }
@@ -106,8 +99,9 @@ export class Shot {
     const isAlike = (light === 'own') === (this.light === 'own');
     this.light = light;
     if (isAlike) return;
-    this.baseStops = 0;
-    this.fields.exposure = this.#naturalExposure;
+    // A scene's own light comes in any brightness, so what suited it suits nothing else.
+    const { color } = this.fields.environment ?? {};
+    this.fields = { ...this.fields, exposure: undefined, environment: color ? { color } : undefined };
   }
 
   setSize(size: Size | undefined, stage: Size): void {

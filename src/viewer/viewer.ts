@@ -17,7 +17,7 @@ const FINEST_PIXEL_RATIO = 2;
 
 export class Viewer {
   shot?: Shot;
-  /** The model and the environment that the renderer holds. */
+  /** The model and the environment that were opened last. */
   held: Delivery = {};
   device: DeviceChoice;
   /** Called when what the controls show may have changed. */
@@ -27,6 +27,8 @@ export class Viewer {
   #tasks: Promise<void> = Promise.resolve();
   #taskCount = 0;
   #warnings: string[] = [];
+  /** The one that the renderer has. */
+  #map?: Delivery['environment'];
   #order?: Order;
   /** The order whose whole picture, finished or not, is on the canvas. */
   #painted?: Order;
@@ -51,24 +53,19 @@ export class Viewer {
     this.#inTurn(async () => {
       const { model, environment, settings, reading } = await delivery;
       const renderer = await this.#renderer();
-      if (model) {
-        const earlier = this.#warnings.splice(0);
-        const scene = await renderer.load(model.source, reading).catch((error) => {
-          this.#warnings = earlier;
-          throw error;
-        });
-        const hasMap = this.shot ? this.shot.light === 'map' : this.held.environment !== undefined;
-        this.held = { ...this.held, model, reading };
-        this.shot = new Shot(scene, settings ?? this.#keptFields(), hasMap);
-      }
+      const staleCount = this.#warnings.length;
       if (environment) {
-        await renderer.loadEnvironment(environment.source);
+        await this.#useMap(environment);
         this.held = { ...this.held, environment };
         this.shot?.setLight('map');
-        // A map that is dropped shows itself, and one from a job has the job's exposure.
-        if (this.shot)
-          Object.assign(this.shot.fields, settings ? { exposure: settings.exposure ?? 0 } : { background: undefined });
+        if (this.shot) this.shot.fields.background = undefined;
       }
+      if (!model) return;
+      const scene = await renderer.load(model.source, reading);
+      const keepsMap = !scene.hasEnvironment && (this.shot ? this.shot.light === 'map' : this.#map !== undefined);
+      this.#warnings.splice(0, staleCount);
+      this.held = { ...this.held, model, reading };
+      this.shot = new Shot(scene, settings ?? this.#keptFields(), environment !== undefined || keepsMap);
     });
   }
 
@@ -88,19 +85,22 @@ export class Viewer {
   setDevice(device: DeviceChoice): void {
     this.device = device;
     this.#inTurn(async () => {
-      const { model, environment, reading } = this.held;
+      const { model, reading } = this.held;
       await this.#open?.renderer.dispose();
-      this.#open = undefined;
+      this.#open = this.#map = undefined;
       this.#warnings = [];
       const renderer = await this.#renderer();
       if (model) await renderer.load(model.source, reading);
-      if (environment) await renderer.loadEnvironment(environment.source);
     });
   }
 
   change(edit: (shot: Shot) => void = () => {}): void {
     if (!this.shot) return;
     edit(this.shot);
+    // A renderer's map gives way to a rig, but would add to the scene's own light.
+    const map = this.shot.light === 'own' ? undefined : this.held.environment;
+    if (this.#open && this.#taskCount === 0 && map !== this.#map)
+      this.#inTurn(() => this.#useMap(map).catch(this.#dropMap));
     const order = { settings: this.shot.shown(this.stage), profile: byId<HTMLDetailsElement>('wavefront').open };
     // Only a frame tells a shot where a camera that it has just chosen stands.
     const isNew = !this.shot.camera || JSON.stringify(order) !== JSON.stringify(this.#order);
@@ -164,10 +164,22 @@ export class Viewer {
       });
   }
 
+  async #useMap(map: Delivery['environment']): Promise<void> {
+    await this.#open?.renderer.loadEnvironment(map?.source);
+    this.#map = map;
+  }
+
+  /** For a map that can no longer be read, as when its file has changed. */
+  readonly #dropMap = (error: unknown): never => {
+    this.held.environment = this.#map = undefined;
+    if (this.shot?.light === 'map') this.shot.setLight('studio');
+    throw error;
+  };
+
   async #renderer(): Promise<Renderer> {
     if (this.#open) return this.#open.renderer;
     const onWarning = (warning: string): void => {
-      if (!this.#warnings.includes(warning)) this.#warnings.push(warning);
+      this.#warnings.push(warning);
       if (this.#taskCount === 0) showWarnings(this.#warnings);
     };
     const renderer = await createRenderer({ device: this.device, onWarning });

@@ -181,6 +181,24 @@ describe.skipIf(!hasChromium)('the viewer', () => {
     expect((await commandPicture(page)).pixels).toEqual(shown);
   });
 
+  test('a pbrt scene keeps its own light, and follows the keys though it is left-handed', async () => {
+    const text = `LookAt 0 0 5  0 0 0  0 1 0  Camera "perspective" "float fov" 40  WorldBegin
+      LightSource "infinite" "rgb L" [0 0 0.5]  Include "parts/ball.pbrt"`;
+    const ball = 'AreaLightSource "diffuse" "rgb L" [1 0 0]  Shape "sphere" "float radius" 0.5';
+    const folder = folderWith({ 'scene.pbrt': text, 'parts/ball.pbrt': ball });
+    const flags = [...SMALL, '--no-denoise', '--device', 'cpu'];
+    const page = await visit((await startViewer(['scene.pbrt', ...flags], folder)).url);
+    await splitray(['render', 'scene.pbrt', '-o', path('own.png'), ...flags], folder);
+    expect(await savedPicture(page)).toEqual(await rgbaOf(readFileSync(path('own.png'))));
+
+    await page.locator('canvas').focus();
+    for (let press = 0; press < 10; press++) await page.keyboard.press('Shift+ArrowRight');
+    const moved = await savedPicture(page);
+    const isBall = (x) => moved[4 * (18 * 48 + x)] > 200;
+    expect([13, 24, 35].map(isBall)).toEqual([false, false, true]);
+    expect((await commandPicture(page)).pixels).toEqual(moved);
+  });
+
   test('as a static site on a phone, it takes drops and touches, and outlives bad files', async () => {
     const site = await serveFolder(inProject('dist'));
     onTestFinished(site.close);
