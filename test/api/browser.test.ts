@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { NodeIO } from '@gltf-transform/core';
 import { ALL_EXTENSIONS, EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/extensions';
 import draco from 'draco3dgltf';
@@ -35,6 +35,8 @@ describe.skipIf(!hasChromium)('the installed package under Vite', () => {
 
   beforeAll(async () => {
     installPackage(path());
+    // Vite would not pre-bundle the package in a project with an import that is not installed.
+    rmSync(path('three'), { recursive: true });
     const probe = `import * as splitray from 'splitray'; import { WebIO } from '@gltf-transform/core';
       Object.assign(window, splitray, { WebIO });`;
     writeFileSync(path('index.html'), `<script type="module">${probe}</script>`);

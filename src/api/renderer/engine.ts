@@ -78,6 +78,7 @@ export class Engine implements Renderer {
       const edited = await EditedModel.of(model);
       signal.throwIfAborted();
       this.#loaded = { edited, ground, limits: options.limits, planner: new Planner(), times: new Set() };
+      this.#namedMap = undefined;
       return edited.describe();
     });
   }
@@ -212,6 +213,9 @@ export class Engine implements Renderer {
     const picture = await this.#plan(job, signal);
     const { edited, times } = this.#scene;
     if (times.size < 2 && edited.model.animations.length > 0) times.add(job.time ?? 0);
+    // Planning a new scene holds the thread, so a signal may be waiting for its turn.
+    if (!photographer.isSetUpFor(picture)) await new Promise((resolve) => setTimeout(resolve));
+    signal.throwIfAborted();
     // A tree is finished even for a picture that is no longer wanted, since the next one is likely to need it.
     await photographer.setUp(picture, edited.hasMoved || times.size > 1, this.#disposing.signal);
     return picture;
