@@ -77,6 +77,14 @@ const faults: Record<string, (gltf: Gltf) => unknown> = {
     gltf.mesh(QUAD, { extensions: { KHR_materials_variants: { mappings: 1.5 } } }),
   'EXT_meshopt_compression/mode: "A" should be one of "ATTRIBUTES"': (gltf) =>
     gltf.view(new Uint8Array(4), { extensions: { EXT_meshopt_compression: { mode: 'A' } } }),
+  'EXT_meshopt_compression/count: -1 should be a whole number': (gltf) =>
+    gltf.view(new Uint8Array(4), { extensions: { EXT_meshopt_compression: { mode: 'INDICES', count: -1 } } }),
+  '/accessors/0: its 3 elements need 36 bytes, but buffer view 0 has 24': (gltf) => {
+    const EXT_meshopt_compression = { buffer: 0, byteLength: 36, mode: 'ATTRIBUTES', count: 2, byteStride: 12 };
+    gltf.json.bufferViews[0].extensions = { EXT_meshopt_compression };
+  },
+  '/accessors/2: __proto__ is not a component type': (gltf) =>
+    gltf.accessor('VEC3', TRIANGLE, { componentType: '__proto__' }),
   '/accessors/2/sparse/values: it is missing': (gltf) => gltf.accessor('VEC3', TRIANGLE, { sparse: { indices: {} } }),
   '/animations/0/channels/0/target: it is missing': (gltf) => gltf.add('animations', { channels: [{ sampler: 0 }] }),
   '/cameras/0/type: it is missing': (gltf) => gltf.add('cameras', { perspective: { yfov: 1 } }),
@@ -119,6 +127,14 @@ test.each([
   const { materials } = (await new Gltf().wear(material).read({ warn })).pose();
   expect([materials[0].alphaMode, materials[0].textures]).toEqual(['opaque', {}]);
   expect(warn.mock.calls).toEqual([[expect.stringContaining(message)]]);
+});
+
+test('light that 32-bit floats cannot hold is capped', async () => {
+  const gltf = new Gltf().wear({ emissiveFactor: [1e300, 1, 0] });
+  gltf.json.extensions = { KHR_lights_punctual: { lights: [{ type: 'point', intensity: 1e39 }] } };
+  gltf.node({ extensions: { KHR_lights_punctual: { light: 0 } } });
+  const { materials, lamps } = await gltf.pose();
+  expect([materials[0].emissive, lamps[0].intensityCandela]).toEqual([[1e18, 1, 0], 1e18]);
 });
 
 test('whatever one value of a file becomes, it is refused or gives a finite scene', async () => {

@@ -10,8 +10,8 @@ import { seeded } from '../support/render.ts';
 const ROUNDS = Number(process.env.SPLITRAY_FUZZ_ROUNDS ?? 1);
 const SEED = Number(process.env.SPLITRAY_FUZZ_SEED ?? 1);
 
-/** What a message says when it passes on a crash in place of a cause. */
-const CRASH = /Cannot (read|set|destructure|convert|create)|is not (a function|iterable)|Invalid (typed )?array length/;
+/** A reader may pass on a crash in place of a cause. */
+const isRefusal = (error) => error instanceof InputError && !/^(Type|Range)Error$/.test(error.cause?.name);
 
 /** WebAssembly traps on an address that is out of range, where a GPU would hide it. */
 const open = () => new Studio(openDevice({ device: 'cpu', threads: 1 }));
@@ -44,7 +44,7 @@ export function fuzz(title, cases, makeCase) {
         outcomes.rendered++;
       } catch (error) {
         outcomes.refused++;
-        if (error instanceof InputError && !CRASH.test(error.message)) continue;
+        if (isRefusal(error)) continue;
         faults.push(`${change}: ${error.message}`);
         if (error.name !== 'DeviceError') continue;
         await close();

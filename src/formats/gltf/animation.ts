@@ -25,7 +25,15 @@ export function readTracks(animation: Animation, file: string, place: string): T
     const [node, path, sampler] = [channel.getTargetNode(), channel.getTargetPath(), channel.getSampler()];
     const [input, output] = [sampler?.getInput(), sampler?.getOutput()];
     // Other targets belong to extensions, which have had their warning.
-    if (!node || !path || (path !== 'weights' && !SIZES[path]) || !sampler || !input?.getCount() || !output) return [];
+    if (
+      !node ||
+      !path ||
+      (path !== 'weights' && !Object.hasOwn(SIZES, path)) ||
+      !sampler ||
+      !input?.getCount() ||
+      !output
+    )
+      return [];
     const [timesSeconds, values, interpolation] = [floatsOf(input), floatsOf(output), sampler.getInterpolation()];
     const size = values.length / timesSeconds.length / (interpolation === 'CUBICSPLINE' ? 3 : 1);
     if (!Number.isInteger(size) || size !== (SIZES[path] ?? size)) {

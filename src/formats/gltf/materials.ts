@@ -30,7 +30,10 @@ export type ImageOf = (texture: GltfTexture) => Promise<TextureImage | undefined
 
 type Slots = Partial<Record<TextureSlot, [GltfTexture | null, TextureInfo | null]>>;
 
-const WRAPS: Record<number, Wrap> = { 33071: 'clamp', 33648: 'mirror' };
+const WRAPS = new Map<number, Wrap>([
+  [33071, 'clamp'],
+  [33648, 'mirror'],
+]);
 const NEAREST = 9728;
 
 // Exporters overshoot glTF's ranges, and a reflectance above 1 would make light.
@@ -42,8 +45,15 @@ function reflectance([r, g, b]: number[]): Rgb {
   return [fraction(r), fraction(g), fraction(b)];
 }
 
+/** Far enough below the largest 32-bit float that the product of two stays finite. */
+const BRIGHTEST = 1e18;
+
+export function brightness(value: number): number {
+  return Math.min(Math.max(value, 0), BRIGHTEST);
+}
+
 export function nonNegative([r, g, b]: number[], factor = 1): Rgb {
-  return [Math.max(r * factor, 0), Math.max(g * factor, 0), Math.max(b * factor, 0)];
+  return [brightness(r * factor), brightness(g * factor), brightness(b * factor)];
 }
 
 function convertTexture(image: TextureImage, info: TextureInfo): Texture {
@@ -51,8 +61,8 @@ function convertTexture(image: TextureImage, info: TextureInfo): Texture {
   const texture: Texture = {
     image,
     uvSet: transform?.getTexCoord() ?? info.getTexCoord(),
-    wrapU: WRAPS[info.getWrapS()] ?? 'repeat',
-    wrapV: WRAPS[info.getWrapT()] ?? 'repeat',
+    wrapU: WRAPS.get(info.getWrapS()) ?? 'repeat',
+    wrapV: WRAPS.get(info.getWrapT()) ?? 'repeat',
     filter: info.getMagFilter() === NEAREST ? 'nearest' : 'linear',
   };
   if (transform) {

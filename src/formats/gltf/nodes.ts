@@ -19,7 +19,7 @@ import type { Camera, Lamp, Matrix4 } from '../../scene/scene.ts';
 import { findNotFinite, floatsOf } from './accessors.ts';
 import type { NodePose } from './animation.ts';
 import { storedMatrices } from './document.ts';
-import { nonNegative } from './materials.ts';
+import { brightness, nonNegative } from './materials.ts';
 
 /** Makes the error for a problem with the node at hand. */
 export type Fail = (problem: string) => Error;
@@ -109,7 +109,7 @@ export function placeJoints(
 
 export function placeLamp(light: Light, worldFromNode: Matrix4, fail: Fail): Lamp | undefined {
   const common = { name: light.getName(), color: nonNegative(light.getColor()) };
-  const intensity = Math.max(light.getIntensity(), 0);
+  const intensity = brightness(light.getIntensity());
   const range = Number(light.getRange());
   const point = {
     ...common,

@@ -7,6 +7,11 @@ interface ByteRange {
   byteLength: number;
 }
 
+interface MeshoptRange extends ByteRange {
+  count: number;
+  byteStride: number;
+}
+
 type Elements = Pick<GLTF.IAccessor, 'bufferView' | 'byteOffset' | 'componentType' | 'count' | 'type'>;
 
 const COMPONENT_BYTES: Record<number, number> = { 5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4 };
@@ -22,7 +27,8 @@ function isCount(value: number): boolean {
 
 function checkElements(json: GLTF.IGLTF, elements: Elements, file: string, place: string): void {
   const { bufferView, byteOffset = 0, componentType, count, type } = elements;
-  if (!COMPONENT_BYTES[componentType]) throw invalid(file, place, `${componentType} is not a component type`);
+  if (!Object.hasOwn(COMPONENT_BYTES, componentType))
+    throw invalid(file, place, `${componentType} is not a component type`);
   if (!Object.values(Accessor.Type).includes(type)) throw invalid(file, place, `${type} is not an accessor type`);
   if (!isCount(count) || !isCount(byteOffset)) throw invalid(file, place, 'its count and offset must be whole numbers');
   const view = json.bufferViews?.[bufferView ?? -1];
@@ -50,6 +56,9 @@ export function validateRanges(json: GLTF.IGLTF, buffers: { name: string; bytes:
     const end = byteOffset + byteLength;
     if (end > bytes.length)
       throw invalid(file, place, `${name} is cut short: it has ${bytes.length} bytes and needs ${end}`);
+    const packed = view.extensions?.EXT_meshopt_compression as MeshoptRange | undefined;
+    // What the decoder makes is all that accessors can read.
+    if (packed) view.byteLength = packed.count * packed.byteStride;
     // Some exporters write 0 for tightly packed data.
     view.byteStride ||= undefined;
   });

@@ -9,36 +9,36 @@ const DRACO = `${PRIMITIVE}/extensions/KHR_draco_mesh_compression`;
 const VARIANTS = `${PRIMITIVE}/extensions/KHR_materials_variants`;
 const MESHOPT = 'bufferViews/#/extensions/EXT_meshopt_compression';
 
-type Kind = 'list' | 'object' | 'text' | 'number' | readonly (string | number)[];
+type Kind = 'list' | 'object' | 'text' | 'whole' | readonly (string | number)[];
 
 /** For each kind of object, the kinds of its properties. Those marked `!` must be there. Owners come before their parts. */
 const PROPERTIES: Record<string, Record<string, Kind>> = {
   'accessors/#': { sparse: 'object' },
   'accessors/#/sparse': { 'indices!': 'object', 'values!': 'object' },
-  'accessors/#/sparse/indices': { 'bufferView!': 'number' },
-  'accessors/#/sparse/values': { 'bufferView!': 'number' },
+  'accessors/#/sparse/indices': { 'bufferView!': 'whole' },
+  'accessors/#/sparse/values': { 'bufferView!': 'whole' },
   'animations/#': { channels: 'list', samplers: 'list' },
-  'animations/#/channels/#': { 'target!': 'object', 'sampler!': 'number' },
-  'animations/#/samplers/#': { 'input!': 'number', 'output!': 'number' },
+  'animations/#/channels/#': { 'target!': 'object', 'sampler!': 'whole' },
+  'animations/#/samplers/#': { 'input!': 'whole', 'output!': 'whole' },
   'buffers/#': { uri: 'text' },
-  'bufferViews/#': { 'buffer!': 'number', byteStride: 'number' },
+  'bufferViews/#': { 'buffer!': 'whole', byteStride: 'whole' },
   [MESHOPT]: {
     'mode!': ['ATTRIBUTES', 'TRIANGLES', 'INDICES'],
     filter: ['NONE', 'OCTAHEDRAL', 'QUATERNION', 'EXPONENTIAL', 'COLOR'],
-    'count!': 'number',
-    'byteStride!': 'number',
+    'count!': 'whole',
+    'byteStride!': 'whole',
   },
   'cameras/#': { 'type!': ['perspective', 'orthographic'] },
   'images/#': { uri: 'text', mimeType: 'text' },
   'meshes/#': { primitives: 'list' },
   [PRIMITIVE]: { attributes: 'object', targets: 'list', mode: [0, 1, 2, 3, 4, 5, 6] },
   [`${PRIMITIVE}/targets/#`]: {},
-  [DRACO]: { 'bufferView!': 'number', 'attributes!': 'object' },
+  [DRACO]: { 'bufferView!': 'whole', 'attributes!': 'object' },
   [VARIANTS]: { 'mappings!': 'list' },
   [`${VARIANTS}/mappings/#`]: { 'variants!': 'list' },
   'nodes/#': { children: 'list' },
   'nodes/#/extensions/EXT_mesh_gpu_instancing': { attributes: 'object' },
-  'nodes/#/extensions/KHR_lights_punctual': { 'light!': 'number' },
+  'nodes/#/extensions/KHR_lights_punctual': { 'light!': 'whole' },
   'scenes/#': { nodes: 'list' },
   'skins/#': { 'joints!': 'list' },
   'materials/#': { pbrMetallicRoughness: 'object' },
@@ -58,12 +58,12 @@ function isOfKind(value: unknown, kind: Kind): boolean {
   // Some languages cannot tell an empty object from an empty list.
   if (kind === 'object') return isObject(value) && !(Array.isArray(value) && value.length > 0);
   if (typeof kind !== 'string') return kind.includes(value as string);
-  return typeof value === (kind === 'text' ? 'string' : kind);
+  return kind === 'text' ? typeof value === 'string' : Number.isInteger(value) && (value as number) >= 0;
 }
 
 function nameOf(kind: Kind): string {
   if (typeof kind !== 'string') return `one of ${kind.map(show).join(', ')}`;
-  return { list: 'a list', object: 'an object', text: 'text', number: 'a number' }[kind];
+  return { list: 'a list', object: 'an object', text: 'text', whole: 'a whole number of 0 or more' }[kind];
 }
 
 function checkObject(value: unknown, kinds: Record<string, Kind>, file: string, place: () => string): void {
