@@ -104,7 +104,11 @@ function readPhysical(source: MeshPhysicalMaterial, { ownTangents }: Wear, recip
     sheenRoughness: fraction(source.sheenRoughness),
     iridescence: fraction(source.iridescence),
     iridescenceIor: Math.max(source.iridescenceIOR, 1),
-    iridescenceThicknessNm: [...source.iridescenceThicknessRange],
+    // Older releases of three.js have only the range, and newer ones print a warning when it is read.
+    iridescenceThicknessNm: [
+      source.iridescenceThicknessMinimum ?? source.iridescenceThicknessRange[0],
+      source.iridescenceThicknessMaximum ?? source.iridescenceThicknessRange[1],
+    ],
     anisotropy: fraction(source.anisotropy),
     anisotropyRotationRadians: source.anisotropyRotation,
   };

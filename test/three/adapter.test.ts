@@ -1,7 +1,7 @@
 // Runs `splitray/three` in Chromium, against the command's pictures and against three.js's own.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'vite';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { hasChromium, launchChromium, serveFolder } from '../support/browser.ts';
 import { box, Gltf, image, QUAD } from '../support/gltf.ts';
 import { scratchPaths } from '../support/models.ts';
@@ -38,9 +38,12 @@ describe.skipIf(!hasChromium)('splitray/three', () => {
   let browser;
   let server;
   let page;
+  const complaints = [];
+  afterEach(() => expect(complaints.splice(0)).toEqual([]));
 
   async function openApp(device) {
     const opened = await browser.newPage();
+    opened.on('console', (message) => message.text().startsWith('THREE.') && complaints.push(message.text()));
     await opened.goto(`${server.url}test/three/page/`);
     expect(await opened.evaluate((device) => app.open(device), device)).toBe(device);
     return opened;
@@ -87,7 +90,7 @@ describe.skipIf(!hasChromium)('splitray/three', () => {
       'tone',
       ...['No', 'Linear', 'Reinhard', 'Cineon', 'ACESFilmic', 'AgX', 'Neutral'].map((name) => `${name}ToneMapping`),
     ),
-    ...each('light', 'directional', 'sun', 'point', 'spot', 'ambient', 'hemisphere'),
+    ...each('light', 'directional', 'sun', 'point', 'spot', 'area', 'ambient', 'hemisphere'),
     ...each('sky', 'panorama', 'pmrem', 'cube', 'target'),
   ])('traces what three.js draws: %s %s', async (...scene) => {
     const { before, traced, after, warnings } = await page.evaluate(async (scene) => {

@@ -1,5 +1,6 @@
 // Scenes with no bounced light and no shadows, which three.js therefore draws as a path tracer must.
 import * as THREE from 'three';
+import { RectAreaLightUniformsLib } from 'three/addons/lights/RectAreaLightUniformsLib.js';
 import { SunLight } from 'three/addons/lights/SunLight.js';
 
 const basic = (options) => new THREE.MeshBasicMaterial(options);
@@ -59,6 +60,10 @@ const LIGHTS = {
   sun: () => new SunLight('#fdb', 2.5).translateZ(2),
   point: () => new THREE.PointLight('#bdf', 5).translateX(1).translateY(0.5).translateZ(1.5),
   spot: () => new THREE.SpotLight('#fdb', 25, 0, 0.5, 0.6).translateX(-2).translateZ(3),
+  area() {
+    RectAreaLightUniformsLib.init();
+    return new THREE.RectAreaLight('#fdb', 4, 2, 0.7).translateX(1).translateZ(2).rotateY(0.4);
+  },
   ambient: () => new THREE.AmbientLight('#fdb', 2),
   hemisphere: () => new THREE.HemisphereLight('#8bf', '#a62', 2.5).translateZ(1),
 };
