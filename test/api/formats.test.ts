@@ -133,6 +133,18 @@ describe("pbrt's lights and materials", () => {
     expectNear(meanOf(await pbrt(PINPOINT, body, { samples: 1024 })), expected, 0.01 * expected);
   });
 
+  test('a coat darkens its base as a layer of glass over it does', async () => {
+    const [base, wide] = ['"rgb reflectance" [0.9 0.5 0.2]', (z) => quad(-9, -9, 9, 9, z)];
+    const fields = { samples: 1024, maxBounces: 64 };
+    const layers = await pbrt(
+      PINPOINT,
+      `${SKY} Material "diffuse" ${base} ${wide(0)} Material "dielectric" ${wide(0.01)}`,
+      fields,
+    );
+    const coated = await pbrt(PINPOINT, `${SKY} Material "coateddiffuse" ${base} "float thickness" 0 ${FLOOR}`, fields);
+    expectNear(meanOf(coated), meanOf(layers), 0.01);
+  });
+
   test('a depth of 1 is direct light, and a job overrides it', async () => {
     // Inside a sphere that glows and reflects half, each bounce adds half of the last.
     const room = 'ReverseOrientation AreaLightSource "diffuse" Shape "sphere" "float radius" 9';

@@ -123,7 +123,7 @@ describe('OBJ', () => {
 
   test("looks beside the MTL file for a texture whose path held only on its author's machine", async () => {
     const tga = Buffer.from([0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 0, 30, 20, 10]);
-    const { materials } = await withMtl('map_Kd C:\\Users\\me\\oak.TGA', { 'oak.TGA': tga });
+    const { materials } = await withMtl('map_Kd C:\\Users\\me\\oak.TGA', { 'oak.tga': tga });
     expect([...(await materials[0].textures.baseColor.image.decode())]).toEqual([10, 20, 30, 255]);
   });
 
@@ -161,6 +161,12 @@ describe('OBJ', () => {
       expect.stringContaining('oak.png'),
     ]);
     expect((await readFiles({ 'a.obj': MAPPED })).warnings[0]).toMatch(/a\.mtl: there is no such file/);
+  });
+
+  test('warns of a material that is defined twice', async () => {
+    expect((await withMtl('Kd 1 0 0\nnewmtl m')).warnings).toEqual([
+      expect.stringContaining('"m" is defined more than once'),
+    ]);
   });
 
   test('warns once of each statement that it skips', async () => {

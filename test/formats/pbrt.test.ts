@@ -202,6 +202,15 @@ describe('materials', () => {
     ]);
   });
 
+  test('an image goes through a curve as a plain colour would', async () => {
+    const text = `Texture "i" "spectrum" "imagemap" "string filename" "a.png" "float scale" 0.5 "bool invert" true
+      Material "coateddiffuse" "texture reflectance" "i"`;
+    const { textures } = await materialOf(text, { 'a.png': await image(1, 1, [0, 128, 255]).png().toBuffer() });
+    const { baseColor } = await materialOf('Material "coateddiffuse" "rgb reflectance" [1 0.89207 0.5]');
+    const codes = baseColor.map((value) => Math.round(255 * (1.055 * value ** (1 / 2.4) - 0.055)));
+    expect([...(await textures.baseColor.image.decode())]).toEqual([...codes, 255]);
+  });
+
   test('an image that is only scaled is used as it is', async () => {
     const text = `Texture "i" "spectrum" "imagemap" "string filename" "a.png" "float uscale" 2 "float vdelta" 0.25
       Texture "s" "spectrum" "scale" "texture tex" "i" "float scale" 0.5 Material "diffuse" "texture reflectance" "s"`;

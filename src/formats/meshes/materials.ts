@@ -4,7 +4,7 @@ import { LimitError } from '../../scene/limits.ts';
 import type { Material } from '../../scene/material.ts';
 import type { ReadOptions } from '../model.ts';
 import type { SceneFiles } from '../readers.ts';
-import { baseName, joinPaths, nameOf } from '../shared/files.ts';
+import { nameOf, pathsToTry } from '../shared/files.ts';
 import type { Image } from '../shared/image-paint.ts';
 import { Images } from '../shared/images.ts';
 import { quoted } from '../shared/numbers.ts';
@@ -14,14 +14,10 @@ import { convertMtl } from './mtl-material.ts';
 /** An entry, and the path of the file that its maps are relative to, unless that is the mesh's own. */
 export type Library = Map<string, { entry: MtlEntry; path?: string }>;
 
-/** Exporters write paths that only held on their own machine, and users then put all the files in one folder. */
-function pathsToTry(from: string, path: string): string[] {
-  return [...new Set([joinPaths(from, path), joinPaths(from, baseName(path))])];
-}
-
 /** Reads what follows each `mtllib`. Meshes are often passed on without these files, so a missing one only warns. */
 export async function readLibraries(lines: string[], files: SceneFiles, { warn }: ReadOptions): Promise<Library> {
   const library: Library = new Map();
+  let redefined: string | undefined;
   const add = async (name: string): Promise<InputError | undefined> => {
     let fault: InputError | undefined;
     for (const path of pathsToTry('', name.replace(/^"(.*)"$/, '$1'))) {
@@ -30,7 +26,10 @@ export async function readLibraries(lines: string[], files: SceneFiles, { warn }
         fault ??= error;
       });
       if (!bytes) continue;
-      for (const entry of parseMtl(bytes, nameOf(files, path), warn)) library.set(entry.name, { entry, path });
+      for (const entry of parseMtl(bytes, nameOf(files, path), warn)) {
+        if (library.has(entry.name)) redefined ??= `${nameOf(files, path)}: the material ${quoted(entry.name)}`;
+        library.set(entry.name, { entry, path });
+      }
       return undefined;
     }
     return fault;
@@ -43,6 +42,7 @@ export async function readLibraries(lines: string[], files: SceneFiles, { warn }
       if (fault) warn(`${files.name}: ${fault.message} Rendering without its materials.`);
     }
   }
+  if (redefined) warn(`${redefined} is defined more than once, and the last counts.`);
   return library;
 }
 

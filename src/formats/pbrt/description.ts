@@ -39,13 +39,14 @@ const SETTINGS = ['Film', 'Sampler', 'PixelFilter', 'Integrator', 'Accelerator']
 const TARGETS = ['shape', 'light', 'material', 'medium', 'texture'];
 
 /** A statement's first arguments, which are names. Only one that takes parameters may have more. */
-export function namesOf({ directive, args, ...at }: Statement, count: number, takesParameters = false): string[] {
+export function namesOf(statement: Statement, count: number, takesParameters = false): string[] {
+  const { directive, args } = statement;
   if (args.length > count && !takesParameters)
     fail(args[count], `expected a directive, since ${directive} takes no more`);
   return Array.from({ length: count }, (_, index) =>
     args[index]?.strings.length === 1
       ? args[index].strings[0]
-      : fail(args[index] ?? at, `${directive} takes ${count === 1 ? 'a name' : `${count} names`} in quotes`),
+      : fail(args[index] ?? statement, `${directive} takes ${count === 1 ? 'a name' : `${count} names`} in quotes`),
   );
 }
 

@@ -3,7 +3,7 @@ import { checkLimit, type Limits } from '../../scene/limits.ts';
 import type { Material } from '../../scene/material.ts';
 import { column, cross, determinant, length, subtract, transformDirection, vectorAt } from '../../scene/matrix.ts';
 import type { Instance, Matrix4, Mesh } from '../../scene/scene.ts';
-import { shapeMesh } from '../../scene/shapes.ts';
+import { type Shape, shapeMesh } from '../../scene/shapes.ts';
 import { loadTangentGenerator, tangentUvSet } from '../../scene/tangents.ts';
 import { type Geometry, unshare } from '../../scene/vertices.ts';
 import { baseName } from '../shared/files.ts';
@@ -75,6 +75,7 @@ export class Assembly {
   readonly #materials: Materials;
   /** By form, or by kind of exact shape, and then by material and side. */
   readonly #meshes = new Map<Form | string, Map<string, Mesh>>();
+  readonly #exactMeshes = new Map<string, Mesh>();
 
   constructor(shapes: Shapes, materials: Materials) {
     this.#shapes = shapes;
@@ -100,6 +101,14 @@ export class Assembly {
         instances.push({ name, mesh, worldFromObject: chain(transform, worldFromObject, at) });
     }
     return instances;
+  }
+
+  /** Scenes may have a material for each of thousands of spheres, which then share their arrays. */
+  #exactMesh(shape: Shape, material: number): Mesh {
+    const key = JSON.stringify(shape);
+    const mesh = this.#exactMeshes.get(key) ?? shapeMesh(shape, material);
+    this.#exactMeshes.set(key, mesh);
+    return { ...mesh, primitives: [{ ...mesh.primitives[0], material }] };
   }
 
   async #placeAll(shapes: Placed[]): Promise<Instance[]> {
@@ -138,7 +147,7 @@ export class Assembly {
     const mesh =
       variants.get(key) ??
       (isExact
-        ? shapeMesh({ ...form.exact, isReversed }, material)
+        ? this.#exactMesh({ ...form.exact, isReversed }, material)
         : { name, primitives: [{ ...(await dressed(form.geometry, isReversed, parts())), material }] });
     this.#meshes.set(source, variants.set(key, mesh));
     return { name, mesh, worldFromObject };

@@ -144,10 +144,11 @@ export class Lexer {
     if (text[0] === '"') {
       // Other backslashes are kept, for they are those of Windows paths.
       (this.#list ?? this.#add()).strings.push(text.slice(1, -1).replace(/\\(["\\])/g, '$1'));
-      this.#column -= byteLength - [...text].length;
+      this.#column -= byteLength === text.length ? 0 : byteLength - [...text].length;
     } else if (BARE_VALUES.has(text)) (this.#list ?? this.#add()).strings.push(text);
     else if (this.#list) fail(this.#here(), `expected a value or "]", not ${quoted(text)}`);
-    else if (/^[a-z]\w*$/i.test(text)) this.#statement = { ...this.#here(), directive: text, args: [] };
+    else if (/^[a-z]\w*$/i.test(text))
+      this.#statement = { file: this.#file, line: this.#line, column: this.#column, directive: text, args: [] };
     else fail(this.#here(), `expected a directive, a number or a quoted string, not ${quoted(text)}`);
   }
 

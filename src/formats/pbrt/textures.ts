@@ -1,6 +1,6 @@
 // Turns pbrt's graphs of textures into paints. UVs stay as the file gives them, with v upward.
 import type { Rgb } from '../../scene/scene.ts';
-import { baseName, joinPaths } from '../shared/files.ts';
+import { pathsToTry } from '../shared/files.ts';
 import { type Image, type ImageUse, imagePaint } from '../shared/image-paint.ts';
 import type { Images } from '../shared/images.ts';
 import { clamp, quoted } from '../shared/numbers.ts';
@@ -93,7 +93,7 @@ export class Textures {
   async image(entity: Entity, name: string): Promise<Image | undefined> {
     const path = entity.string(name);
     const where = whereIs(entity.find(name, 'string') ?? entity.at);
-    return path ? this.#images.open([...new Set([joinPaths('', path), baseName(path)])], where) : undefined;
+    return path ? this.#images.open(pathsToTry('', path), where) : undefined;
   }
 
   async #make(entity: Entity, type: Type): Promise<Paint> {

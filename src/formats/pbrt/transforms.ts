@@ -80,7 +80,8 @@ export function transformAfter(statement: Statement, before: Matrix4): number[] 
   const stray = args.find(({ strings }) => strings.length > 0);
   if (given !== count || stray)
     fail(stray ?? statement, `${directive} takes ${count} numbers, not ${stray ? 'a string' : given}`);
-  const values = args.flatMap(({ numbers }) => [...numbers]);
+  const values: number[] = [];
+  for (const { numbers } of args) for (const value of numbers) values.push(value);
   return chain(
     directive === 'Identity' || directive === 'Transform' ? identity() : before,
     matrix(values, statement),

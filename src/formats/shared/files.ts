@@ -24,6 +24,19 @@ export function baseName(path: string): string {
   return path.replace(/.*[/\\]/s, '');
 }
 
+/**
+ * Where a texture or an MTL file may be, the likeliest first. Exporters write paths that held only on their own
+ * machine, where an ending's case did not matter either, and users then put all the files in one folder.
+ */
+export function pathsToTry(from: string, path: string): string[] {
+  const spellings = (name: string): string[] => [
+    name,
+    name.replace(/\.\w+$/, (end) => end.toLowerCase()),
+    name.replace(/\.\w+$/, (end) => end.toUpperCase()),
+  ];
+  return [...new Set([path, baseName(path)].flatMap((name) => spellings(joinPaths(from, name))))];
+}
+
 /** What messages call a file that the scene names. */
 export function nameOf(files: SceneFiles, path?: string): string {
   if (path === undefined) return files.name;

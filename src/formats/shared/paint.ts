@@ -1,7 +1,7 @@
 // Values that vary over a surface, and arithmetic on them. What glTF's texture slots cannot take as it is gets baked.
 import type { Texture, TextureImage, Wrap } from '../../scene/material.ts';
 import type { Rgb } from '../../scene/scene.ts';
-import { clamp, srgbFromLinear } from './numbers.ts';
+import { clamp, linearFromSrgb, srgbFromLinear } from './numbers.ts';
 
 /** How a grid of texels lies on a surface: at `scale * uv + offset`, which runs from 0 to 1 across the grid. */
 export interface Layout {
@@ -24,8 +24,8 @@ export interface Pattern {
   isLoose?: boolean;
   /** How many images and operations a sample of it takes. */
   steps: number;
-  /** Set where it is just an sRGB image times a factor, which needs no baking. */
-  plain?: { image: TextureImage; factor: Rgb };
+  /** Set where it is just an sRGB image times a factor, and then perhaps a curve: that needs no sampling. */
+  plain?: { image: TextureImage; factor: Rgb; curve?: (value: number) => number };
   load(): Promise<Sampler>;
 }
 
@@ -96,13 +96,16 @@ export function combine(paints: Paint[], compute: (channel: number, values: Rgb[
 }
 
 export function mapPaint(paint: Paint, change: (value: number) => number): Paint {
-  return combine([paint], (channel, values) => change(values[0][channel]));
+  const mapped = combine([paint], (channel, values) => change(values[0][channel]));
+  if (isConstant(paint) || !paint.plain) return mapped;
+  const { curve = Number } = paint.plain;
+  return { ...(mapped as Pattern), plain: { ...paint.plain, curve: (value) => change(curve(value)) } };
 }
 
 export function multiplyPaints(a: Paint, b: Paint): Paint {
   if (isConstant(a) && !isConstant(b)) return multiplyPaints(b, a);
   const product = combine([a, b], (channel, values) => values[0][channel] * values[1][channel]);
-  if (isConstant(a) || !a.plain || !isConstant(b)) return product;
+  if (isConstant(a) || !a.plain || a.plain.curve || !isConstant(b)) return product;
   const factor = a.plain.factor.map((value, channel) => value * b[channel]) as Rgb;
   return { ...(product as Pattern), plain: { image: a.plain.image, factor } };
 }
@@ -143,15 +146,31 @@ export function bake(color: Paint, encoding: 'srgb' | 'linear', alpha: Paint = g
   return placeImage({ name, width, height, bitDepth, decode }, layout);
 }
 
+/** Changes each texel by a table, which is many times quicker than baking. */
+function recolor({ image, factor, curve = Number }: NonNullable<Pattern['plain']>): TextureImage {
+  const decode = async (): Promise<Uint8Array | Uint16Array> => {
+    const texels = await image.decode();
+    const top = 2 ** image.bitDepth - 1;
+    for (let channel = 0; channel < 3; channel++) {
+      const changed = (code: number): number => clamp(curve(factor[channel] * linearFromSrgb(code / top)));
+      const table = new Uint16Array(top + 1).map((_, code) => top * srgbFromLinear(changed(code)) + 0.5);
+      for (let at = channel; at < texels.length; at += 4) texels[at] = table[texels[at]];
+    }
+    return texels;
+  };
+  return { ...image, decode };
+}
+
 /** The factor and texture of a colour slot. */
 export function colorSlot(color: Paint, alpha?: Pattern): { factor: Rgb; texture?: Texture } {
   if (isConstant(color)) {
     return { factor: color.map((value) => clamp(value)) as Rgb, texture: alpha && bake(grey(1), 'srgb', alpha) };
   }
   const { plain } = color;
-  if (!alpha && plain?.factor.every((value) => value >= 0 && value <= 1))
-    return { factor: plain.factor, texture: placeImage(plain.image, color.layout) };
-  return { factor: grey(1), texture: bake(color, 'srgb', alpha) };
+  if (alpha || !plain) return { factor: grey(1), texture: bake(color, 'srgb', alpha) };
+  if (plain.curve || plain.factor.some((value) => value < 0 || value > 1))
+    return { factor: grey(1), texture: placeImage(recolor(plain), color.layout) };
+  return { factor: plain.factor, texture: placeImage(plain.image, color.layout) };
 }
 
 /** The factors and texture of glTF's metallic-roughness slot, whose green is roughness and whose blue is metal. */
