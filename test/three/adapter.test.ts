@@ -21,9 +21,12 @@ async function writeModel() {
     pbrMetallicRoughness: { baseColorFactor: [0.7, 0.2, 0.1, 1], metallicFactor: 0, roughnessFactor: 0.6 },
     extensions: { KHR_materials_clearcoat: { clearcoatFactor: 0.8, clearcoatRoughnessFactor: 0.2 } },
   };
-  const mesh = (geometry, material) => gltf.mesh(geometry, { material: gltf.add('materials', material) });
-  gltf.node({ mesh: mesh(QUAD, painted), translation: [-2, -1.5, -1], scale: [3, 3, 3] });
-  gltf.node({ mesh: mesh(box([1, 2, 1]), coated), translation: [0.8, 0, 0] });
+  const mesh = (geometry, material, min, max) => {
+    const POSITION = gltf.accessor('VEC3', geometry.POSITION, { min, max });
+    return gltf.mesh({ ...geometry, POSITION }, { material: gltf.add('materials', material) });
+  };
+  gltf.node({ mesh: mesh(QUAD, painted, [0, 0, 0], [1, 1, 0]), translation: [-2, -1.5, -1], scale: [3, 3, 3] });
+  gltf.node({ mesh: mesh(box([1, 2, 1]), coated, [-0.5, -1, -0.5], [0.5, 1, 0.5]), translation: [0.8, 0, 0] });
   gltf.node({ extensions: { KHR_lights_punctual: { light: 0 } }, translation: [2, 2, 3] });
   gltf.json.extensions = { KHR_lights_punctual: { lights: [{ type: 'point', intensity: 30 }] } };
   gltf.json.extensionsUsed = ['KHR_lights_punctual', 'KHR_materials_clearcoat'];
