@@ -40,7 +40,7 @@ export function exactRegions(picture: NoisyPicture): ExactRegions {
   return { black, clearOrSolid: maskOf(picture, (at) => inner[at / 4] === 1 || clear[at / 4] > nearShadow[at / 4]) };
 }
 
-/** Alpha goes through the network as a grey picture with the same guides, so its edges move as the colour's do. */
+/** Alpha goes through the network as a grey picture, guided by the normals alone: a texture has no bearing on it. */
 export async function denoiseAlpha(
   device: Device,
   picture: NoisyPicture,
@@ -50,8 +50,9 @@ export async function denoiseAlpha(
   const { color } = picture;
   const grey = new Float32Array(color.length);
   for (let at = 0; at < grey.length; at += 4) grey[at] = grey[at + 1] = grey[at + 2] = color[at + 3];
+  const albedo = new Float32Array(color.length).fill(1);
   const tiles = tilesAround(exact, picture);
-  const smooth = await denoiseTiles(device, { ...picture, color: grey }, { tiles, exposure: 1, signal });
+  const smooth = await denoiseTiles(device, { ...picture, color: grey, albedo }, { tiles, exposure: 1, signal });
   const alpha = new Float32Array(exact.length);
   for (let pixel = 0, at = 0; pixel < exact.length; pixel++, at += 4) {
     const noisy = color[at + 3];
