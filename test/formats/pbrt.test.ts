@@ -259,6 +259,14 @@ test('whatever is skipped or approximated gives one warning, at its first place'
   ]);
 });
 
+test.each([
+  ['volpath', []],
+  ['bdpt', [expect.stringContaining('a path tracer takes its place, so the caustics of small lights are noisy')]],
+  ['ambientocclusion', [expect.stringMatching(/a path tracer takes its place\.$/)]],
+])('the integrator %s gives a warning only if its picture would differ', async (kind, warnings) => {
+  expect((await readFiles({ 'a.pbrt': `Integrator "${kind}" WorldBegin ${TRIANGLE}` })).warnings).toEqual(warnings);
+});
+
 describe('bad input', () => {
   test.each([
     ['Shape "sphere\nShape "disk"', 'line 2, column 7: this string has no closing quote'],

@@ -10,17 +10,9 @@ import { inverseOf } from './transforms.ts';
 const MOST_BOUNCES = 255;
 const MOST_SIDE_PIXELS = 65_536;
 /** They differ in their noise, and converge to one picture. */
-const INTEGRATORS = [
-  'volpath',
-  'path',
-  'bdpt',
-  'mlt',
-  'sppm',
-  'lightpath',
-  'simplepath',
-  'simplevolpath',
-  'randomwalk',
-];
+const PATH_TRACERS = ['volpath', 'path', 'simplepath', 'simplevolpath', 'randomwalk'];
+/** A scene asks for one of these when paths from the camera seldom find its light. */
+const LIGHT_TRACERS = ['bdpt', 'mlt', 'sppm', 'lightpath'];
 
 type Size = Required<Pick<FileSettings, 'width' | 'height'>>;
 
@@ -51,7 +43,12 @@ function filterOf(entity: Entity | undefined): Pick<FileSettings, 'filter' | 'fi
 }
 
 function bouncesOf(integrator: Entity | undefined): number {
-  if (integrator && !INTEGRATORS.includes(integrator.kind)) integrator.note('a path tracer takes its place');
+  if (integrator && !PATH_TRACERS.includes(integrator.kind)) {
+    const loss = LIGHT_TRACERS.includes(integrator.kind)
+      ? ', so the caustics of small lights are noisy or missing'
+      : '';
+    integrator.note(`a path tracer takes its place${loss}`);
+  }
   integrator?.pass('lightsampler');
   const depth = integrator?.within('maxdepth', 0) ?? 5;
   const bounces = clamp(depth - 1, 0, MOST_BOUNCES);
