@@ -9,6 +9,7 @@ import { prepareDenoiser } from '../render/denoise/denoise.ts';
 import { networkExposure } from '../render/denoise/exposure.ts';
 import type { PassName } from '../render/pass-kinds.ts';
 import { PassGatherer, type PassValues } from '../render/passes.ts';
+import { Scratch } from '../render/scratch.ts';
 import {
   type KernelHints,
   type Tile,
@@ -47,14 +48,16 @@ export interface TakenPicture extends TraceResult {
 export class Studio {
   readonly device: Promise<Device>;
   readonly tracer: Tracer;
+  private readonly scratch: Promise<Scratch>;
   private readonly converter: Promise<Converter>;
   private stage?: Stage;
 
   constructor(device: Promise<Device>) {
     this.device = device;
     this.tracer = new Tracer(device);
+    this.scratch = device.then((opened) => new Scratch(opened));
     this.converter = device.then((opened) => new Converter(opened));
-    this.converter.catch(() => {});
+    for (const part of [this.scratch, this.converter]) part.catch(() => {});
   }
 
   /** Compiles the kernels that finish a picture ahead of need. A failure shows when they are used. */
@@ -121,10 +124,11 @@ export class Studio {
     // Bands that each found their own exposure would meet in seams.
     const whole = bandRowsOf(settings) < settings.height ? await this.thumbnail(settings, signal) : undefined;
     const exposure = whole && networkExposure(whole.samples as Float32Array, whole.width, whole.height);
-    return new BandDenoiser(await this.device, settings, { signal, exposure, alpha: settings.transparent });
+    return new BandDenoiser(await this.scratch, settings, { signal, exposure, alpha: settings.transparent });
   }
 
   dispose(): void {
     this.tracer.dispose();
+    for (const part of [this.scratch, this.converter]) part.then((made) => made.dispose()).catch(() => {});
   }
 }

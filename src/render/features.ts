@@ -18,7 +18,7 @@ export const FEATURE_KINDS = {
 
 export type FeatureKind = keyof typeof FEATURE_KINDS;
 
-/** Some rows of a tile. */
+/** Some rows of a tile. The words are only lent. */
 export interface FeatureRows extends Rectangle {
   words: Int32Array;
   pixelWords: number;

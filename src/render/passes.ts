@@ -89,7 +89,7 @@ export class PassGatherer {
     const isOrthographic = this.#camera.projection.type === 'orthographic';
     const identify = objectId || materialId ? identifier(this.#arrangement) : undefined;
     const { words } = rows;
-    const floats = new Float32Array(words.buffer);
+    const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
     this.#eachPixel(rows, (word, pixel) => {
       if (words[word + 1] === 0) return;
       const point: Vec3 = [floats[word + 3], floats[word + 4], floats[word + 5]];

@@ -136,8 +136,10 @@ export class Tracer {
       const most = Math.floor(FEATURE_READ_BYTES / rowBytes);
       for (let row = 0; row < tile.height; row += most) {
         const rows = { ...tile, y: tile.y + row, height: Math.min(most, tile.height - row) };
-        const words = new Int32Array(await device.read(buffers.film, row * rowBytes, filmBytes(rows)));
-        onRows({ ...rows, words, pixelWords: filmWords, scale: meanScale(own.samples) });
+        await device.lend(buffers.film, row * rowBytes, filmBytes(rows), ({ buffer, byteOffset, length }) => {
+          const words = new Int32Array(buffer, byteOffset, length / 4);
+          onRows({ ...rows, words, pixelWords: filmWords, scale: meanScale(own.samples) });
+        });
       }
     };
 

@@ -1,10 +1,12 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openDevice } from '../../src/devices/open.ts';
-import { denoise, prepareDenoiser } from '../../src/render/denoise/denoise.ts';
+import { denoise as denoiseIn, prepareDenoiser } from '../../src/render/denoise/denoise.ts';
 import { networkExposure } from '../../src/render/denoise/exposure.ts';
-import { regionsOf, tilesAround } from '../../src/render/denoise/masks.ts';
+import { Mask } from '../../src/render/denoise/masks.ts';
 import { split } from '../../src/render/denoise/rect.ts';
 import { denoiseTiles } from '../../src/render/denoise/tiles.ts';
+import { Scratch } from '../../src/render/scratch.ts';
 import { eachDevice } from '../support/kernels.ts';
 import { cutOut, room } from './denoise-pictures.ts';
 
@@ -13,6 +15,11 @@ const alphaOf = (rgba) => rgba.filter((_, at) => at % 4 === 3);
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 const squaredError = (a, b) => mean(a.map((value, at) => (value - b[at]) ** 2));
 const worstError = (a, b) => a.reduce((worst, value, at) => Math.max(worst, Math.abs(value - b[at])), 0);
+
+async function denoise(device, picture, options) {
+  const scratch = new Scratch(device);
+  return denoiseIn(scratch, picture, options).finally(() => scratch.dispose());
+}
 
 const truth = { room: room(56, 40, 200).color, cutOut: cutOut(64, 64, 200).color };
 
@@ -48,8 +55,11 @@ eachDevice('denoising', (device) => {
   ])('leaves no seams between the tiles of %ix%i', async (width, height) => {
     const picture = room(width, height, 1);
     const whole = { left: 0, top: 0, right: width, bottom: height };
-    const untiled = await denoiseTiles(device(), picture, { tiles: [whole], exposure: 1 });
-    const tiled = await denoiseTiles(device(), picture, { tiles: split(whole, 90), exposure: 1 });
+    const [untiled, tiled] = [picture.color.slice(), picture.color.slice()];
+    const scratch = new Scratch(device());
+    await denoiseTiles(scratch, picture, { tiles: [whole], exposure: 1 }, untiled);
+    await denoiseTiles(scratch, picture, { tiles: split(whole, 90), exposure: 1 }, tiled);
+    expect(worstError(colorOf(untiled), colorOf(picture.color))).toBeGreaterThan(0.1);
     expect(worstError(colorOf(tiled), colorOf(untiled))).toBeLessThan(5e-5);
   });
 
@@ -100,6 +110,15 @@ eachDevice('denoising', (device) => {
     }
   });
 
+  test('leaves nothing of one picture in the next', async () => {
+    const scratch = new Scratch(device());
+    await denoiseIn(scratch, room(70, 50, 1));
+    const held = device().allocatedBytes;
+    const after = await denoiseIn(scratch, cutOut(48, 48, 2), { alpha: true });
+    expect(device().allocatedBytes).toBe(held);
+    expect(after).toEqual(await denoise(device(), cutOut(48, 48, 2), { alpha: true }));
+  });
+
   test('stops when aborted, and frees its tiles', async () => {
     await prepareDenoiser(device());
     const before = device().allocatedBytes;
@@ -126,11 +145,41 @@ test('exposure brings the geometric mean of the lit cells to middle grey', () =>
   expect(networkExposure(new Float32Array(4), 1, 1)).toBe(1);
 });
 
+function maskOf(rows) {
+  const mask = new Mask({ width: rows[0].length, height: rows.length });
+  for (const [y, row] of rows.entries()) for (const [x, bit] of [...row].entries()) if (bit === '1') mask.add(x, y);
+  return mask;
+}
+
 test('regions keep their edges and lose their specks, and tiles shrink to what is left', () => {
-  const mask = (...rows) => Uint8Array.from(rows.join(''), Number);
-  const size = { width: 7, height: 4 };
-  const regions = regionsOf(mask('1110010', '1111000', '1110111', '1110111'), size, 1);
-  expect(regions).toEqual(mask('1110000', '1110000', '1110111', '1110111'));
-  expect(tilesAround(regions, size)).toEqual([{ left: 3, top: 0, right: 7, bottom: 4 }]);
-  expect(tilesAround(new Uint8Array(28).fill(1), size)).toEqual([]);
+  const regions = maskOf(['1110010', '1111000', '1110111', '1110111']).regions(1);
+  expect(regions).toEqual(maskOf(['1110000', '1110000', '1110111', '1110111']));
+  expect(regions.inverse().tiles()).toEqual([{ left: 3, top: 0, right: 7, bottom: 4 }]);
+  expect(new Mask(regions).tiles()).toEqual([]);
+});
+
+test('a mask grows, and is covered by tiles, as a plain loop says, across the words of its rows', () => {
+  const widths = fc.constantFrom(1, 31, 32, 33, 64, 70, 600, 1100);
+  const dots = fc.array(fc.tuple(fc.nat(), fc.nat(8)), { maxLength: 12 });
+  fc.assert(
+    fc.property(widths, dots, fc.integer({ min: 1, max: 4 }), (width, dots, radius) => {
+      const mask = new Mask({ width, height: 9 });
+      for (const [x, y] of dots) mask.add(x % width, y);
+      const isNear = (x, y) => dots.some(([a, b]) => Math.abs((a % width) - x) <= radius && Math.abs(b - y) <= radius);
+      const expected = Array.from({ length: 9 * width }, (_, at) => [at % width, Math.floor(at / width)]).filter(
+        ([x, y]) => isNear(x, y),
+      );
+      const [grown, found] = [mask.grown(radius), []];
+      grown.forEach((x, y) => void found.push([x, y]));
+      expect(found).toEqual(expected);
+      const covered = grown.tiles().flatMap((tile) => {
+        const own = expected.filter(([x, y]) => x >= tile.left && x < tile.right && y >= tile.top && y < tile.bottom);
+        const xs = own.map(([x]) => x);
+        expect([tile.left, tile.right - 1]).toEqual([Math.min(...xs), Math.max(...xs)]);
+        return own;
+      });
+      expect(covered.length).toBe(expected.length);
+    }),
+    { seed: 1, numRuns: 200 },
+  );
 });

@@ -4,6 +4,7 @@ import { BandDenoiser } from '../../src/render/denoise/bands.ts';
 import { copyMeans, FIRST_TRIPLE, SECOND_TRIPLE } from '../../src/render/features.ts';
 import { PASS_NAMES, PASSES } from '../../src/render/pass-kinds.ts';
 import { PassGatherer } from '../../src/render/passes.ts';
+import { Scratch } from '../../src/render/scratch.ts';
 import { Tracer } from '../../src/render/tracer.ts';
 import { createMaterial } from '../../src/scene/material.ts';
 import { compose } from '../../src/scene/matrix.ts';
@@ -116,7 +117,7 @@ eachDevice('denoising in bands', (device, kind) => {
     const scene = [square(GREEN, [0, 0, 0], turned(30), 1.8), square(RED, [0, 0, 1], UPRIGHT, 0.3)];
     const size = { width: 24, height: 600 };
     const denoised = async (bandRows, memoryBytes) => {
-      const denoiser = new BandDenoiser(device(), size, { alpha: true, exposure: 1 }, bandRows);
+      const denoiser = new BandDenoiser(new Scratch(device()), size, { alpha: true, exposure: 1 }, bandRows);
       const result = new Float32Array(4 * size.width * size.height);
       const settings = { ...SETTINGS, ...size, samples: 2, memoryBytes };
       const onBand = async (pixels, top) => result.set(pixels, 4 * size.width * top);

@@ -96,9 +96,15 @@ eachTracer('the tracer', (shoot, device, kind) => {
     const before = await shoot(BUSY, ODD);
     const controller = new AbortController();
     const onProgress = (fraction) => fraction > 0 && controller.abort();
-    const { complete, stats } = await shoot(ROOM, { ...ENDLESS, signal: controller.signal, onProgress });
+    const { complete, stats } = await shoot(ROOM, {
+      ...ENDLESS,
+      samples: 2 ** 20,
+      signal: controller.signal,
+      onProgress,
+    });
     expect(complete).toBe(false);
-    expect(stats.paths).toBeLessThan(64 * 64 * 4096 * 0.05);
+    // A pool's paths all start at once, and a real GPU's pool holds millions.
+    expect(stats.paths).toBeLessThan(Math.max(64 * 64 * 4096 * 0.05, 4 * stats.poolSize));
     expect(bytesOf(await shoot(BUSY, ODD)).equals(bytesOf(before))).toBe(true);
   });
 

@@ -112,6 +112,10 @@ export class WasmDevice implements Device {
     );
   }
 
+  lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (bytes: Uint8Array) => void): Promise<void> {
+    return this.#inOrder(async () => use(this.#heap.bytes(addressOf(source, 0) + byteOffset, byteLength)));
+  }
+
   async compile(program: Program, entry: string, constants: Constants = {}): Promise<Kernel> {
     const build = await program.cpu();
     if (build.frameBytes > FRAME_BYTES) throw new Error(`the arrays of ${program.name} do not fit a thread's frame`);

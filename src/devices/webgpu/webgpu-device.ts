@@ -81,7 +81,11 @@ export class WebGpuDevice implements Device {
   }
 
   read(source: DeviceBuffer, byteOffset = 0, byteLength = source.byteLength - byteOffset): Promise<ArrayBuffer> {
-    return this.#readBack(bufferOf(source), byteOffset, byteLength);
+    return this.#readBack(bufferOf(source), byteOffset, byteLength, (bytes) => bytes.slice(0));
+  }
+
+  lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (bytes: Uint8Array) => void): Promise<void> {
+    return this.#readBack(bufferOf(source), byteOffset, byteLength, (bytes) => use(new Uint8Array(bytes)));
   }
 
   async compile(program: Program, entry: string, constants: Constants = {}): Promise<Kernel> {
@@ -183,7 +187,7 @@ export class WebGpuDevice implements Device {
     return { label, byteLength, resource, destroy };
   }
 
-  async #readBack(source: GPUBuffer, byteOffset: number, size: number): Promise<ArrayBuffer> {
+  async #readBack<T>(source: GPUBuffer, byteOffset: number, size: number, use: (bytes: ArrayBuffer) => T): Promise<T> {
     const device = this.#device;
     const staging = this.#checked(() => {
       const buffer = this.#staging.take(size);
@@ -193,9 +197,11 @@ export class WebGpuDevice implements Device {
       return buffer;
     });
     await this.#guard(staging.mapAsync(MAP_MODE_READ, 0, size));
-    const bytes = staging.getMappedRange(0, size).slice(0);
-    this.#staging.giveBack(staging);
-    return bytes;
+    try {
+      return use(staging.getMappedRange(0, size));
+    } finally {
+      this.#staging.giveBack(staging);
+    }
   }
 
   #encode(pass: GPUComputePassEncoder, launch: Launch): void {
@@ -250,7 +256,7 @@ export class WebGpuDevice implements Device {
       encoder.resolveQuerySet(querySet, 0, count, stamps, 0);
       device.queue.submit([encoder.finish()]);
     });
-    const nanoseconds = new BigUint64Array(await this.#readBack(stamps, 0, 8 * count));
+    const nanoseconds = new BigUint64Array(await this.#readBack(stamps, 0, 8 * count, (bytes) => bytes.slice(0)));
     for (const [index, { kernel }] of launches.entries()) {
       addSeconds(totals, kernel, Math.max(0, Number(nanoseconds[2 * index + 1] - nanoseconds[2 * index])) / 1e9);
     }

@@ -33,20 +33,27 @@ fn decodeRadiance(encoded: vec4f) -> vec4f {
 }
 
 // One NaN or infinity would spread over the network's whole field of view. The fourth lane is not an input.
-fn finiteInput(index: u32) -> vec4f {
-  let bits = bitcast<vec4u>(vec4f(resultTensor[index].xyz, 0.0));
+fn finiteInput(value: vec3f) -> vec4f {
+  let bits = bitcast<vec4u>(vec4f(value, 0.0));
   return bitcast<vec4f>(select(bits, vec4u(0u), (bits & vec4u(0x7f800000u)) == vec4u(0x7f800000u)));
 }
 
-// The three planes are radiance, albedo and normal.
+// The three planes are radiance, albedo and normal. Alpha goes as a grey picture with no albedo: a texture has no
+// bearing on it.
 @compute @workgroup_size(64)
 fn encodeInput(@builtin(global_invocation_id) id: vec3u) {
   let pixels = u32(layer.result.width * layer.result.height);
   if (id.x >= pixels) { return; }
-  let radiance = clamp(finiteInput(id.x), vec4f(0.0), vec4f(brightest / max(1.0, layer.exposure)));
+  var color = resultTensor[id.x].xyz;
+  var albedo = resultTensor[pixels + id.x].xyz;
+  if (layer.isAlpha == 1u) {
+    color = resultTensor[id.x].www;
+    albedo = vec3f(1.0);
+  }
+  let radiance = clamp(finiteInput(color), vec4f(0.0), vec4f(brightest / max(1.0, layer.exposure)));
   resultTensor[id.x] = encodeRadiance(radiance * layer.exposure);
-  resultTensor[pixels + id.x] = saturate(finiteInput(pixels + id.x));
-  resultTensor[2u * pixels + id.x] = saturate(0.5 * finiteInput(2u * pixels + id.x) + 0.5);
+  resultTensor[pixels + id.x] = saturate(finiteInput(albedo));
+  resultTensor[2u * pixels + id.x] = saturate(0.5 * finiteInput(resultTensor[2u * pixels + id.x].xyz) + 0.5);
 }
 
 @compute @workgroup_size(64)

@@ -1,7 +1,7 @@
 // Gathers a picture's tiles and denoises it in bands of rows, so that the host holds only part of a huge picture.
 // The bands depend on the picture's size alone, and overlap by more than the network sees.
-import type { Device } from '../../devices/device.ts';
 import { copyMeans, FIRST_TRIPLE, type Plane, SECOND_TRIPLE } from '../features.ts';
+import type { Scratch } from '../scratch.ts';
 import type { Tile } from '../settings.ts';
 import { type DenoiseOptions, denoise } from './denoise.ts';
 import type { Size } from './masks.ts';
@@ -18,7 +18,7 @@ export function bandRowsOf({ width, height }: Size): number {
 }
 
 export class BandDenoiser {
-  readonly #device: Device;
+  readonly #scratch: Scratch;
   readonly #size: Size;
   readonly #options: DenoiseOptions;
   readonly #bandRows: number;
@@ -28,8 +28,8 @@ export class BandDenoiser {
   /** The rows above this are denoised. */
   #doneRows = 0;
 
-  constructor(device: Device, size: Size, options: DenoiseOptions, bandRows: number = bandRowsOf(size)) {
-    this.#device = device;
+  constructor(scratch: Scratch, size: Size, options: DenoiseOptions, bandRows: number = bandRowsOf(size)) {
+    this.#scratch = scratch;
     this.#size = size;
     this.#options = options;
     this.#bandRows = bandRows;
@@ -47,7 +47,7 @@ export class BandDenoiser {
       if (bottom > heldRows) return;
       const [color, albedo, normal] = this.#planes.map((plane) => plane.subarray(0, this.#offsetOf(bottom)));
       const picture = { width, height: bottom - this.#top, color, albedo, normal };
-      const clean = await denoise(this.#device, picture, this.#options).catch((error) => {
+      const clean = await denoise(this.#scratch, picture, this.#options).catch((error) => {
         if (error !== signal?.reason) throw error;
       });
       if (!clean) return;
@@ -81,14 +81,17 @@ export class BandDenoiser {
     if (this.#planes.length === 0) {
       // No tile is higher than the first.
       const rows = Math.min(height, this.#bandRows + 2 * MARGIN_ROWS + tile.height);
-      this.#planes = Array.from({ length: 3 }, () => new Float32Array(4 * width * rows));
+      this.#planes = ['color', 'albedo', 'normal'].map((name) => this.#scratch.floats(name, 4 * width * rows));
+      // A picture that is cut short shows the rest of its last row of tiles.
+      if (tile.width < width) this.#planes[0].fill(0);
     }
     const [color, albedo, normal] = this.#planes;
-    const pixels = new Float32Array(await this.#device.read(tile.pixels, 0, 16 * tile.width * tile.height));
-    for (let row = 0; row < tile.height; row++) {
-      const line = pixels.subarray(4 * tile.width * row, 4 * tile.width * (row + 1));
-      color.set(line, this.#offsetOf(tile.y + row) + 4 * tile.x);
-    }
+    await this.#scratch.device.lend(tile.pixels, 0, 16 * tile.width * tile.height, ({ buffer, byteOffset }) => {
+      for (let row = 0; row < tile.height; row++) {
+        const line = new Float32Array(buffer, byteOffset + 16 * tile.width * row, 4 * tile.width);
+        color.set(line, this.#offsetOf(tile.y + row) + 4 * tile.x);
+      }
+    });
     if (this.#options.signal?.aborted) return;
     const planeOf = (values: Float32Array): Plane => ({ values, width, channels: 4, top: this.#top });
     await tile.traceFeatures('guides', (rows) => {

@@ -1,8 +1,7 @@
 // Denoises a picture with Open Image Denoise's network, guided by albedo and normals.
-import type { Device } from '../../devices/device.ts';
-import { denoiseAlpha, exactRegions } from './alpha.ts';
+import type { Scratch } from '../scratch.ts';
+import { exactRegions, keepExact } from './alpha.ts';
 import { networkExposure } from './exposure.ts';
-import { tilesAround } from './masks.ts';
 import { restoreOutline } from './outline.ts';
 import { split } from './rect.ts';
 import { denoiseTiles, type NoisyPicture } from './tiles.ts';
@@ -23,9 +22,9 @@ export interface DenoiseOptions {
 /** The network takes a thinner picture for a speck on black, and darkens it. */
 const SHORTEST_SIDE = 4;
 
-/** Gives premultiplied linear RGBA, like `picture.color`, which is left as it is. */
+/** Gives premultiplied linear RGBA, like `picture.color`, which is left as it is. The result is in the scratch memory. */
 export async function denoise(
-  device: Device,
+  scratch: Scratch,
   picture: NoisyPicture,
   {
     signal,
@@ -35,19 +34,17 @@ export async function denoise(
 ): Promise<Float32Array> {
   const { width, height, color } = picture;
   if (Math.min(width, height) < SHORTEST_SIDE) return color.slice();
+  const clean = scratch.floats('clean', color.length);
   if (!alpha) {
     const tiles = split({ left: 0, top: 0, right: width, bottom: height }, TILE_SIDE);
-    const result = await denoiseTiles(device, picture, { tiles, exposure, signal });
-    for (let at = 3; at < result.length; at += 4) result[at] = color[at];
-    return result;
+    await denoiseTiles(scratch, picture, { tiles, exposure, signal }, clean);
+    for (let at = 3; at < clean.length; at += 4) clean[at] = color[at];
+    return clean;
   }
-  const { black, clearOrSolid } = exactRegions(picture);
-  const result = await denoiseTiles(device, picture, { tiles: tilesAround(black, picture), exposure, signal });
-  const coverage = await denoiseAlpha(device, picture, clearOrSolid, signal);
-  for (let pixel = 0, at = 0; pixel < black.length; pixel++, at += 4) {
-    if (black[pixel]) result[at] = result[at + 1] = result[at + 2] = 0;
-    result[at + 3] = coverage[pixel];
-  }
-  restoreOutline(result, picture, black);
-  return result;
+  const exact = exactRegions(picture);
+  await denoiseTiles(scratch, picture, { tiles: exact.black.inverse().tiles(), exposure, signal }, clean);
+  const tiles = exact.clearOrSolid.inverse().tiles();
+  await denoiseTiles(scratch, picture, { tiles, exposure: 1, isAlpha: true, signal }, clean);
+  restoreOutline(clean, picture, exact.black, keepExact(clean, picture, exact));
+  return clean;
 }

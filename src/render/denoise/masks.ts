@@ -1,4 +1,4 @@
-// Masks of one byte a pixel, which say what the denoiser must leave as it is.
+// Masks of one bit a pixel, which say what the denoiser must leave as it is. 32 pixels take one step.
 import { type Rect, split } from './rect.ts';
 import { TILE_SIDE } from './unet.ts';
 
@@ -7,45 +7,119 @@ export interface Size {
   height: number;
 }
 
-/** Sets every pixel within `radius` of one that is `value` to `value`, along both axes. */
-export function spread(mask: Uint8Array, { width, height }: Size, radius: number, value: 0 | 1): Uint8Array {
-  const result = new Uint8Array(mask.length).fill(1 - value);
-  const reachedRow = new Int32Array(width).fill(-1);
-  // Both reaches trail the pixel that sets them, so the result is written `radius` behind it.
-  for (let y = 0; y < height + radius; y++) {
-    let reachedColumn = -1;
-    for (let x = 0; x < width + radius; x++) {
-      if (y < height && x < width && mask[y * width + x] === value) reachedColumn = x + 2 * radius;
-      if (x < radius) continue;
-      if (x <= reachedColumn) reachedRow[x - radius] = y + 2 * radius;
-      if (y >= radius && y <= reachedRow[x - radius]) result[(y - radius) * width + x - radius] = value;
+export class Mask {
+  readonly width: number;
+  readonly height: number;
+  readonly rowWords: number;
+  /** Pixel x is bit `x & 31` of word `x >> 5` in its row. The bits past a row's end are 0. */
+  readonly words: Int32Array;
+
+  constructor({ width, height }: Size) {
+    this.width = width;
+    this.height = height;
+    this.rowWords = Math.ceil(width / 32);
+    this.words = new Int32Array(this.rowWords * height);
+  }
+
+  has(x: number, y: number): boolean {
+    return ((this.words[y * this.rowWords + (x >> 5)] >> x) & 1) === 1;
+  }
+
+  add(x: number, y: number): void {
+    this.words[y * this.rowWords + (x >> 5)] |= 1 << x;
+  }
+
+  /** In reading order. */
+  forEach(visit: (x: number, y: number) => void): void {
+    const { words, rowWords } = this;
+    for (let at = 0; at < words.length; at++) {
+      for (let left = words[at]; left !== 0; left &= left - 1) {
+        visit(32 * (at % rowWords) + lowestBit(left), Math.floor(at / rowWords));
+      }
     }
   }
-  return result;
-}
 
-/** The pixels of `mask` that lie in a square of such pixels, `2 * radius + 1` wide: whole regions, without specks. */
-export function regionsOf(mask: Uint8Array, size: Size, radius: number): Uint8Array {
-  return spread(spread(mask, size, radius, 0), size, radius, 1);
-}
-
-/** The bounds of the pixels of `rect` that are not in `kept`, if there are any. */
-function boundsOfRest(kept: Uint8Array, width: number, rect: Rect): Rect[] {
-  const bounds = { left: rect.right, top: rect.bottom, right: rect.left, bottom: rect.top };
-  for (let y = rect.top; y < rect.bottom; y++) {
-    const row = kept.subarray(y * width + rect.left, y * width + rect.right);
-    if (!row.includes(0)) continue;
-    bounds.left = Math.min(bounds.left, rect.left + row.indexOf(0));
-    bounds.right = Math.max(bounds.right, rect.left + row.lastIndexOf(0) + 1);
-    bounds.top = Math.min(bounds.top, y);
-    bounds.bottom = y + 1;
+  with(other: Mask): Mask {
+    const result = new Mask(this);
+    for (let at = 0; at < this.words.length; at++) result.words[at] = this.words[at] | other.words[at];
+    return result;
   }
-  return bounds.left < bounds.right ? [bounds] : [];
+
+  without(other: Mask): Mask {
+    const result = new Mask(this);
+    for (let at = 0; at < this.words.length; at++) result.words[at] = this.words[at] & ~other.words[at];
+    return result;
+  }
+
+  inverse(): Mask {
+    const all = new Mask(this);
+    all.words.fill(-1);
+    return all.#trimmed().without(this);
+  }
+
+  /** Adds every pixel within `radius` of one that is set, along both axes. */
+  grown(radius: number): Mask {
+    const { words, rowWords } = this;
+    const wide = new Int32Array(words.length);
+    for (let row = 0; row < words.length; row += rowWords) {
+      for (let at = row; at < row + rowWords; at++) {
+        const before = at > row ? words[at - 1] : 0;
+        const after = at + 1 < row + rowWords ? words[at + 1] : 0;
+        let word = words[at];
+        for (let step = 1; step <= radius; step++) {
+          word |= (words[at] << step) | (before >>> -step) | (words[at] >>> step) | (after << -step);
+        }
+        wide[at] = word;
+      }
+    }
+    const result = new Mask(this);
+    for (let offset = -radius * rowWords; offset <= radius * rowWords; offset += rowWords) {
+      const end = Math.min(wide.length, wide.length - offset);
+      for (let at = Math.max(0, -offset); at < end; at++) result.words[at] |= wide[at + offset];
+    }
+    return result.#trimmed();
+  }
+
+  /** The picture's edge takes nothing off. */
+  shrunk(radius: number): Mask {
+    return this.inverse().grown(radius).inverse();
+  }
+
+  /** The pixels that lie in a square of set ones, `2 * radius + 1` wide: whole regions, without specks. */
+  regions(radius: number): Mask {
+    return this.shrunk(radius).grown(radius);
+  }
+
+  /** Tiles that cover what is set, and little else. */
+  tiles(): Rect[] {
+    return this.#boundsIn({ left: 0, top: 0, right: this.width, bottom: this.height })
+      .flatMap((bounds) => split(bounds, TILE_SIDE))
+      .flatMap((tile) => this.#boundsIn(tile));
+  }
+
+  #boundsIn({ left, top, right, bottom }: Rect): Rect[] {
+    const bounds = { left: right, top: bottom, right: left, bottom: top };
+    for (let y = top; y < bottom; y++) {
+      for (let x = left & -32; x < right; x += 32) {
+        const inside = (x < left ? -1 << left : -1) & (x + 32 > right ? -1 >>> -right : -1);
+        const word = this.words[y * this.rowWords + (x >> 5)] & inside;
+        if (word === 0) continue;
+        bounds.left = Math.min(bounds.left, x + lowestBit(word));
+        bounds.right = Math.max(bounds.right, x + 32 - Math.clz32(word));
+        bounds.top = Math.min(bounds.top, y);
+        bounds.bottom = y + 1;
+      }
+    }
+    return bounds.left < bounds.right ? [bounds] : [];
+  }
+
+  #trimmed(): this {
+    const { words, rowWords, width } = this;
+    for (let at = rowWords - 1; at < words.length; at += rowWords) words[at] &= -1 >>> -width;
+    return this;
+  }
 }
 
-/** Tiles that cover all but `kept`, and little else. */
-export function tilesAround(kept: Uint8Array, { width, height }: Size): Rect[] {
-  return boundsOfRest(kept, width, { left: 0, top: 0, right: width, bottom: height })
-    .flatMap((bounds) => split(bounds, TILE_SIDE))
-    .flatMap((tile) => boundsOfRest(kept, width, tile));
+function lowestBit(word: number): number {
+  return 31 - Math.clz32(word & -word);
 }

@@ -1,5 +1,6 @@
 // Runs the network over tiles of a picture, with the same few buffers for all of them.
-import { type Device, type DeviceBuffer, groupsFor, type Kernel, type Launch } from '../../devices/device.ts';
+import { type DeviceBuffer, groupsFor, type Kernel, type Launch } from '../../devices/device.ts';
+import type { Scratch } from '../scratch.ts';
 import { convolutionFor, LAYER_BYTES, type Layer, layerWords } from './convolution.ts';
 import { INPUT_GROUPS, loadNetwork, type Network } from './network.ts';
 import { areaOf, type Rect, widthOf } from './rect.ts';
@@ -19,6 +20,8 @@ export interface TileOptions {
   tiles: readonly Rect[];
   /** Scales radiance to the range that the network expects. */
   exposure: number;
+  /** Denoises alpha, and leaves the output's colour as it is. */
+  isAlpha?: boolean;
   signal?: AbortSignal;
 }
 
@@ -77,24 +80,34 @@ function scatterOutput(pixels: Float32Array, tile: Rect, output: Float32Array, w
   }
 }
 
-/** The denoised radiance, four floats a pixel. It is 0 outside the tiles, and the fourth float means nothing. */
+/** Alpha comes back as a grey. */
+function scatterAlpha(pixels: Float32Array, tile: Rect, output: Float32Array, width: number): void {
+  for (let y = tile.top, from = 0; y < tile.bottom; y++) {
+    for (let to = 4 * (y * width + tile.left); to < 4 * (y * width + tile.right); to += 4, from += 4) {
+      output[to + 3] = Math.min(1, (pixels[from] + pixels[from + 1] + pixels[from + 2]) / 3);
+    }
+  }
+}
+
+/** Writes the tiles' pixels of `output`, four floats each. Beside denoised radiance, the fourth means nothing. */
 export async function denoiseTiles(
-  device: Device,
+  scratch: Scratch,
   picture: NoisyPicture,
-  { tiles, exposure, signal }: TileOptions,
-): Promise<Float32Array> {
-  const output = new Float32Array(4 * picture.width * picture.height);
-  if (tiles.length === 0) return output;
+  { tiles, exposure, isAlpha, signal }: TileOptions,
+  output: Float32Array,
+): Promise<void> {
+  if (tiles.length === 0) return;
+  const { device } = scratch;
   const network = await loadNetwork(device);
   const convolution = convolutionFor(device);
   const plans = tiles.map((tile) => layersFor(network, tile, picture));
   const slots: Record<string, DeviceBuffer> = {};
-  const uniforms: DeviceBuffer[] = [];
+  for (const [slot, bytes] of slotBytes(plans)) slots[slot] = scratch.buffer(`the denoiser's tile (${slot})`, bytes);
 
   const uniformFor = (index: number, layer: Layer): DeviceBuffer => {
-    uniforms[index] ??= device.createBuffer('a layer of the denoiser', LAYER_BYTES, { usage: 'uniform' });
-    device.write(uniforms[index], 0, layerWords(layer, exposure));
-    return uniforms[index];
+    const uniform = scratch.buffer(`layer ${index} of the denoiser`, LAYER_BYTES, { usage: 'uniform' });
+    device.write(uniform, 0, layerWords(layer, exposure, isAlpha));
+    return uniform;
   };
   const transfer = (kernel: Kernel, index: number, layer: Layer, resultTensor: DeviceBuffer): Launch => ({
     kernel,
@@ -117,7 +130,8 @@ export async function denoiseTiles(
     const [first, last] = [layers[0], layers[layers.length - 1]];
     const result = slots[STEPS[STEPS.length - 1].slot];
     device.write(slots[INPUT_SLOT], 0, input);
-    const [, pixels] = await Promise.all([
+    const scatter = isAlpha ? scatterAlpha : scatterOutput;
+    await Promise.all([
       device.run(
         [
           transfer(network.encodeInput, STEPS.length, { ...first, result: first.source }, slots[INPUT_SLOT]),
@@ -126,26 +140,21 @@ export async function denoiseTiles(
         ],
         signal,
       ),
-      device.read(result, 0, PIXEL_BYTES * areaOf(last.result)),
+      device.lend(result, 0, PIXEL_BYTES * areaOf(last.result), ({ buffer, byteOffset, length }) =>
+        scatter(new Float32Array(buffer, byteOffset, length / 4), last.result, output, picture.width),
+      ),
     ]);
-    scatterOutput(new Float32Array(pixels), last.result, output, picture.width);
   };
 
-  try {
-    for (const [slot, bytes] of slotBytes(plans)) slots[slot] = device.createBuffer("the denoiser's tile", bytes);
-    const staging = new Float32Array(slots[INPUT_SLOT].byteLength / 4);
-    let running: Promise<void> | undefined;
-    for (const layers of plans) {
-      // The host gathers this tile while the device works on the one before.
-      const input = gatherInput(picture, layers[0].source, staging);
-      await running;
-      signal?.throwIfAborted();
-      running = runTile(layers, input);
-    }
+  const staging = scratch.floats('input', slots[INPUT_SLOT].byteLength / 4);
+  let running: Promise<void> | undefined;
+  for (const layers of plans) {
+    // The host gathers this tile while the device works on the one before.
+    const input = gatherInput(picture, layers[0].source, staging);
     await running;
     signal?.throwIfAborted();
-    return output;
-  } finally {
-    for (const buffer of [...Object.values(slots), ...uniforms]) buffer?.destroy();
+    running = runTile(layers, input);
   }
+  await running;
+  signal?.throwIfAborted();
 }
