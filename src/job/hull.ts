@@ -46,9 +46,16 @@ function columnEnds(instances: Instance[], loose: Bounds): Bounds & { points: Ve
   const lowest = new Float64Array(3 * GRID_SIDE ** 2).fill(Infinity);
   const highest = new Float64Array(3 * GRID_SIDE ** 2).fill(-Infinity);
   const byMesh = pointsByMesh(instances);
+  // About six triangles share a vertex, and it is placed only for the first.
+  let visits = new Uint32Array(0);
+  let visit = 0;
   for (const { mesh, worldFromObject: m } of instances) {
     for (const { positions, indices } of byMesh.get(mesh) ?? []) {
+      if (3 * visits.length < positions.length) visits = new Uint32Array(positions.length / 3);
+      visit++;
       for (let corner = 0; corner < indices.length; corner++) {
+        if (visits[indices[corner]] === visit) continue;
+        visits[indices[corner]] = visit;
         const from = 3 * indices[corner];
         const x = m[0] * positions[from] + m[4] * positions[from + 1] + m[8] * positions[from + 2] + m[12];
         const y = m[1] * positions[from] + m[5] * positions[from + 1] + m[9] * positions[from + 2] + m[13];

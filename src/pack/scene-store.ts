@@ -8,6 +8,7 @@ import {
 } from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import { coreCount } from '../platform/index.ts';
+import { createPace, type Pace } from '../platform/pace.ts';
 import { sceneBounds } from '../scene/bounds.ts';
 import { createMaterial, type Material, type TextureImage } from '../scene/material.ts';
 import { subtract } from '../scene/matrix.ts';
@@ -61,6 +62,10 @@ export interface SceneStats {
   readySeconds: Record<string, number>;
 }
 
+/** How long packing may hold the thread before a signal gets its turn, and what is uploaded at one go. */
+const SLICE_MILLISECONDS = 40;
+const UPLOAD_WORDS = 2 ** 20;
+
 const GROUND_MATERIAL = createMaterial({ metallic: 0, specular: 0 });
 
 const sameItems = <T>(a: ArrayLike<T>, b: ArrayLike<T>, same: (x: T, y: T) => boolean = Object.is): boolean =>
@@ -69,13 +74,15 @@ const sameItems = <T>(a: ArrayLike<T>, b: ArrayLike<T>, same: (x: T, y: T) => bo
 const sameInstance = (a: Instance, b: Instance): boolean =>
   a.mesh === b.mesh && sameItems(a.worldFromObject, b.worldFromObject);
 
+type Decoded = Map<TextureImage, Uint8Array | Uint16Array>;
+
 export class SceneStore {
   readonly #device: Device;
   readonly #buffers: Record<string, DeviceBuffer> = {};
   readonly #bvhCache = createBvhCache();
   readonly #setCache: TriangleSetCache = new WeakMap();
   #geometry?: { instances: Instance[]; animated: boolean; arrangement: Arrangement; traits: number[] };
-  #textures?: { images: TextureImage[]; glowing: TextureImage[]; decoded: Map<TextureImage, Uint8Array | Uint16Array> };
+  #textures?: { images: TextureImage[]; glowing: TextureImage[]; decoded: Decoded };
 
   constructor(device: Device) {
     this.#device = device;
@@ -85,6 +92,8 @@ export class SceneStore {
   async pack(scene: Scene, options: SceneOptions, onConstants: (constants: Constants) => void): Promise<PackedScene> {
     const { environment, backfaces, ground, animated = false, threads = coreCount(), signal } = options;
     const start = performance.now();
+    const pace = createPace(signal, SLICE_MILLISECONDS);
+    const upload = (name: string, words: Uint32Array): Promise<void> => this.#upload(name, words, pace);
     const readySeconds: Record<string, number> = {};
     const ready = (name: string): void => {
       readySeconds[name] = (performance.now() - start) / 1000;
@@ -122,23 +131,16 @@ export class SceneStore {
       if (known) return;
       this.#geometry = undefined;
       const format = this.#device.info.kind === 'cpu' ? 'wide4' : 'wide8';
-      this.#upload(
-        'bvh',
-        await buildBvh(bvhInput(arrangement, flagsOf, this.#setCache), format, {
-          threads,
-          signal,
-          cache: this.#bvhCache,
-        }),
-      );
+      const input = bvhInput(arrangement, flagsOf, this.#setCache);
+      await upload('bvh', await buildBvh(input, format, { threads, signal, cache: this.#bvhCache }));
       ready('bvh');
     };
-    const rest = async (): Promise<number> => {
-      const decoding = this.#uploadTextures(materials, layout);
-      // Awaited below; this keeps a failure from counting as unhandled if packing fails first.
-      decoding.catch(() => {});
-      if (!known) this.#upload('geometry', packGeometry(arrangement, materials));
-      this.#upload('materials', media.appendTo(packedMaterials.words, arrangement.originWorld));
-      if (!this.#buffers.tables) this.#upload('tables', bsdfTables());
+    const rest = async (decoding: Promise<Decoded>): Promise<number> => {
+      await pace();
+      if (!known) await upload('geometry', packGeometry(arrangement, materials));
+      await upload('materials', media.appendTo(packedMaterials.words, arrangement.originWorld));
+      if (!this.#buffers.tables) await upload('tables', bsdfTables());
+      await pace();
       if (environment.map) prepareMap(environment.map);
       const decoded = await decoding;
       ready('textures');
@@ -152,12 +154,13 @@ export class SceneStore {
         bounds: { min: moved(bounds.min), max: moved(bounds.max) },
         emitters: findEmitters(arrangement, materials, isSampled, decoded),
       });
-      this.#upload('lights', lights.words);
+      await upload('lights', lights.words);
       ready('lights');
       return lights.typicalRadiance;
     };
-    const steps = [tree(), rest()] as const;
-    // Both end before an error is passed on, so that neither touches the device afterwards.
+    const [building, decoding] = [tree(), this.#uploadTextures(materials, layout)];
+    const steps = [building, rest(decoding), decoding] as const;
+    // All end before an error is passed on, so that none touches the device afterwards.
     await Promise.allSettled(steps);
     const [, typicalRadiance] = await Promise.all(steps);
     this.#geometry = { instances: scene.instances, animated, arrangement, traits };
@@ -185,24 +188,24 @@ export class SceneStore {
     return same ? last.arrangement : undefined;
   }
 
-  #upload(name: string, words: Uint32Array): void {
+  async #upload(name: string, words: Uint32Array, pace: Pace): Promise<void> {
     this.#buffers[name]?.destroy();
     this.#buffers[name] = this.#device.createBuffer(`the scene's ${name}`, words.byteLength);
-    this.#device.write(this.#buffers[name], 0, words);
+    for (let at = 0; at < words.length; at += UPLOAD_WORDS) {
+      if (at > 0) await pace();
+      this.#device.write(this.#buffers[name], 4 * at, words.subarray(at, at + UPLOAD_WORDS));
+    }
   }
 
   /** Gives the emissive images' texels, which the light tree weighs. */
-  async #uploadTextures(
-    materials: Material[],
-    layout: TextureLayout,
-  ): Promise<Map<TextureImage, Uint8Array | Uint16Array>> {
+  async #uploadTextures(materials: Material[], layout: TextureLayout): Promise<Decoded> {
     const images = [...layout.addresses.keys()];
     const glowing = materials.flatMap((material) => material.textures.emissive?.image ?? []);
     const last = this.#textures;
     if (last && sameItems(last.images, images) && sameItems(last.glowing, glowing)) return last.decoded;
     this.#textures = undefined;
     this.#buffers.texels?.destroy();
-    const decoded = new Map<TextureImage, Uint8Array | Uint16Array>();
+    const decoded: Decoded = new Map();
     this.#buffers.texels = await uploadTextures(this.#device, layout, (image, texels) => {
       if (glowing.includes(image)) decoded.set(image, texels);
     });

@@ -23,11 +23,11 @@ import type {
   SceneData,
 } from '../api/scene-data.ts';
 import type { Warn } from '../platform/errors.ts';
+import type { Pace } from '../platform/pace.ts';
 import { type Dome, domeOf, lampOf } from './lights.ts';
 import { convertMaterial, shortcomingOf } from './materials.ts';
 import { idOf, Memo } from './memo.ts';
 import { describe } from './names.ts';
-import type { Pace } from './pace.ts';
 import { primitiveOf, type Run, runKey, runsOf, usesOwnTangents } from './primitives.ts';
 import { type ReadImage, recipeKey } from './textures.ts';
 import { attributeKey, type Pose, poseOf, readVertices, type Vertices, verticesKey } from './vertices.ts';

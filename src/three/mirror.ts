@@ -1,9 +1,9 @@
 import type { Camera, Scene, WebGLRenderer } from 'three';
 import type { PictureSettings, Renderer } from '../api/renderer-types.ts';
 import type { Warn } from '../platform/errors.ts';
+import { createPace, type Pace } from '../platform/pace.ts';
 import { editBetween } from './changes.ts';
 import { type Converted, SceneConverter } from './convert.ts';
-import { createPace, type Pace } from './pace.ts';
 import { ReadBack } from './read-back.ts';
 import { backgroundOf, withDomes } from './sky.ts';
 import { sizeOf, texelsKey } from './textures.ts';

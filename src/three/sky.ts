@@ -1,10 +1,10 @@
 // The light from far away, and what is seen behind the scene.
 import { Color, type Scene, SRGBColorSpace, type Texture, type WebGLRenderer } from 'three';
 import type { PictureSettings } from '../api/renderer-types.ts';
+import type { Pace } from '../platform/pace.ts';
 import type { RadianceMap } from '../scene/scene.ts';
 import type { Dome } from './lights.ts';
 import { rgbOf } from './materials.ts';
-import type { Pace } from './pace.ts';
 
 const PLAIN_SKY_ROWS = 32;
 

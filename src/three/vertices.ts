@@ -7,8 +7,8 @@ import {
   type SkinnedMesh,
   Vector3,
 } from 'three';
+import type { Pace } from '../platform/pace.ts';
 import { idOf } from './memo.ts';
-import type { Pace } from './pace.ts';
 
 export type Attribute = BufferAttribute | InterleavedBufferAttribute;
 
