@@ -17,8 +17,6 @@ const BACKGROUND_CHANNEL = 3u;
 // Film units for a background that shows in full.
 const BACKGROUND_SCALE = 16777216.0;
 const DISPLAY_GAMMA = 2.2;
-// The light that a display's shadow keeps. Nearer black, gamma would make noise of every sample that gets through.
-const DEEPEST_SHADOW = 0.03;
 
 fn filmRecord(pixel: u32) -> u32 {
   return pixel * select(PLAIN_FILM_WORDS, LAYERED_FILM_WORDS, IS_TRANSPARENT || HAS_GROUND);
@@ -70,7 +68,7 @@ fn channelSum(record: u32, channel: u32) -> f32 {
 // Whatever shows a PNG blends it after the display's gamma, not as light. Left as it is, the shadow would be far too
 // dark there, and the model would have a bright rim where its edge shares a pixel with it.
 fn withDisplayShadow(radiance: vec3f, coverage: f32, blocked: f32) -> vec4f {
-  let shadow = saturate(1.0 - pow(max(1.0 - blocked, 0.0) + DEEPEST_SHADOW * blocked * blocked, 1.0 / DISPLAY_GAMMA));
+  let shadow = saturate(1.0 - pow(max(1.0 - blocked, 1e-12), 1.0 / DISPLAY_GAMMA));
   let alpha = saturate(mix(shadow, 1.0, coverage));
   // Light that comes with no coverage, from a lamp's glint on glass or from haze, is left as it is.
   let share = select(coverage / max(alpha, 1e-12), 1.0, coverage <= 0.0);
