@@ -3,10 +3,10 @@ import { createRaster, type Encoding, type Raster } from '../formats/images/rast
 import { meterStops } from '../job/exposure.ts';
 import type { Stage } from '../job/plan.ts';
 import type { SceneOptions } from '../pack/scene-store.ts';
-import { type Conversion, Converter } from '../render/convert.ts';
-import { BandDenoiser, bandRowsOf } from '../render/denoise/bands.ts';
-import { prepareDenoiser } from '../render/denoise/denoise.ts';
+import { type Conversion, Converter, type PixelRectangle } from '../render/convert.ts';
+import { Denoiser, isHuge, prepareDenoiser } from '../render/denoise/denoiser.ts';
 import { networkExposure } from '../render/denoise/exposure.ts';
+import { tracedPicture } from '../render/denoise/noisy.ts';
 import type { PassName } from '../render/pass-kinds.ts';
 import { PassGatherer, type PassValues } from '../render/passes.ts';
 import { Scratch } from '../render/scratch.ts';
@@ -42,6 +42,12 @@ export interface TakenPicture extends TraceResult {
   raster?: Raster;
   /** Undefined if the signal came at all. */
   passes?: PassValues;
+}
+
+function thumbnailOf(settings: TraceSettings): TraceSettings {
+  const shrink = METER_SIDE_PIXELS / Math.max(settings.width, settings.height);
+  const [width, height] = [settings.width, settings.height].map((side) => Math.ceil(side * shrink));
+  return { ...settings, width, height, samples: METER_SAMPLES, seed: 0, timeLimitSeconds: undefined };
 }
 
 /** A device with its tracer and film kernels. It stays warm from one picture, or one job, to the next. */
@@ -88,47 +94,42 @@ export class Studio {
       raster ??= createRaster(settings.width, settings.height, encoding);
       return raster;
     };
-    const convertRows = (pixels: Float32Array, top: number): Promise<void> =>
-      converter.convertRows(pixels, top, conversion, target());
-    let lastTile: Tile | undefined;
+    const convert = (pixels: PixelRectangle): Promise<void> => converter.convert(pixels, conversion, target());
     const result = await this.tracer.trace(settings, {
       ...hooks,
       async onTile(tile) {
         if (isAbandoned?.()) return;
-        lastTile = tile;
-        await (denoiser ? denoiser.add(tile, convertRows) : converter.convert(tile, conversion, target()));
+        await (denoiser ? denoiser.add(tile, convert) : convert(tile));
         if (!signal?.aborted) await gatherer?.add(tile);
       },
     });
     if (isAbandoned?.()) return result;
-    const noisy = lastTile && denoiser?.rest(lastTile);
-    if (noisy?.pixels.length) await convertRows(noisy.pixels, noisy.top);
+    await denoiser?.flush(convert);
     return { ...result, raster, passes: result.complete ? gatherer?.values : undefined };
   }
 
   /** The exposure for a picture, from a thumbnail of it: the same whatever its size, samples, seed and tiles. */
   async meter(settings: TraceSettings, signal?: AbortSignal): Promise<number> {
-    const raster = await this.thumbnail(settings, signal);
+    const conversion: Conversion = { scale: 1, toneMap: 'none', dither: false };
+    const { raster } = await this.take(thumbnailOf(settings), { conversion, encoding: 'float' }, { signal });
     return raster ? meterStops(raster.samples) : 0;
   }
 
-  private async thumbnail(settings: TraceSettings, signal?: AbortSignal): Promise<Raster | undefined> {
-    const shrink = METER_SIDE_PIXELS / Math.max(settings.width, settings.height);
-    const [width, height] = [settings.width, settings.height].map((side) => Math.ceil(side * shrink));
-    const small = { ...settings, width, height, samples: METER_SAMPLES, seed: 0, timeLimitSeconds: undefined };
-    const conversion: Conversion = { scale: 1, toneMap: 'none', dither: false };
-    return (await this.take(small, { conversion, encoding: 'float' }, { signal })).raster;
-  }
-
-  private async denoiserFor(settings: TraceSettings, signal?: AbortSignal): Promise<BandDenoiser> {
-    // Bands that each found their own exposure would meet in seams.
-    const whole = bandRowsOf(settings) < settings.height ? await this.thumbnail(settings, signal) : undefined;
-    const exposure = whole && networkExposure(whole.samples as Float32Array, whole.width, whole.height);
-    return new BandDenoiser(await this.scratch, settings, { signal, exposure, alpha: settings.transparent });
+  private async denoiserFor(settings: TraceSettings, signal?: AbortSignal): Promise<Denoiser> {
+    const scratch = await this.scratch;
+    let exposure: number | undefined;
+    if (isHuge(settings)) {
+      // Its first rows are denoised before the last are traced, and all need one exposure. The thumbnail is one tile.
+      const onTile = async (tile: Tile): Promise<void> => {
+        exposure = await networkExposure(scratch, tracedPicture(tile));
+      };
+      await this.tracer.trace({ ...thumbnailOf(settings), memoryBytes: undefined }, { signal, onTile });
+    }
+    return new Denoiser(scratch, settings, { signal, exposure, alpha: settings.transparent });
   }
 
   dispose(): void {
     this.tracer.dispose();
-    for (const part of [this.scratch, this.converter]) part.then((made) => made.dispose()).catch(() => {});
+    this.scratch.then((scratch) => scratch.dispose()).catch(() => {});
   }
 }

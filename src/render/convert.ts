@@ -14,7 +14,6 @@ import {
 } from '../kernels/generated/layouts.ts';
 import program from '../kernels/generated/programs/convert.ts';
 import type { Rgb } from '../scene/scene.ts';
-import { Scratch } from './scratch.ts';
 
 const ENCODINGS = { srgb8: ENCODING_SRGB8, srgb16: ENCODING_SRGB16, half: ENCODING_HALF, float: ENCODING_FLOAT };
 const TONE_MAPS = {
@@ -74,12 +73,10 @@ function packConversion(band: Required<PixelRectangle>, conversion: Conversion, 
 /** Turns traced pixels into a file's samples on the device. Call `convert` once at a time. */
 export class Converter {
   private readonly device: Device;
-  private readonly scratch: Scratch;
   private ready?: Promise<{ kernel: Kernel; conversion: DeviceBuffer; convertedWords: DeviceBuffer }>;
 
   constructor(device: Device) {
     this.device = device;
-    this.scratch = new Scratch(device);
   }
 
   /** Compiles the kernel, which `convert` otherwise does when it first needs it. */
@@ -108,23 +105,6 @@ export class Converter {
         rasterBytes.set(new Uint8Array(bytes, line * rowBytes, rowBytes), to);
       }
     }
-  }
-
-  /** The same for whole rows that the host holds, from row `top` of the picture on. */
-  async convertRows(values: Float32Array, top: number, conversion: Conversion, raster: Raster): Promise<void> {
-    const { width } = raster;
-    const bandFloats = 4 * width * Math.floor(BAND_BYTES / (width * 4 * raster.samples.BYTES_PER_ELEMENT));
-    const pixels = this.scratch.buffer('pixels to convert', 4 * Math.min(bandFloats, values.length));
-    for (let at = 0; at < values.length; at += bandFloats) {
-      const band = values.subarray(at, at + bandFloats);
-      this.device.write(pixels, 0, band);
-      const rectangle = { x: 0, y: top + at / (4 * width), width, height: band.length / (4 * width), pixels };
-      await this.convert(rectangle, conversion, raster);
-    }
-  }
-
-  dispose(): void {
-    this.scratch.dispose();
   }
 
   private async convertBand(

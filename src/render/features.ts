@@ -1,4 +1,5 @@
 // What a second, short wavefront gathers about the surfaces in each pixel. film/feature_sums.wesl gives the words.
+import type { Device, DeviceBuffer } from '../devices/device.ts';
 import {
   FEATURE_SCALE,
   FINISH_FEATURES,
@@ -18,18 +19,28 @@ export const FEATURE_KINDS = {
 
 export type FeatureKind = keyof typeof FEATURE_KINDS;
 
-/** Some rows of a tile. The words are only lent. */
-export interface FeatureRows extends Rectangle {
-  words: Int32Array;
+interface Sums extends Rectangle {
   pixelWords: number;
   /** Turns a sum into a mean. */
   scale: number;
+}
+
+/** A tile's features, on the device. */
+export interface FeatureFilm extends Sums {
+  film: DeviceBuffer;
+}
+
+/** Some rows of them. The words are only lent. */
+export interface FeatureRows extends Sums {
+  words: Int32Array;
 }
 
 /** The first word of each of a pixel's two triples of sums. */
 export const FIRST_TRIPLE = 2;
 export const SECOND_TRIPLE = 5;
 
+/** Features come back in parts, so that the host needs little memory for them. */
+const READ_BYTES = 2 ** 25;
 const MOST_SAMPLES = 64;
 const GUIDE_BOUNCES = 8;
 
@@ -44,6 +55,22 @@ export function featureSettings(kind: FeatureKind, settings: TraceSettings, pict
 }
 
 export const meanScale = (samples: number): number => 1 / (FEATURE_SCALE * samples);
+
+/** Hands them over, top rows first. */
+export async function readFeatures(
+  device: Device,
+  { film, ...tile }: FeatureFilm,
+  onRows: (rows: FeatureRows) => void,
+): Promise<void> {
+  const rowBytes = 4 * tile.pixelWords * tile.width;
+  const most = Math.floor(READ_BYTES / rowBytes);
+  for (let row = 0; row < tile.height; row += most) {
+    const height = Math.min(most, tile.height - row);
+    await device.lend(film, row * rowBytes, height * rowBytes, ({ buffer, byteOffset, length }) =>
+      onRows({ ...tile, y: tile.y + row, height, words: new Int32Array(buffer, byteOffset, length / 4) }),
+    );
+  }
+}
 
 /** Rows of a picture, `channels` floats a pixel. */
 export interface Plane {

@@ -47,7 +47,7 @@ export class PassGatherer {
 
   async add(tile: Tile): Promise<void> {
     for (const kind of featureKindsOf(this.#names)) {
-      await tile.traceFeatures(kind, (rows) => {
+      await tile.readFeatures(kind, (rows) => {
         if (kind === 'point') this.#addPoints(rows);
         else if (kind === 'surface') this.#addSurfaces(rows);
         else

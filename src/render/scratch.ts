@@ -1,12 +1,10 @@
-// Memory that is kept from one picture to the next: on a fast GPU, getting it anew takes longer than using it.
+// Buffers that are kept from one picture to the next: on a fast GPU, making them takes longer than using them.
 import type { BufferOptions, Device, DeviceBuffer } from '../devices/device.ts';
 
 /** What it hands out may be larger than asked, and holds whatever was left in it under that name. */
 export class Scratch {
   readonly device: Device;
   readonly #buffers = new Map<string, DeviceBuffer>();
-  /** Weak, so that an idle renderer does not hold the planes of its largest picture. */
-  readonly #arrays = new Map<string, WeakRef<ArrayBuffer>>();
 
   constructor(device: Device) {
     this.device = device;
@@ -22,11 +20,11 @@ export class Scratch {
     return buffer;
   }
 
-  floats(name: string, length: number): Float32Array {
-    const kept = this.#arrays.get(name)?.deref();
-    const bytes = kept && kept.byteLength >= 4 * length ? kept : new ArrayBuffer(4 * length);
-    this.#arrays.set(name, new WeakRef(bytes));
-    return new Float32Array(bytes, 0, length);
+  /** A uniform buffer that holds `words` for the launches that are run before it is next asked for. */
+  uniform(name: string, words: ArrayBufferView): DeviceBuffer {
+    const buffer = this.buffer(name, words.byteLength, { usage: 'uniform' });
+    this.device.write(buffer, 0, words);
+    return buffer;
   }
 
   dispose(): void {

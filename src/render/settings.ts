@@ -1,6 +1,6 @@
 import type { DeviceBuffer } from '../devices/device.ts';
 import type { Camera } from '../scene/scene.ts';
-import type { FeatureKind, FeatureRows } from './features.ts';
+import type { FeatureFilm, FeatureKind, FeatureRows } from './features.ts';
 import type { Rectangle } from './plan.ts';
 import type { TraceStats } from './stats.ts';
 import type { Workspace } from './workspace.ts';
@@ -35,8 +35,10 @@ export interface TraceSettings {
 export interface Tile extends Rectangle {
   /** Premultiplied linear rgba as f32, top row first. Valid until `onTile`'s promise settles. */
   pixels: DeviceBuffer;
-  /** Traces the tile's features and hands them over, top rows first. Call it once at a time, from `onTile`. */
-  traceFeatures(kind: FeatureKind, onRows: (rows: FeatureRows) => void): Promise<void>;
+  /** Traces the tile's features, which are valid until the next call. Call it from `onTile`. */
+  traceFeatures(kind: FeatureKind): Promise<FeatureFilm>;
+  /** Traces them and hands them over, top rows first. */
+  readFeatures(kind: FeatureKind, onRows: (rows: FeatureRows) => void): Promise<void>;
 }
 
 /** Holds a picture's film outside the device, so that tracing can go on from it. A tile's words run row by row. */
@@ -48,7 +50,7 @@ export interface FilmKeeper {
 }
 
 /** A tile on its way. */
-export interface Preview extends Omit<Tile, 'traceFeatures'> {
+export interface Preview extends Omit<Tile, 'traceFeatures' | 'readFeatures'> {
   samples: number;
   stats: Omit<TraceStats, 'compileSeconds' | 'tiles' | 'workingBytes'>;
 }

@@ -6,7 +6,14 @@ import type { Arrangement } from '../pack/parts.ts';
 import { type PackedScene, type SceneOptions, type SceneStats, SceneStore } from '../pack/scene-store.ts';
 import type { Scene } from '../scene/scene.ts';
 import { clearBytes } from './clear.ts';
-import { FEATURE_KINDS, type FeatureKind, type FeatureRows, featureSettings, meanScale } from './features.ts';
+import {
+  FEATURE_KINDS,
+  type FeatureFilm,
+  type FeatureKind,
+  featureSettings,
+  meanScale,
+  readFeatures,
+} from './features.ts';
 import { encodeFrame } from './frame.ts';
 import { PATH_BYTES, PIXEL_BYTES, planLaunches, type Rectangle } from './plan.ts';
 import { sampleCountsOf, sampleTile } from './sampling.ts';
@@ -17,8 +24,6 @@ import { Workspace } from './workspace.ts';
 
 export type { FilmKeeper, Tile, TraceHooks, TraceResult, TraceSettings } from './settings.ts';
 
-/** Features come back in parts, so that the host needs little memory for them. */
-const FEATURE_READ_BYTES = 2 ** 25;
 const NO_SAMPLES = { firstSample: 0, sampleCount: 0, samplesInFlight: 0 };
 const DEFAULT_MEMORY_BYTES = 2 ** 30;
 
@@ -121,26 +126,13 @@ export class Tracer {
       else await clearBytes(device, buffers.film, 0, filmBytes(tile));
       return kept ? sampleCountsOf(kept, filmWords) : [0];
     };
-    const traceFeatures = async (
-      tile: Rectangle,
-      pictureSamples: number,
-      kind: FeatureKind,
-      onRows: (rows: FeatureRows) => void,
-    ): Promise<void> => {
+    const traceFeatures = async (tile: Rectangle, pictureSamples: number, kind: FeatureKind): Promise<FeatureFilm> => {
       const own = featureSettings(kind, settings, pictureSamples);
       const round = await compileFeatures(device, kind, constants);
       await clearBytes(device, buffers.film, 0, filmBytes(tile));
       const gathering = new Wavefront(device, round, buffers, poolSize, workspace.lastCounters);
       await sampleTile({ ...shot, settings: own, wavefront: gathering }, tile);
-      const rowBytes = 4 * filmWords * tile.width;
-      const most = Math.floor(FEATURE_READ_BYTES / rowBytes);
-      for (let row = 0; row < tile.height; row += most) {
-        const rows = { ...tile, y: tile.y + row, height: Math.min(most, tile.height - row) };
-        await device.lend(buffers.film, row * rowBytes, filmBytes(rows), ({ buffer, byteOffset, length }) => {
-          const words = new Int32Array(buffer, byteOffset, length / 4);
-          onRows({ ...rows, words, pixelWords: filmWords, scale: meanScale(own.samples) });
-        });
-      }
+      return { ...tile, film: buffers.film, pixelWords: filmWords, scale: meanScale(own.samples) };
     };
 
     const start = performance.now();
@@ -184,7 +176,9 @@ export class Tracer {
         await onTile({
           ...tile,
           pixels: buffers.colors,
-          traceFeatures: (kind, onRows) => traceFeatures(tile, pictureSamples, kind, onRows),
+          traceFeatures: (kind) => traceFeatures(tile, pictureSamples, kind),
+          readFeatures: async (kind, onRows) =>
+            readFeatures(device, await traceFeatures(tile, pictureSamples, kind), onRows),
         });
         elsewhere += performance.now() - resolved;
         done += share;

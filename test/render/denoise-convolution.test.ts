@@ -65,7 +65,7 @@ eachDevice('the convolution', (device) => {
     const filters = { biases: numbers(outputs), taps, inputLanes };
     const convolution = convolutionFor(device());
     const contents = {
-      layer: layerWords(layer, 1),
+      layer: layerWords(layer),
       sourceTensor: numbers(4 * sourceGroups * areaOf(source)),
       skipTensor: numbers(4 * (skipGroups || 1) * areaOf(skip)),
       resultTensor: numbers(4 * resultGroups * areaOf(result)),

@@ -1,14 +1,12 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openDevice } from '../../src/devices/open.ts';
-import { denoise as denoiseIn, prepareDenoiser } from '../../src/render/denoise/denoise.ts';
+import { Denoiser, prepareDenoiser } from '../../src/render/denoise/denoiser.ts';
 import { networkExposure } from '../../src/render/denoise/exposure.ts';
-import { Mask } from '../../src/render/denoise/masks.ts';
-import { split } from '../../src/render/denoise/rect.ts';
-import { denoiseTiles } from '../../src/render/denoise/tiles.ts';
+import { tracedPicture } from '../../src/render/denoise/noisy.ts';
 import { Scratch } from '../../src/render/scratch.ts';
 import { eachDevice } from '../support/kernels.ts';
 import { cutOut, room } from './denoise-pictures.ts';
+import { collector, tileOf } from './denoise-tiles.ts';
 
 const colorOf = (rgba) => rgba.filter((_, at) => at % 4 < 3);
 const alphaOf = (rgba) => rgba.filter((_, at) => at % 4 === 3);
@@ -16,9 +14,12 @@ const mean = (values) => values.reduce((sum, value) => sum + value) / values.len
 const squaredError = (a, b) => mean(a.map((value, at) => (value - b[at]) ** 2));
 const worstError = (a, b) => a.reduce((worst, value, at) => Math.max(worst, Math.abs(value - b[at])), 0);
 
-async function denoise(device, picture, options) {
-  const scratch = new Scratch(device);
-  return denoiseIn(scratch, picture, options).finally(() => scratch.dispose());
+async function denoise(device, picture, options = {}, scratch = new Scratch(device)) {
+  const { values, onPixels } = collector(device, picture);
+  const denoiser = new Denoiser(scratch, picture, options);
+  await denoiser.add(tileOf(scratch, picture), onPixels);
+  await denoiser.flush(onPixels);
+  return values;
 }
 
 const truth = { room: room(56, 40, 200).color, cutOut: cutOut(64, 64, 200).color };
@@ -54,11 +55,7 @@ eachDevice('denoising', (device) => {
     [9, 250],
   ])('leaves no seams between the tiles of %ix%i', async (width, height) => {
     const picture = room(width, height, 1);
-    const whole = { left: 0, top: 0, right: width, bottom: height };
-    const [untiled, tiled] = [picture.color.slice(), picture.color.slice()];
-    const scratch = new Scratch(device());
-    await denoiseTiles(scratch, picture, { tiles: [whole], exposure: 1 }, untiled);
-    await denoiseTiles(scratch, picture, { tiles: split(whole, 90), exposure: 1 }, tiled);
+    const [untiled, tiled] = [await denoise(device(), picture), await denoise(device(), picture, { tileSide: 90 })];
     expect(worstError(colorOf(untiled), colorOf(picture.color))).toBeGreaterThan(0.1);
     expect(worstError(colorOf(tiled), colorOf(untiled))).toBeLessThan(5e-5);
   });
@@ -89,7 +86,7 @@ eachDevice('denoising', (device) => {
   test('reads values that are not finite as 0', async () => {
     const withValues = (...values) => {
       const picture = room(20, 12, 2);
-      for (const plane of [picture.color, picture.albedo, picture.normal]) plane.set(values, 400);
+      picture.color.set(values, 400);
       return denoise(device(), picture);
     };
     expect(await withValues(Number.NaN, Infinity, -Infinity)).toEqual(await withValues(0, 0, 0));
@@ -110,22 +107,61 @@ eachDevice('denoising', (device) => {
     }
   });
 
-  test('leaves nothing of one picture in the next', async () => {
+  test('has no seams in the outline or the shadow of a cut-out', async () => {
+    const picture = cutOut(40, 40, 4);
+    const whole = await denoise(device(), picture, { alpha: true });
+    expect(worstError(await denoise(device(), picture, { alpha: true, tileSide: 20 }), whole)).toBeLessThan(5e-5);
+  });
+
+  test('keeps a region exact, but not a speck', async () => {
+    const picture = cutOut(32, 32, 1);
+    for (let pixel = 0; pixel < 32 * 32; pixel++) picture.color.set([0.2, 0.2, 0.2, 0.5], 4 * pixel);
+    for (const plane of [picture.albedo, picture.normal]) plane.fill(0);
+    const clear = (x, y) => picture.color.fill(0, 4 * (32 * y + x), 4 * (32 * y + x + 1));
+    for (let at = 0; at < 25; at++) clear(4 + (at % 5), 4 + Math.floor(at / 5));
+    clear(20, 20);
+    const clean = await denoise(device(), picture, { alpha: true });
+    const isClear = (pixel) => clean.subarray(4 * pixel, 4 * pixel + 4).every((value) => value === 0);
+    expect([...Array(32 * 32).keys()].filter(isClear)).toEqual(
+      Array.from({ length: 25 }, (_, at) => 32 * (4 + Math.floor(at / 5)) + 4 + (at % 5)),
+    );
+  });
+
+  test('leaves nothing of one picture in the next, and needs no new memory for it', async () => {
     const scratch = new Scratch(device());
-    await denoiseIn(scratch, room(70, 50, 1));
+    await denoise(device(), room(70, 50, 1), { alpha: true }, scratch);
+    await denoise(device(), cutOut(48, 48, 1), { alpha: true }, scratch);
     const held = device().allocatedBytes;
-    const after = await denoiseIn(scratch, cutOut(48, 48, 2), { alpha: true });
+    const after = await denoise(device(), cutOut(48, 48, 2), { alpha: true }, scratch);
     expect(device().allocatedBytes).toBe(held);
     expect(after).toEqual(await denoise(device(), cutOut(48, 48, 2), { alpha: true }));
   });
 
-  test('stops when aborted, and frees its tiles', async () => {
+  test('gives the rest as it is after a signal, and frees its tiles', async () => {
     await prepareDenoiser(device());
     const before = device().allocatedBytes;
-    const signal = AbortSignal.abort(new Error('enough'));
-    await expect(denoise(device(), room(8, 8, 1), { signal })).rejects.toThrow('enough');
-    await denoise(device(), room(8, 8, 1));
+    const [picture, scratch, controller] = [room(24, 16, 1), new Scratch(device()), new AbortController()];
+    const { values, onPixels } = collector(device(), picture);
+    const denoiser = new Denoiser(scratch, picture, { signal: controller.signal, tileSide: 8 });
+    await denoiser.add(tileOf(scratch, picture), (part) => onPixels(part).then(() => controller.abort()));
+    await denoiser.flush(onPixels);
+    const isFirstTile = (at) => (at >> 2) % 24 < 8 && at >> 2 < 8 * 24;
+    const [rest, noisyRest] = [values, picture.color].map((all) => all.filter((_, at) => !isFirstTile(at)));
+    expect(rest).toEqual(noisyRest);
+    expect(worstError(values, picture.color)).toBeGreaterThan(0.1);
+    scratch.dispose();
     expect(device().allocatedBytes).toBe(before);
+  });
+
+  test('exposure brings the geometric mean of the lit cells to middle grey', async () => {
+    const exposureOf = (width, level) => {
+      const scratch = new Scratch(device());
+      const color = Float32Array.from({ length: 4 * width }, (_, at) => level(at >> 2));
+      const picture = { width, height: 1, color, albedo: color, normal: color };
+      return networkExposure(scratch, tracedPicture(tileOf(scratch, picture)));
+    };
+    expect(await exposureOf(48 * 20, (x) => [2, 0, 8][(x >> 4) % 3])).toBeCloseTo(0.18 / 4, 6);
+    expect(await exposureOf(1, () => 0)).toBe(1);
   });
 });
 
@@ -137,49 +173,4 @@ test('the number of threads does not change a bit', async () => {
     device.dispose();
   }
   expect(results[0]).toEqual(results[1]);
-});
-
-test('exposure brings the geometric mean of the lit cells to middle grey', () => {
-  const color = Float32Array.from({ length: 4 * 48 }, (_, at) => [2, 0, 8][Math.floor(at / 64)]);
-  expect(networkExposure(color, 48, 1)).toBeCloseTo(0.18 / 4, 6);
-  expect(networkExposure(new Float32Array(4), 1, 1)).toBe(1);
-});
-
-function maskOf(rows) {
-  const mask = new Mask({ width: rows[0].length, height: rows.length });
-  for (const [y, row] of rows.entries()) for (const [x, bit] of [...row].entries()) if (bit === '1') mask.add(x, y);
-  return mask;
-}
-
-test('regions keep their edges and lose their specks, and tiles shrink to what is left', () => {
-  const regions = maskOf(['1110010', '1111000', '1110111', '1110111']).regions(1);
-  expect(regions).toEqual(maskOf(['1110000', '1110000', '1110111', '1110111']));
-  expect(regions.inverse().tiles()).toEqual([{ left: 3, top: 0, right: 7, bottom: 4 }]);
-  expect(new Mask(regions).tiles()).toEqual([]);
-});
-
-test('a mask grows, and is covered by tiles, as a plain loop says, across the words of its rows', () => {
-  const widths = fc.constantFrom(1, 31, 32, 33, 64, 70, 600, 1100);
-  const dots = fc.array(fc.tuple(fc.nat(), fc.nat(8)), { maxLength: 12 });
-  fc.assert(
-    fc.property(widths, dots, fc.integer({ min: 1, max: 4 }), (width, dots, radius) => {
-      const mask = new Mask({ width, height: 9 });
-      for (const [x, y] of dots) mask.add(x % width, y);
-      const isNear = (x, y) => dots.some(([a, b]) => Math.abs((a % width) - x) <= radius && Math.abs(b - y) <= radius);
-      const expected = Array.from({ length: 9 * width }, (_, at) => [at % width, Math.floor(at / width)]).filter(
-        ([x, y]) => isNear(x, y),
-      );
-      const [grown, found] = [mask.grown(radius), []];
-      grown.forEach((x, y) => void found.push([x, y]));
-      expect(found).toEqual(expected);
-      const covered = grown.tiles().flatMap((tile) => {
-        const own = expected.filter(([x, y]) => x >= tile.left && x < tile.right && y >= tile.top && y < tile.bottom);
-        const xs = own.map(([x]) => x);
-        expect([tile.left, tile.right - 1]).toEqual([Math.min(...xs), Math.max(...xs)]);
-        return own;
-      });
-      expect(covered.length).toBe(expected.length);
-    }),
-    { seed: 1, numRuns: 200 },
-  );
 });

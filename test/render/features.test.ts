@@ -1,6 +1,6 @@
 // The denoiser's guides and the passes, of scenes whose every value is known.
 import { expect, test } from 'vitest';
-import { BandDenoiser } from '../../src/render/denoise/bands.ts';
+import { Denoiser } from '../../src/render/denoise/denoiser.ts';
 import { copyMeans, FIRST_TRIPLE, SECOND_TRIPLE } from '../../src/render/features.ts';
 import { PASS_NAMES, PASSES } from '../../src/render/pass-kinds.ts';
 import { PassGatherer } from '../../src/render/passes.ts';
@@ -9,6 +9,7 @@ import { Tracer } from '../../src/render/tracer.ts';
 import { createMaterial } from '../../src/scene/material.ts';
 import { compose } from '../../src/scene/matrix.ts';
 import { eachDevice } from '../support/kernels.ts';
+import { collector } from './denoise-tiles.ts';
 
 const UPRIGHT = [0, 0, 0, 1];
 const turned = (degrees) => [0, Math.sin((degrees * Math.PI) / 360), 0, Math.cos((degrees * Math.PI) / 360)];
@@ -50,7 +51,7 @@ async function traceScene(device, instances, onTile, { settings = SETTINGS, ...o
 async function guidesAt(device, instances, x, y) {
   const [albedo, normal] = [0, 1].map(() => ({ values: new Float32Array(3 * 256), width: 16, channels: 3, top: 0 }));
   await traceScene(device, instances, (tile) =>
-    tile.traceFeatures('guides', (rows) => {
+    tile.readFeatures('guides', (rows) => {
       copyMeans(rows, FIRST_TRIPLE, 3, albedo);
       copyMeans(rows, SECOND_TRIPLE, 3, normal);
     }),
@@ -112,20 +113,24 @@ eachDevice('features', (device) => {
   });
 });
 
-eachDevice('denoising in bands', (device, kind) => {
-  test.runIf(kind === 'cpu')('gives the picture that one piece gives, whatever the tiles', async () => {
-    const scene = [square(GREEN, [0, 0, 0], turned(30), 1.8), square(RED, [0, 0, 1], UPRIGHT, 0.3)];
-    const size = { width: 24, height: 600 };
-    const denoised = async (bandRows, memoryBytes) => {
-      const denoiser = new BandDenoiser(new Scratch(device()), size, { alpha: true, exposure: 1 }, bandRows);
-      const result = new Float32Array(4 * size.width * size.height);
-      const settings = { ...SETTINGS, ...size, samples: 2, memoryBytes };
-      const onBand = async (pixels, top) => result.set(pixels, 4 * size.width * top);
-      await traceScene(device(), scene, (tile) => denoiser.add(tile, onBand), { settings });
-      return result;
-    };
-    const [whole, banded] = [await denoised(600), await denoised(128, 2 ** 18)];
-    expect(whole[4 * (300 * 24 + 12)]).toBeGreaterThan(0.5);
-    expect(whole.reduce((most, value, at) => Math.max(most, Math.abs(value - banded[at])), 0)).toBeLessThan(1e-3);
+eachDevice('denoising a traced picture', (device) => {
+  const scene = [square(GREEN, [0, 0, 0], turned(30), 1.8), square(RED, [0, 0, 1], UPRIGHT, 0.3)];
+  const size = { width: 12, height: 400 };
+  async function denoised(options, memoryBytes) {
+    const denoiser = new Denoiser(new Scratch(device()), size, { alpha: true, tileSide: 100, ...options });
+    const { values, onPixels } = collector(device(), size);
+    const settings = { ...SETTINGS, ...size, samples: 2, memoryBytes };
+    let tiles = 0;
+    const onTile = (tile) => denoiser.add(tile, onPixels).then(() => tiles++);
+    await traceScene(device(), scene, onTile, { settings });
+    await denoiser.flush(onPixels);
+    return { values, tiles };
+  }
+
+  test.each([1, undefined])('gives the same bits however it was tiled, with the exposure %s', async (exposure) => {
+    const [whole, tiled] = [await denoised({ exposure }), await denoised({ exposure }, 2 ** 17)];
+    expect([whole.tiles, tiled.tiles > 3]).toEqual([1, true]);
+    expect(whole.values[4 * (200 * 12 + 6)]).toBeGreaterThan(0.5);
+    expect(tiled.values).toEqual(whole.values);
   });
 });

@@ -15,9 +15,6 @@ struct Layer {
   upsampleShift: u32,
   // 1 where the result keeps the greatest of each 2x2 pixels.
   poolShift: u32,
-  exposure: f32,
-  // 1 where the picture's alpha goes through the network in place of its colour.
-  isAlpha: u32,
 }
 
 @group(0) @binding(20) var<uniform> layer: Layer;

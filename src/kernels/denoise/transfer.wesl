@@ -1,7 +1,13 @@
-// Converts, in place, between radiance and the values that the denoising network was trained on.
+// Converts between radiance and the values that the denoising network was trained on.
 // The curve is Open Image Denoise's fit to the perceptually uniform encoding of Aydin, Mantiuk and Seidel, "Extending
 // Quality Metrics to Full Luminance Range Images", 2008: a line, then a power, then a logarithm.
-import package::denoise::layer::{layer, resultTensor};
+import package::denoise::layer::resultTensor;
+import package::denoise::part::{cleanPixels, finiteRadiance, guideSums, indexIn, isInArea, noisyPixel, part, placeInArea};
+
+// The mode in which alpha goes through the network, as a grey picture with no albedo: a texture has no bearing on it.
+const DENOISE_ALPHA = 1u;
+// Averaging cells of about this side keeps the noise from dragging the exposure's logarithms down.
+const EXPOSURE_CELL_PIXELS = 16;
 
 const lineSlope = 1412.83765;
 const lineEnd = 1.5794576e-6;
@@ -32,32 +38,52 @@ fn decodeRadiance(encoded: vec4f) -> vec4f {
   return select(curve, x / lineSlope, x <= vec4f(lineEndEncoded));
 }
 
-// One NaN or infinity would spread over the network's whole field of view. The fourth lane is not an input.
-fn finiteInput(value: vec3f) -> vec4f {
-  let bits = bitcast<vec4u>(vec4f(value, 0.0));
-  return bitcast<vec4f>(select(bits, vec4u(0u), (bits & vec4u(0x7f800000u)) == vec4u(0x7f800000u)));
+fn guideMeans(word: i32) -> vec4f {
+  return vec4f(vec4i(guideSums[word], guideSums[word + 1], guideSums[word + 2], 0)) * part.guideScale;
 }
 
-// The three planes are radiance, albedo and normal. Alpha goes as a grey picture with no albedo: a texture has no
-// bearing on it.
+// The three planes are radiance, albedo and normal.
 @compute @workgroup_size(64)
 fn encodeInput(@builtin(global_invocation_id) id: vec3u) {
-  let pixels = u32(layer.result.width * layer.result.height);
-  if (id.x >= pixels) { return; }
-  var color = resultTensor[id.x].xyz;
-  var albedo = resultTensor[pixels + id.x].xyz;
-  if (layer.isAlpha == 1u) {
-    color = resultTensor[id.x].www;
-    albedo = vec3f(1.0);
-  }
-  let radiance = clamp(finiteInput(color), vec4f(0.0), vec4f(brightest / max(1.0, layer.exposure)));
-  resultTensor[id.x] = encodeRadiance(radiance * layer.exposure);
-  resultTensor[pixels + id.x] = saturate(finiteInput(albedo));
-  resultTensor[2u * pixels + id.x] = saturate(0.5 * finiteInput(resultTensor[2u * pixels + id.x].xyz) + 0.5);
+  if (!isInArea(id.x)) { return; }
+  let pixel = placeInArea(id.x);
+  let pixels = u32(part.area.z * part.area.w);
+  let word = indexIn(part.noisy, pixel) * part.guideWords + part.firstGuideWord;
+  let isAlpha = part.mode == DENOISE_ALPHA;
+  let color = noisyPixel(pixel);
+  let radiance = min(finiteRadiance(select(color.xyz, color.www, isAlpha)), vec4f(brightest / max(1.0, part.exposure)));
+  resultTensor[id.x] = encodeRadiance(radiance * part.exposure);
+  resultTensor[pixels + id.x] = select(saturate(guideMeans(word)), vec4f(1.0, 1.0, 1.0, 0.0), isAlpha);
+  resultTensor[2u * pixels + id.x] = saturate(0.5 * guideMeans(word + 3) + 0.5);
 }
 
 @compute @workgroup_size(64)
 fn decodeOutput(@builtin(global_invocation_id) id: vec3u) {
-  if (id.x >= u32(layer.result.width * layer.result.height)) { return; }
-  resultTensor[id.x] = decodeRadiance(resultTensor[id.x]) / layer.exposure;
+  if (!isInArea(id.x)) { return; }
+  let pixel = placeInArea(id.x);
+  let at = indexIn(part.clean, pixel);
+  let radiance = decodeRadiance(resultTensor[id.x]).xyz / part.exposure;
+  if (part.mode == DENOISE_ALPHA) {
+    cleanPixels[at] = vec4f(cleanPixels[at].xyz, min(1.0, (radiance.x + radiance.y + radiance.z) / 3.0));
+  } else {
+    cleanPixels[at] = vec4f(radiance, noisyPixel(pixel).w);
+  }
+}
+
+@group(0) @binding(33) var<storage, read_write> cellLuminances: array<f32>;
+
+// The area counts cells, which are as even as whole pixels allow.
+@compute @workgroup_size(64)
+fn measureCells(@builtin(global_invocation_id) id: vec3u) {
+  if (!isInArea(id.x)) { return; }
+  let cell = placeInArea(id.x);
+  let cells = (part.pictureSize + (EXPOSURE_CELL_PIXELS - 1)) / EXPOSURE_CELL_PIXELS;
+  let first = cell * part.pictureSize / cells;
+  let end = (cell + 1) * part.pictureSize / cells;
+  let share = 1.0 / f32((end.x - first.x) * (end.y - first.y));
+  var mean = vec4f(0.0);
+  for (var y = first.y; y < end.y; y++) {
+    for (var x = first.x; x < end.x; x++) { mean += share * finiteRadiance(noisyPixel(vec2i(x, y)).xyz); }
+  }
+  cellLuminances[cell.y * cells.x + cell.x] = dot(mean.xyz, vec3f(0.212671, 0.71516, 0.072169));
 }

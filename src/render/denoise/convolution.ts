@@ -40,13 +40,11 @@ export const LAYER_BYTES = 80;
 
 export const groupsOf = (channels: number): number => Math.ceil(channels / 4);
 
-export function layerWords(layer: Layer, exposure: number, isAlpha: boolean = false): Int32Array {
+export function layerWords(layer: Layer): Int32Array {
   const words = new Int32Array(LAYER_BYTES / 4);
   words.set([
     ...[layer.source, layer.skip, layer.result].flatMap((rect) => [rect.left, rect.top, widthOf(rect), heightOf(rect)]),
     ...[layer.sourceGroups, layer.skipGroups, layer.resultGroups, Number(layer.upsample), Number(layer.pool)],
-    new Int32Array(Float32Array.of(exposure).buffer)[0],
-    Number(isAlpha),
   ]);
   return words;
 }

@@ -1,6 +1,7 @@
 // The network's kernels and weights, made once for each device.
 import type { Device, DeviceBuffer, Kernel } from '../../devices/device.ts';
 import convolveProgram from '../../kernels/generated/programs/convolve.ts';
+import cutOutProgram from '../../kernels/generated/programs/cut_out.ts';
 import transferProgram from '../../kernels/generated/programs/transfer.ts';
 import { readWeights } from '../../platform/index.ts';
 import { convolutionFor, groupsOf } from './convolution.ts';
@@ -11,6 +12,10 @@ export interface Network {
   encodeInput: Kernel;
   convolve: Kernel;
   decodeOutput: Kernel;
+  measureCells: Kernel;
+  markPixels: Kernel;
+  findNoise: Kernel;
+  finishCutOut: Kernel;
   /** One for each of `STEPS`. */
   layers: { weights: DeviceBuffer; resultGroups: number }[];
 }
@@ -38,13 +43,18 @@ async function uploadLayers(device: Device): Promise<Network['layers']> {
 }
 
 async function load(device: Device): Promise<Network> {
-  const [convolve, encodeInput, decodeOutput, layers] = await Promise.all([
-    device.compile(convolveProgram, 'convolve'),
-    device.compile(transferProgram, 'encodeInput'),
-    device.compile(transferProgram, 'decodeOutput'),
-    uploadLayers(device),
-  ]);
-  return { encodeInput, convolve, decodeOutput, layers };
+  const [convolve, encodeInput, decodeOutput, measureCells, markPixels, findNoise, finishCutOut, layers] =
+    await Promise.all([
+      device.compile(convolveProgram, 'convolve'),
+      device.compile(transferProgram, 'encodeInput'),
+      device.compile(transferProgram, 'decodeOutput'),
+      device.compile(transferProgram, 'measureCells'),
+      device.compile(cutOutProgram, 'markPixels'),
+      device.compile(cutOutProgram, 'findNoise'),
+      device.compile(cutOutProgram, 'finishCutOut'),
+      uploadLayers(device),
+    ]);
+  return { encodeInput, convolve, decodeOutput, measureCells, markPixels, findNoise, finishCutOut, layers };
 }
 
 /** Calling this early lets the kernels compile while the picture renders. */

@@ -6,6 +6,12 @@ export interface Rect {
   bottom: number;
 }
 
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export const rectOf = ({ width, height }: Size): Rect => ({ left: 0, top: 0, right: width, bottom: height });
 export const widthOf = (rect: Rect): number => rect.right - rect.left;
 export const heightOf = (rect: Rect): number => rect.bottom - rect.top;
 export const areaOf = (rect: Rect): number => widthOf(rect) * heightOf(rect);
