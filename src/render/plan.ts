@@ -1,5 +1,6 @@
 // The launch plan: how a picture is cut into tiles and ranges of samples, and how many paths are in flight.
-// None of it changes the picture.
+// Only `firstNoiseCheck` changes the picture, and it depends on neither memory nor threads.
+import type { DeviceInfo } from '../devices/device.ts';
 import { NOISE_BLOCK, PATH_BLOCK, PATH_FIELDS, QUEUE_COUNT } from '../kernels/generated/layouts.ts';
 import { InputError } from '../platform/errors.ts';
 
@@ -15,6 +16,9 @@ const MAX_TILE_SIDE = 32_768;
 const MAX_TILE_PIXELS = 2 ** 24;
 /** Noise is first measured here, and first judged at the next step. */
 const FIRST_NOISE_CHECK = 4;
+/** Each check drains the pool, in which time a GPU could trace millions of paths. So a small picture has fewer checks. */
+const GPU_PATHS_PER_CHECK = 2 ** 23;
+const LATEST_FIRST_CHECK = 32;
 
 export interface PlanRequest {
   width: number;
@@ -53,6 +57,8 @@ export interface RangeRequest {
   /** In all wavefronts together. */
   paths: number;
   adaptive: boolean;
+  /** From `firstNoiseCheck`. */
+  firstCheck?: number;
 }
 
 export interface SampleRange {
@@ -103,33 +109,41 @@ export function planLaunches(request: PlanRequest): LaunchPlan {
   return { poolSize, tiles, tilePixels: tiles[0].width * tiles[0].height };
 }
 
+/** A power of two, for a whole picture. */
+export function firstNoiseCheck({ kind, software }: DeviceInfo, picturePixels: number): number {
+  if (kind === 'cpu' || software) return FIRST_NOISE_CHECK;
+  const samples = 2 ** Math.ceil(Math.log2(GPU_PATHS_PER_CHECK / picturePixels));
+  return Math.min(Math.max(samples, FIRST_NOISE_CHECK), LATEST_FIRST_CHECK);
+}
+
 /** 4, 8, 16, 24, 32, 48, 64, 96, ...: counts at which the sampler is well stratified. */
-function noiseCheckAfter(samples: number): number {
-  if (samples < FIRST_NOISE_CHECK) return FIRST_NOISE_CHECK;
-  const step = Math.max(2 * FIRST_NOISE_CHECK, 2 ** (30 - Math.clz32(samples)));
+function noiseCheckAfter(samples: number, firstCheck: number): number {
+  if (samples < firstCheck) return firstCheck;
+  const step = Math.max(2 * FIRST_NOISE_CHECK, firstCheck, 2 ** (30 - Math.clz32(samples)));
   return floorTo(samples, step) + step;
 }
 
 /** The noise check before the one at `samples`: 0 before the first, and undefined if there is none at `samples`. */
-function noiseCheckBefore(samples: number): number | undefined {
+function noiseCheckBefore(samples: number, firstCheck: number): number | undefined {
   let before = 0;
-  while (noiseCheckAfter(before) < samples) before = noiseCheckAfter(before);
-  return noiseCheckAfter(before) === samples ? before : undefined;
+  while (noiseCheckAfter(before, firstCheck) < samples) before = noiseCheckAfter(before, firstCheck);
+  return noiseCheckAfter(before, firstCheck) === samples ? before : undefined;
 }
 
 /**
  * Early ranges start few samples of a pixel together, so that the whole tile is soon covered. Later ones start many,
  * whose rays are then alike.
  */
-export function nextRange({ firstSample, samples, pixels, paths, adaptive }: RangeRequest): SampleRange {
+export function nextRange(request: RangeRequest): SampleRange {
+  const { firstSample, samples, pixels, paths, adaptive, firstCheck = FIRST_NOISE_CHECK } = request;
   const wanted = Math.max(1, firstSample, Math.floor((16 * paths) / pixels));
   const inFlight = 2 ** (31 - Math.clz32(Math.min(wanted, MAX_SAMPLES_IN_FLIGHT)));
   const sampleCount = Math.min(
     samples - firstSample,
     Math.floor(MAX_WORK_ITEMS / pixels),
     inFlight < MAX_SAMPLES_IN_FLIGHT ? 4 * inFlight : samples,
-    adaptive ? noiseCheckAfter(firstSample) - firstSample : samples,
+    adaptive ? noiseCheckAfter(firstSample, firstCheck) - firstSample : samples,
   );
-  const measuredSamples = adaptive ? noiseCheckBefore(firstSample) : undefined;
+  const measuredSamples = adaptive ? noiseCheckBefore(firstSample, firstCheck) : undefined;
   return { firstSample, sampleCount, samplesInFlight: Math.min(inFlight, sampleCount), measuredSamples };
 }

@@ -18,6 +18,7 @@ export interface Shot {
   wavefront: Wavefront;
   poolSize: number;
   paths: number;
+  firstCheck: number;
   signal?: AbortSignal;
 }
 
@@ -45,7 +46,7 @@ export function wakePixels(film: Uint32Array, filmWords: number): void {
 
 /** Samples a tile until it is done, the signal comes or the deadline passes. Gives the sample count that it reached. */
 export async function sampleTile(shot: Shot, tile: Rectangle, course: TileCourse = {}): Promise<number> {
-  const { scene, settings, wavefront, poolSize, paths, signal } = shot;
+  const { scene, settings, wavefront, poolSize, paths, firstCheck, signal } = shot;
   const { deadline = Infinity, onProgress, counts = [0], onBoundary, onRange } = course;
   const pixels = tile.width * tile.height;
   const adaptive = settings.noiseThreshold > 0;
@@ -57,7 +58,7 @@ export async function sampleTile(shot: Shot, tile: Rectangle, course: TileCourse
     // A range takes the pixels that have just `firstSample` samples, so it must end where others wait to join.
     const joining = counts.find((count) => count > firstSample);
     const samples = Math.min(isOwed ? 1 : settings.samples, joining ?? Infinity, firstSample + longestRange);
-    const range = nextRange({ firstSample, samples, pixels, paths, adaptive });
+    const range = nextRange({ firstSample, samples, pixels, paths, adaptive, firstCheck });
     const goOn = (): boolean => !signal?.aborted && (isOwed || performance.now() < deadline);
     const start = performance.now();
     const traced = await wavefront.traceRange(encodeFrame(scene, settings, poolSize, tile, range), tile, (started) => {

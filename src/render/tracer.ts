@@ -15,7 +15,7 @@ import {
   readFeatures,
 } from './features.ts';
 import { encodeFrame } from './frame.ts';
-import { PATH_BYTES, PIXEL_BYTES, planLaunches, type Rectangle } from './plan.ts';
+import { firstNoiseCheck, PATH_BYTES, PIXEL_BYTES, planLaunches, type Rectangle } from './plan.ts';
 import { sampleCountsOf, sampleTile } from './sampling.ts';
 import type { TraceHooks, TraceResult, TraceSettings } from './settings.ts';
 import { featureStages, pathStages } from './stages.ts';
@@ -115,7 +115,8 @@ export class Tracer {
     const constants = { ...scene.constants, IS_TRANSPARENT: transparent };
     const kernels = await compileWavefront(device, pathStages(constants), constants);
     const wavefront = new Wavefront(device, kernels, buffers, poolSize, workspace.lastCounters);
-    const shot = { scene, settings, wavefront, poolSize, paths: poolSize * wavefronts, signal };
+    const firstCheck = firstNoiseCheck(device.info, width * height);
+    const shot = { scene, settings, wavefront, poolSize, paths: poolSize * wavefronts, firstCheck, signal };
 
     const filmBytes = (tile: Rectangle): number => 4 * filmWords * tile.width * tile.height;
     const keep = async (tile: Rectangle): Promise<void> =>

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { groupsFor, MAX_GROUPS } from '../../src/devices/device.ts';
 import { LAYERED_FILM_WORDS, NOISE_BLOCK, PATH_FIELDS, PLAIN_FILM_WORDS } from '../../src/kernels/generated/layouts.ts';
-import { nextRange, PATH_BYTES, PIXEL_BYTES, planLaunches } from '../../src/render/plan.ts';
+import { firstNoiseCheck, nextRange, PATH_BYTES, PIXEL_BYTES, planLaunches } from '../../src/render/plan.ts';
 
 const RUNS = { seed: 1, numRuns: 300 };
 
@@ -85,15 +85,34 @@ test('tiles cover a picture once, within the budget and the limits', () => {
 });
 
 test('ranges cover the samples once, far below 2^31 items, and measure noise at counts that no plan moves', () => {
-  const ranges = fc.record({ samples: spread(0, 16), pixels: spread(0, 24), paths: spread(6, 23) });
+  const ranges = fc.record({
+    samples: spread(0, 16),
+    pixels: spread(0, 24),
+    paths: spread(6, 23),
+    firstCheck: fc.constantFrom(4, 8, 16, 32),
+  });
   fc.assert(
     fc.property(ranges, (request) => {
       expect(checkRanges({ ...request, adaptive: false })).toEqual([]);
-      const plainest = { samples: request.samples, pixels: 1, paths: 64, adaptive: true };
+      const plainest = { ...request, pixels: 1, paths: 64, adaptive: true };
       expect(checkRanges({ ...request, adaptive: true })).toEqual(checkRanges(plainest));
     }),
     RUNS,
   );
+});
+
+test('a real GPU measures the noise of a small picture less often', () => {
+  const checksOf = (device, side) => {
+    const request = { samples: 128, pixels: side * side, paths: 2 ** 21, adaptive: true };
+    const firstCheck = firstNoiseCheck(device, side * side);
+    const counts = Array.from({ length: 128 }, (_, count) => count);
+    return counts.filter((firstSample) => nextRange({ ...request, firstCheck, firstSample }).measuredSamples >= 0);
+  };
+  const gpu = { kind: 'gpu', software: false };
+  expect(checksOf({ kind: 'cpu' }, 64)).toEqual([4, 8, 16, 24, 32, 48, 64, 96]);
+  expect(checksOf(gpu, 2000)).toEqual([4, 8, 16, 24, 32, 48, 64, 96]);
+  expect(checksOf(gpu, 800)).toEqual([16, 32, 48, 64, 96]);
+  expect(checksOf(gpu, 64)).toEqual([32, 64, 96]);
 });
 
 test('a pool of 2^23 paths, and 4096 by 4096 pixels at 1,024 samples, overflow nothing', () => {
