@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openDevice } from '../../src/devices/open.ts';
 import { Denoiser, prepareDenoiser } from '../../src/render/denoise/denoiser.ts';
 import { networkExposure } from '../../src/render/denoise/exposure.ts';
@@ -125,6 +125,24 @@ eachDevice('denoising', (device) => {
     expect([...Array(32 * 32).keys()].filter(isClear)).toEqual(
       Array.from({ length: 25 }, (_, at) => 32 * (4 + Math.floor(at / 5)) + 4 + (at % 5)),
     );
+  });
+
+  test('runs the network over just what is not exact, and not at all for a clear picture or after a signal', async () => {
+    const run = vi.spyOn(device(), 'run');
+    onTestFinished(() => run.mockRestore());
+    const decodedGroups = async (picture, options) => {
+      run.mockClear();
+      await denoise(device(), picture, { alpha: true, ...options });
+      const launches = run.mock.calls.flatMap(([launches]) => launches);
+      return launches.filter(({ kernel }) => kernel.name === 'decodeOutput').map(({ groups }) => groups[0]);
+    };
+    const picture = cutOut(64, 64, 1);
+    picture.color.fill(0);
+    expect(await decodedGroups(picture)).toEqual([]);
+    // 16x8 pixels are two workgroups, for the colour and again for alpha.
+    for (let y = 20; y < 28; y++) picture.color.fill(0.5, 4 * (64 * y + 30), 4 * (64 * y + 46));
+    expect(await decodedGroups(picture)).toEqual([2, 2]);
+    expect(await decodedGroups(picture, { signal: AbortSignal.abort() })).toEqual([]);
   });
 
   test('leaves nothing of one picture in the next, and needs no new memory for it', async () => {
