@@ -78,8 +78,8 @@ export interface Device {
   write(target: DeviceBuffer, byteOffset: number, data: ArrayBufferView): void;
   /** Reads the first wavefront's copy unless told otherwise. */
   read(source: DeviceBuffer, byteOffset?: number, byteLength?: number, wavefront?: number): Promise<ArrayBuffer>;
-  /** As `read`, without the copy: `use` has the bytes only until it returns. */
-  lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (bytes: Uint8Array) => void): Promise<void>;
+  /** As `read`, without the copy: `use` has the words only until it returns. */
+  lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (words: Int32Array) => void): Promise<void>;
   /** Kernels are cached by program, entry point and the constants that they read. */
   compile(program: Program, entry: string, constants?: Constants): Promise<Kernel>;
   /**

@@ -66,29 +66,27 @@ export async function readFeatures(
   const most = Math.floor(READ_BYTES / rowBytes);
   for (let row = 0; row < tile.height; row += most) {
     const height = Math.min(most, tile.height - row);
-    await device.lend(film, row * rowBytes, height * rowBytes, ({ buffer, byteOffset, length }) =>
-      onRows({ ...tile, y: tile.y + row, height, words: new Int32Array(buffer, byteOffset, length / 4) }),
+    await device.lend(film, row * rowBytes, height * rowBytes, (words) =>
+      onRows({ ...tile, y: tile.y + row, height, words }),
     );
   }
 }
 
-/** Rows of a picture, `channels` floats a pixel. */
+/** A whole picture, top row first. */
 export interface Plane {
   values: Float32Array;
   width: number;
   channels: number;
-  /** The picture's row that is the plane's first. */
-  top: number;
 }
 
-/** Writes the means of `count` sums, from a pixel's `firstWord` on. */
-export function copyMeans(rows: FeatureRows, firstWord: number, count: number, plane: Plane): void {
+/** Writes the mean of a sum into each channel, from a pixel's `firstWord` on. */
+export function copyMeans(rows: FeatureRows, firstWord: number, plane: Plane): void {
   const { words, pixelWords, scale } = rows;
   const { values, channels } = plane;
   for (let row = 0, from = firstWord; row < rows.height; row++) {
-    let to = channels * ((rows.y + row - plane.top) * plane.width + rows.x);
+    let to = channels * ((rows.y + row) * plane.width + rows.x);
     for (let column = 0; column < rows.width; column++, from += pixelWords, to += channels) {
-      for (let channel = 0; channel < count; channel++) values[to + channel] = words[from + channel] * scale;
+      for (let channel = 0; channel < channels; channel++) values[to + channel] = words[from + channel] * scale;
     }
   }
 }

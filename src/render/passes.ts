@@ -59,7 +59,7 @@ export class PassGatherer {
   #copy(rows: FeatureRows, name: PassName, offset: number): void {
     const values = this.values[name];
     const channels = PASSES[name].channels.length;
-    if (values) copyMeans(rows, FIRST_TRIPLE + offset, channels, { values, channels, width: this.#width, top: 0 });
+    if (values) copyMeans(rows, FIRST_TRIPLE + offset, { values, channels, width: this.#width });
   }
 
   #eachPixel(rows: FeatureRows, visit: (word: number, pixel: number) => void): void {

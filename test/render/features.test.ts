@@ -49,11 +49,11 @@ async function traceScene(device, instances, onTile, { settings = SETTINGS, ...o
 }
 
 async function guidesAt(device, instances, x, y) {
-  const [albedo, normal] = [0, 1].map(() => ({ values: new Float32Array(3 * 256), width: 16, channels: 3, top: 0 }));
+  const [albedo, normal] = [0, 1].map(() => ({ values: new Float32Array(3 * 256), width: 16, channels: 3 }));
   await traceScene(device, instances, (tile) =>
     tile.readFeatures('guides', (rows) => {
-      copyMeans(rows, FIRST_TRIPLE, 3, albedo);
-      copyMeans(rows, SECOND_TRIPLE, 3, normal);
+      copyMeans(rows, FIRST_TRIPLE, albedo);
+      copyMeans(rows, SECOND_TRIPLE, normal);
     }),
   );
   return [albedo, normal].map(({ values }) => [...values.subarray(3 * (16 * y + x)).subarray(0, 3)]);

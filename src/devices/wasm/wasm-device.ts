@@ -112,8 +112,9 @@ export class WasmDevice implements Device {
     );
   }
 
-  lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (bytes: Uint8Array) => void): Promise<void> {
-    return this.#inOrder(async () => use(this.#heap.bytes(addressOf(source, 0) + byteOffset, byteLength)));
+  lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (words: Int32Array) => void): Promise<void> {
+    const address = addressOf(source, 0) + byteOffset;
+    return this.#inOrder(async () => use(new Int32Array(this.#heap.memory.buffer, address, byteLength / 4)));
   }
 
   async compile(program: Program, entry: string, constants: Constants = {}): Promise<Kernel> {

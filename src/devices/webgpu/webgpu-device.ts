@@ -84,8 +84,8 @@ export class WebGpuDevice implements Device {
     return this.#readBack(bufferOf(source), byteOffset, byteLength, (bytes) => bytes.slice(0));
   }
 
-  lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (bytes: Uint8Array) => void): Promise<void> {
-    return this.#readBack(bufferOf(source), byteOffset, byteLength, (bytes) => use(new Uint8Array(bytes)));
+  lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (words: Int32Array) => void): Promise<void> {
+    return this.#readBack(bufferOf(source), byteOffset, byteLength, (bytes) => use(new Int32Array(bytes)));
   }
 
   async compile(program: Program, entry: string, constants: Constants = {}): Promise<Kernel> {

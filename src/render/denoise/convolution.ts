@@ -36,7 +36,7 @@ export interface Convolution {
   workgroups(layer: Layer): [number, number];
 }
 
-export const LAYER_BYTES = 80;
+const LAYER_BYTES = 80;
 
 export const groupsOf = (channels: number): number => Math.ceil(channels / 4);
 

@@ -6,17 +6,14 @@ import type { Tile } from '../settings.ts';
 import { networkExposure } from './exposure.ts';
 import { HeldRows, type NoisyPicture, tracedPicture } from './noisy.ts';
 import { heightOf, intersection, type Rect, rectOf, type Size, split, widthOf } from './rect.ts';
-import { denoiseTile, inputOf } from './tile.ts';
+import { denoiseTile, inputOf, type TileOptions } from './tile.ts';
 import { TILE_SIDE } from './unet.ts';
 
 export { loadNetwork as prepareDenoiser } from './network.ts';
 
-export interface DenoiseOptions {
-  /** Denoises alpha too, for a transparent background. */
-  alpha?: boolean;
+export interface DenoiseOptions extends Partial<TileOptions> {
   /** From `networkExposure`. Without it, denoising waits for the whole picture. */
   exposure?: number;
-  signal?: AbortSignal;
   /** Default: `TILE_SIDE`. */
   tileSide?: number;
 }
@@ -41,7 +38,6 @@ export class Denoiser {
   readonly #waiting: Rect[];
   #exposure?: number;
   #picture?: NoisyPicture;
-  #held?: HeldRows;
   /** The rows above this have begun to come. */
   #reachedRow = 0;
 
@@ -72,7 +68,8 @@ export class Denoiser {
       await onPixels({ ...placeOf(rect), pixels });
       this.#waiting.shift();
     }
-    if (this.#waiting.length > 0) this.#held?.dropRowsAbove(inputOf(this.#waiting[0], picture).top);
+    const [next] = this.#waiting;
+    if (next && picture instanceof HeldRows) picture.dropRowsAbove(inputOf(next, picture).top);
   }
 
   /** Gives what has come but is not denoised, for a picture that was cut short. Call it before more is traced. */
@@ -102,8 +99,10 @@ export class Denoiser {
     }
     // No traced tile is higher than the first.
     const held =
-      this.#held ?? new HeldRows(this.#scratch, this.#size, Math.min(height, this.#rowsToHold() + tile.height));
-    this.#picture = this.#held = held;
+      this.#picture instanceof HeldRows
+        ? this.#picture
+        : new HeldRows(this.#scratch, this.#size, Math.min(height, this.#rowsToHold() + tile.height));
+    this.#picture = held;
     await held.addPixels(tile);
     if (isWanted) await tile.readFeatures('guides', (rows) => held.addGuides(rows));
     return held;

@@ -48,9 +48,9 @@ export class HeldRows implements NoisyPicture {
   }
 
   addPixels({ x, y, width, height, pixels }: Tile): Promise<void> {
-    return this.#scratch.device.lend(pixels, 0, 16 * width * height, ({ buffer, byteOffset }) => {
+    return this.#scratch.device.lend(pixels, 0, 16 * width * height, (words) => {
       for (let row = 0; row < height; row++) {
-        this.#pixels.set(new Int32Array(buffer, byteOffset + 16 * width * row, 4 * width), 4 * this.#at(x, y + row));
+        this.#pixels.set(words.subarray(4 * width * row, 4 * width * (row + 1)), 4 * this.#at(x, y + row));
       }
     });
   }
