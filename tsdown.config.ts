@@ -7,6 +7,7 @@ import { licensesOfBundled } from './tools/licenses.ts';
 const basis = 'node_modules/three/examples/jsm/libs/basis/basis_transcoder';
 
 const forNode = defineConfig({
+  name: 'node',
   entry: {
     cli: 'src/cli/main.ts',
     index: 'src/api/index.ts',

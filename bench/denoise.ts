@@ -2,7 +2,7 @@
 // starts on the device and ends on the host.
 // Usage: npx tsx bench/denoise.ts [auto|gpu|cpu] [WIDTHxHEIGHT] [threads]
 import { type DeviceOptions, openDevice } from '../src/devices/open.ts';
-import { Denoiser } from '../src/render/denoise/denoiser.ts';
+import { Denoiser } from '../src/finish/denoise/denoiser.ts';
 import { Scratch } from '../src/render/scratch.ts';
 import type { Tile } from '../src/render/settings.ts';
 

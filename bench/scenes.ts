@@ -2,7 +2,7 @@
 import { Document, NodeIO } from '@gltf-transform/core';
 import { createMaterial, type Material } from '../src/scene/material.ts';
 import { compose, lookAt } from '../src/scene/matrix.ts';
-import type { Camera, Mesh, Primitive, Scene, Vec3 } from '../src/scene/scene.ts';
+import type { Camera, Mesh, Placement, Primitive, Scene, Vec3 } from '../src/scene/scene.ts';
 
 /** A grid of `columns` by `rows` quads, placed by a function of u and v in [0, 1]. */
 function sheet(columns: number, rows: number, material: number, at: (u: number, v: number) => Vec3): Primitive {
@@ -63,7 +63,7 @@ export function yard(): { scene: Scene; camera: Camera } {
   const balls = FINISHES.map((_, material) => ball(material));
   const floor = sheet(1, 1, 0, (u, v) => [20 * u - 10, 0, 20 * v - 10]);
   const wall = sheet(64, 1, 0, (u, v) => [10 * Math.cos(2 * Math.PI * u), 6 * v, 10 * Math.sin(2 * Math.PI * u)]);
-  const placed = (mesh: Mesh, at: Vec3): Scene['instances'][number] => ({
+  const placed = (mesh: Mesh, at: Vec3): Placement => ({
     name: mesh.name,
     mesh,
     worldFromObject: compose(at, [0, 0, 0, 1], [1, 1, 1]),
@@ -74,7 +74,10 @@ export function yard(): { scene: Scene; camera: Camera } {
   const scene: Scene = {
     file: 'the yard',
     materials: FINISHES.map((finish) => createMaterial({ ...finish, doubleSided: true })),
-    instances: [placed({ name: 'yard', primitives: [floor, wall] }, [0, 0, 0]), ...grid],
+    instances: [placed({ name: 'yard', primitives: [floor, wall] }, [0, 0, 0]), ...grid].map((each, id) => ({
+      ...each,
+      id,
+    })),
     lamps: [
       { type: 'directional', name: 'sun', color: [1, 1, 1], directionWorld: [0.36, -0.8, 0.48], illuminanceLux: 4 },
     ],

@@ -42,7 +42,7 @@ export function browserConfig(config: UserConfig, notices: string): UserConfig {
 function workerConfig(name: string): UserConfig {
   return browserConfig(
     {
-      entry: { [name]: `src/api/page/${name}-worker.ts` },
+      entry: { [name]: `src/page/${name}-worker.ts` },
       format: 'iife',
       outputOptions: { entryFileNames: 'workers/[name].js', codeSplitting: false },
     },

@@ -1,8 +1,8 @@
 // What the library exports both in Node and in a page.
 export type { DeviceInfo } from '../devices/device.ts';
 export type { AreaLight, Job, JobCamera, JobEnvironment, JobFog, SunLight } from '../job/job.ts';
+export type { PassName } from '../job/passes.ts';
 export { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
-export type { PassName } from '../render/pass-kinds.ts';
 export type { RadianceMap } from '../scene/scene.ts';
 export type {
   Frame,
@@ -15,7 +15,7 @@ export type {
   SceneEdit,
   SceneInfo,
   SceneSource,
-} from './renderer-types.ts';
+} from '../session/renderer-types.ts';
 export type {
   InstanceData,
   LampData,
@@ -24,4 +24,4 @@ export type {
   PrimitiveData,
   SceneData,
   TextureData,
-} from './scene-data.ts';
+} from '../session/scene-data.ts';

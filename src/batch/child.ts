@@ -1,9 +1,9 @@
 // The rendering process of a batch or a farm worker. Its device and kernels stay warm until it is killed.
 import { Worker } from 'node:worker_threads';
-import { Studio } from '../api/studio.ts';
 import { openDevice } from '../devices/open.ts';
 import { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
 import { webGpu } from '../platform/node/gpu.ts';
+import { Studio } from '../session/studio.ts';
 import { cardName, listCards } from './cards.ts';
 import { Loader } from './loader.ts';
 import { perform } from './perform.ts';

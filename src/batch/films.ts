@@ -1,12 +1,12 @@
 // A picture's samples, traced range by range. Films hold integer sums, so they add up to exactly the whole.
 import manifest from '../../package.json' with { type: 'json' };
 import { decodeCheckpoint, encodeCheckpoint } from '../formats/checkpoint.ts';
-import type { Size } from '../job/projection.ts';
 import { FILM_SAMPLE_COUNT } from '../kernels/generated/layouts.ts';
 import { InputError } from '../platform/errors.ts';
 import { readBytes, writeAtomically } from '../platform/index.ts';
 import type { Rectangle } from '../render/plan.ts';
 import type { FilmKeeper } from '../render/tracer.ts';
+import type { Size } from '../scene/projection.ts';
 
 /** As kernels/film/record.wesl lays out a pixel. */
 const FIRST_SUM_WORD = 2;

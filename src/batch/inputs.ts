@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
-import { OTHER_FORMATS, SCENE_EXTENSIONS } from '../formats/readers.ts';
+import { SCENE_EXTENSIONS, sceneExtensionOf } from '../formats/registry.ts';
 import { checkJob, overrideJob } from '../job/check.ts';
 import type { Job } from '../job/job.ts';
 import { readJob } from '../job/read.ts';
@@ -24,9 +24,8 @@ const lineName = textLike(/^(?!(.*\/)?\.{0,2}(\/|$))[^\\:\p{Cc}]+$/u, 'a relativ
 const slashed = (path: string): string => path.split(sep).join('/');
 
 /** Of `scan.ply.gz`, `.ply.gz`. */
-const extensionOf = (file: string): string => OTHER_FORMATS.exec(file)?.[0] ?? extname(file);
-const isModel = (file: string): boolean =>
-  OTHER_FORMATS.test(file) || SCENE_EXTENSIONS.includes(extname(file).toLowerCase());
+const extensionOf = (file: string): string => sceneExtensionOf(file) ?? extname(file);
+const isModel = (file: string): boolean => sceneExtensionOf(file) !== undefined;
 const isJob = (file: string): boolean => /\.json$/i.test(file);
 
 /** `job` with each of its files' paths changed. */

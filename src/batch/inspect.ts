@@ -1,9 +1,10 @@
 // Judges a picture, because nobody looks at twenty thousand of them.
-import type { Studio } from '../api/studio.ts';
+
 import { isLinear, type Raster, srgbFromLinear } from '../formats/images/raster.ts';
-import type { Size } from '../job/projection.ts';
 import type { TraceSettings } from '../render/tracer.ts';
+import type { Size } from '../scene/projection.ts';
 import type { Scene } from '../scene/scene.ts';
+import type { Studio } from '../session/studio.ts';
 import type { Inspection, PictureFlag, Rendered } from './task.ts';
 
 /** Pixels along the longer side of the mask. The finer one is for a model that slips between the first one's rays. */

@@ -1,12 +1,12 @@
 // Settles where each model of a batch goes, and refuses up front what would fail every one of them.
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { digestOf } from '../api/checkpointer.ts';
 import { IMAGE_FORMATS } from '../formats/images/encode.ts';
 import type { Job } from '../job/job.ts';
 import { outputOf } from '../job/outputs.ts';
 import { InputError } from '../platform/errors.ts';
 import { followLinks } from '../platform/index.ts';
+import { digestOf } from '../session/checkpointer.ts';
 import { listSources, mapPaths, type Source } from './inputs.ts';
 import type { Item } from './task.ts';
 

@@ -1,10 +1,10 @@
 // Reads a task's files, noting each one, and keeps what the next task is likely to want again.
 import { mkdir, realpath } from 'node:fs/promises';
-import { type Prepared, prepareJob, readMap } from '../api/prepare.ts';
 import { outputOf } from '../job/outputs.ts';
 import { InputError, SplitrayError, type Warn } from '../platform/errors.ts';
 import { readWatchers } from '../platform/node/read-watch.ts';
 import type { RadianceMap } from '../scene/scene.ts';
+import { type Prepared, prepareJob, readMap } from '../session/prepare.ts';
 import { checkWithin } from './roots.ts';
 import { isUnchanged, stampOf } from './stamps.ts';
 import type { InputStamp, Item, Setup, Task } from './task.ts';

@@ -1,10 +1,10 @@
 // Carries out one task, in the rendering process.
 import { appendFile } from 'node:fs/promises';
-import { digestOf } from '../api/checkpointer.ts';
-import { type RunHooks, runJob } from '../api/run.ts';
-import type { Studio } from '../api/studio.ts';
-import { samplingOf } from '../job/sampling.ts';
 import { sceneBounds } from '../scene/bounds.ts';
+import { digestOf } from '../session/checkpointer.ts';
+import { type RunHooks, runJob } from '../session/run.ts';
+import { samplingOf } from '../session/sampling.ts';
+import type { Studio } from '../session/studio.ts';
 import { RangeFilm } from './films.ts';
 import { countsOf, inspectPicture } from './inspect.ts';
 import type { Loaded } from './loader.ts';

@@ -1,9 +1,10 @@
 // What passes between a batch or a farm worker and the process that renders for it.
-import type { RenderOptions } from '../api/types.ts';
+
 import type { DeviceInfo } from '../devices/device.ts';
 import type { Job } from '../job/job.ts';
-import type { Normalization } from '../job/normalize.ts';
 import type { Bounds } from '../scene/bounds.ts';
+import type { RenderOptions } from '../session/types.ts';
+import type { Normalization } from '../stage/normalize.ts';
 
 /** The same for every task of a process. */
 export interface Setup {

@@ -2,10 +2,10 @@ import { Option } from 'commander';
 import type * as z from 'zod/mini';
 import { checkJob, overrideJob } from '../job/check.ts';
 import type { Job } from '../job/job.ts';
+import { PASS_NAMES } from '../job/passes.ts';
 import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, FOG_FIELDS, JOB_FIELDS } from '../job/schema.ts';
 import { checkValue } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
-import { PASS_NAMES } from '../render/pass-kinds.ts';
 import { checkPixelLimit, type Limits } from '../scene/limits.ts';
 import { limitsOf } from './limits.ts';
 

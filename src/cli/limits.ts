@@ -1,7 +1,7 @@
 import { Option } from 'commander';
-import { LIMIT_FIELDS } from '../api/options.ts';
 import { checkValue } from '../job/values.ts';
 import { DEFAULT_LIMITS, LIMIT_NAMES, type Limits } from '../scene/limits.ts';
+import { LIMIT_FIELDS } from '../session/options.ts';
 
 const KINDS = Object.keys(LIMIT_NAMES) as (keyof Limits)[];
 

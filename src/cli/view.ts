@@ -2,9 +2,9 @@ import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Command, Option } from 'commander';
 import { type Job, readJob } from '../api/index.ts';
-import { OPTION_FIELDS } from '../api/options.ts';
 import { wholeNumber } from '../job/values.ts';
 import { readWatchers } from '../platform/node/read-watch.ts';
+import { OPTION_FIELDS } from '../session/options.ts';
 import type { ServedFile, Session } from '../viewer/session.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { limitOptions, limitsOf } from './limits.ts';
@@ -55,8 +55,8 @@ async function offerOf(input: string, flags: ViewFlags): Promise<Offer> {
   const reading = { allowMissing, allowOutside, maxTextureSize, up, smooth, limits: limitsOf(flags) };
   // The page reads the files again, and shows the warnings.
   const warn = (): void => {};
-  const { readModel } = await import('../formats/model.ts');
-  const read = await filesReadBy(() => readModel(scene, { ...reading, warn }));
+  const { readAssetFile } = await import('../formats/disk.ts');
+  const read = await filesReadBy(() => readAssetFile(scene, { ...reading, warn }));
   if (map) await (await import('../formats/environment.ts')).readRadianceMap(map, warn, reading.limits);
 
   const paths = new Map<string, string>();

@@ -2,7 +2,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Job, type Queue, WaitingChildrenError } from 'bullmq';
-import { digestOf, MAX_FILM_PIXELS } from '../api/checkpointer.ts';
 import type { Totals } from '../batch/batch.ts';
 import { publishReport } from '../batch/publish.ts';
 import { partFile, recordOf, workFolder, writeRecords } from '../batch/records.ts';
@@ -12,6 +11,7 @@ import type { WarmProcess } from '../batch/warm-process.ts';
 import { checkValue } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import { exists } from '../platform/index.ts';
+import { digestOf, MAX_FILM_PIXELS } from '../session/checkpointer.ts';
 import {
   type BatchData,
   batchSchema,

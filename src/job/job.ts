@@ -1,5 +1,5 @@
-import type { PassName } from '../render/pass-kinds.ts';
 import type { Rgb, Vec3 } from '../scene/scene.ts';
+import type { PassName } from './passes.ts';
 
 /** Linear Rec. 709, or sRGB as `"#rgb"`, `"#rrggbb"`, `"white"` or `"black"`. */
 export type Color = Rgb | string;

@@ -2,10 +2,10 @@ import { type FileOptions, IMAGE_FORMATS, type ImageFormat } from '../formats/im
 import { type Encoding, isLinear } from '../formats/images/raster.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { resolvePath } from '../platform/index.ts';
-import { PASS_NAMES, PASSES, type PassName } from '../render/pass-kinds.ts';
 import { checkPixelLimit, type Limits } from '../scene/limits.ts';
+import type { Size } from '../scene/projection.ts';
 import type { Job } from './job.ts';
-import type { Size } from './projection.ts';
+import { PASS_NAMES, PASSES, type PassName } from './passes.ts';
 import { nearestName } from './values.ts';
 
 const DEFAULT_QUALITY = 92;

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { PASS_NAMES } from '../render/pass-kinds.ts';
 import { cross, dot, length, normalize, subtract } from '../scene/matrix.ts';
 import type { Vec3 } from '../scene/scene.ts';
 import type { Color } from './job.ts';
+import { PASS_NAMES } from './passes.ts';
 import {
   anyNumber,
   boolean,

@@ -2,9 +2,9 @@
 import * as z from 'zod/mini';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { compose, invert, multiply } from '../scene/matrix.ts';
+import { intrinsicsOf, type Size } from '../scene/projection.ts';
 import type { Camera, Matrix4 } from '../scene/scene.ts';
 import type { JobCamera } from './job.ts';
-import { intrinsicsOf, type Size } from './projection.ts';
 import { readJson } from './read.ts';
 import { MAX_SIDE_PIXELS, pose } from './schema.ts';
 import { anyNumber, checkValue, numberAbove, optional, positive, wholeNumber } from './values.ts';

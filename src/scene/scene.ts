@@ -36,10 +36,17 @@ export interface Mesh {
   primitives: Primitive[];
 }
 
-export interface Instance {
+/** A mesh in its place. */
+export interface Placement {
   name: string;
+  /** One whose materials were changed for this placement alone shares its arrays with the original. */
   mesh: Mesh;
   worldFromObject: Matrix4;
+}
+
+export interface Instance extends Placement {
+  /** From 0. It stays the same in every pose and variant, whatever is hidden. */
+  id: number;
 }
 
 interface LampBase {

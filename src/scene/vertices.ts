@@ -27,3 +27,9 @@ export function unshare(geometry: Geometry): Geometry {
   const corners = geometry.indices.map((_, corner) => corner);
   return copyVertices(geometry, geometry.indices, corners);
 }
+
+/** The position of the first NaN or infinity, or -1. */
+export function findNotFinite(values: Float32Array): number {
+  for (let at = 0; at < values.length; at++) if (values[at] * 0 !== 0) return at;
+  return -1;
+}

@@ -1,5 +1,5 @@
-import type { SceneEdit } from '../api/renderer-types.ts';
-import type { MaterialData } from '../api/scene-data.ts';
+import type { SceneEdit } from '../session/renderer-types.ts';
+import type { MaterialData } from '../session/scene-data.ts';
 import type { Converted } from './convert.ts';
 import { idOf } from './memo.ts';
 

@@ -13,6 +13,8 @@ import {
   type Object3D,
   Vector3,
 } from 'three';
+import type { Warn } from '../platform/errors.ts';
+import type { Pace } from '../platform/pace.ts';
 import type {
   GroundData,
   ImagePixels,
@@ -21,9 +23,7 @@ import type {
   MaterialData,
   MeshData,
   SceneData,
-} from '../api/scene-data.ts';
-import type { Warn } from '../platform/errors.ts';
-import type { Pace } from '../platform/pace.ts';
+} from '../session/scene-data.ts';
 import { type Dome, domeOf, lampOf } from './lights.ts';
 import { convertMaterial, shortcomingOf } from './materials.ts';
 import { idOf, Memo } from './memo.ts';

@@ -8,10 +8,10 @@ import type {
   RectAreaLight,
   SpotLight,
 } from 'three';
-import type { LampData } from '../api/scene-data.ts';
 import type { Warn } from '../platform/errors.ts';
 import { column, normalize, scale, subtract } from '../scene/matrix.ts';
 import type { Rgb, Vec3 } from '../scene/scene.ts';
+import type { LampData } from '../session/scene-data.ts';
 import { rgbOf } from './materials.ts';
 import { describe } from './names.ts';
 

@@ -1,7 +1,7 @@
 import type { Camera, Scene, WebGLRenderer } from 'three';
-import type { PictureSettings, Renderer } from '../api/renderer-types.ts';
 import type { Warn } from '../platform/errors.ts';
 import { createPace, type Pace } from '../platform/pace.ts';
+import type { PictureSettings, Renderer } from '../session/renderer-types.ts';
 import { editBetween } from './changes.ts';
 import { type Converted, SceneConverter } from './convert.ts';
 import { ReadBack } from './read-back.ts';

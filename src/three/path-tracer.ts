@@ -1,7 +1,7 @@
 import { type Camera, type Scene, Vector2, type WebGLRenderer } from 'three';
-import type { Frame, Renderer } from '../api/renderer-types.ts';
 import type { DeviceInfo } from '../devices/device.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
+import type { Frame, Renderer } from '../session/renderer-types.ts';
 import { Mirror, type Shot } from './mirror.ts';
 import type { BlobOptions, LiveOptions, PathTracer, PathTracerOptions, PhotoOptions } from './types.ts';
 import type { Size } from './view.ts';

@@ -7,8 +7,8 @@ import {
   type Vector2,
   type Wrapping,
 } from 'three';
-import type { ImagePixels, TextureData } from '../api/scene-data.ts';
 import type { Warn } from '../platform/errors.ts';
+import type { ImagePixels, TextureData } from '../session/scene-data.ts';
 import { idOf } from './memo.ts';
 
 /** An image in the form that a slot takes. A map that is absent counts as white. */

@@ -1,7 +1,7 @@
 import type { Camera, Scene, WebGLRenderer } from 'three';
-import type { Abortable, Frame, PictureSettings, RendererOptions } from '../api/renderer-types.ts';
 import type { DeviceInfo } from '../devices/device.ts';
 import type { JobCamera } from '../job/job.ts';
+import type { Abortable, Frame, PictureSettings, RendererOptions } from '../session/renderer-types.ts';
 
 export interface PathTracerOptions extends RendererOptions {
   /** The app's own. Textures are read through it, and its tone mapping, exposure and clear colour are followed. */

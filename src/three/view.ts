@@ -12,10 +12,10 @@ import {
   type ToneMapping,
   type WebGLRenderer,
 } from 'three';
-import type { PictureSettings } from '../api/renderer-types.ts';
 import type { JobCamera } from '../job/job.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { add, column, normalize, scale } from '../scene/matrix.ts';
+import type { PictureSettings } from '../session/renderer-types.ts';
 
 export interface Size {
   width: number;

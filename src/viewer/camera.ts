@@ -1,10 +1,11 @@
 // Moves of a job's camera that stands at a position and looks at a target.
-import type { FrameCamera, SceneInfo } from '../api/renderer-types.ts';
-import { degrees, orbitDirection, radians } from '../job/angles.ts';
+
 import type { JobCamera } from '../job/job.ts';
-import type { Size } from '../job/projection.ts';
+import { degrees, orbitDirection, radians } from '../scene/angles.ts';
 import { add, column, dot, length, lookAt, scale, subtract } from '../scene/matrix.ts';
+import type { Size } from '../scene/projection.ts';
 import type { Vec3 } from '../scene/scene.ts';
+import type { FrameCamera, SceneInfo } from '../session/renderer-types.ts';
 
 export type PlacedCamera = JobCamera & { position: Vec3; target: Vec3 };
 

@@ -1,6 +1,7 @@
 // The side panel's controls. Each shows one thing of the shot, and sets it.
-import type { PictureSettings } from '../api/renderer-types.ts';
-import type { PassName } from '../render/pass-kinds.ts';
+
+import type { PassName } from '../job/passes.ts';
+import type { PictureSettings } from '../session/renderer-types.ts';
 import { byId, element } from './dom.ts';
 import type { Light, Shot } from './shot.ts';
 import type { Viewer } from './viewer.ts';

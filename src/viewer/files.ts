@@ -1,5 +1,5 @@
 // The files that were dropped, picked or served, sorted into a model and an environment.
-import type { FileSet } from '../api/renderer-types.ts';
+import type { FileSet } from '../session/renderer-types.ts';
 import type { ServedFile, Session } from './session.ts';
 
 export interface Given<Source> {

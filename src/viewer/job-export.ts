@@ -1,7 +1,8 @@
 // The job, and the command, that give the picture on show.
-import type { PictureSettings } from '../api/renderer-types.ts';
+
 import type { Job } from '../job/job.ts';
 import { LIMIT_NAMES, type Limits } from '../scene/limits.ts';
+import type { PictureSettings } from '../session/renderer-types.ts';
 import type { Delivery } from './files.ts';
 
 export interface ExportedJob {

@@ -1,6 +1,7 @@
 // Keeps the picture up with its settings: small and quick while they change, then whole until it is done.
-import type { Frame, PictureSettings, Renderer } from '../api/renderer-types.ts';
-import type { Size } from '../job/projection.ts';
+
+import type { Size } from '../scene/projection.ts';
+import type { Frame, PictureSettings, Renderer } from '../session/renderer-types.ts';
 import { rescaled } from './camera.ts';
 
 export type SizedSettings = PictureSettings & Size;

@@ -1,5 +1,5 @@
 // What `splitray view` tells its page. A static site has one with no scene.
-import type { LoadOptions, PictureSettings } from '../api/renderer-types.ts';
+import type { LoadOptions, PictureSettings } from '../session/renderer-types.ts';
 
 export interface ServedFile {
   /** As the scene names it. */

@@ -1,10 +1,11 @@
 // All that the user has set, as the fields of a job.
-import type { Frame, Hit, PictureSettings, SceneInfo } from '../api/renderer-types.ts';
+
 import type { JobCamera, RigName } from '../job/job.ts';
-import { DEFAULT_AZIMUTH_DEGREES } from '../job/orbits.ts';
-import type { Size } from '../job/projection.ts';
-import type { PassName } from '../render/pass-kinds.ts';
+import type { PassName } from '../job/passes.ts';
+import type { Size } from '../scene/projection.ts';
 import type { Vec3 } from '../scene/scene.ts';
+import type { Frame, Hit, PictureSettings, SceneInfo } from '../session/renderer-types.ts';
+import { DEFAULT_AZIMUTH_DEGREES } from '../stage/orbits.ts';
 import { depthOf, distanceOf, type PlacedCamera, placedFrom, rescaled, sizeOf } from './camera.ts';
 import { resized, type SizedSettings } from './progressive.ts';
 

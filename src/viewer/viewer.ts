@@ -1,7 +1,7 @@
 // Owns the renderer and the scene, and keeps the canvas up with the shot.
 import { createRenderer, type Frame, type Hit, type Renderer, type RendererOptions } from 'splitray';
-import type { Size } from '../job/projection.ts';
-import type { PassName } from '../render/pass-kinds.ts';
+import type { PassName } from '../job/passes.ts';
+import type { Size } from '../scene/projection.ts';
 import { byId, download } from './dom.ts';
 import type { Delivery } from './files.ts';
 import { type ExportedJob, exportJob, stemOf } from './job-export.ts';

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createRenderer, readJob } from '../../src/api/index.ts';
-import { runJob } from '../../src/api/run.ts';
-import { Studio } from '../../src/api/studio.ts';
 import { openDevice } from '../../src/devices/open.ts';
+import { runJob } from '../../src/session/run.ts';
+import { Studio } from '../../src/session/studio.ts';
 import { folderWith, Gltf, image } from '../support/gltf.ts';
 import { readPfm } from '../support/models.ts';
 import { expectNear } from '../support/render.ts';

@@ -5,8 +5,8 @@ import draco from 'draco3dgltf';
 import { MeshoptEncoder } from 'meshoptimizer/encoder';
 import { generateTangents } from 'mikktspace';
 import { describe, expect, test, vi } from 'vitest';
+import { assetFromDocument } from '../../src/formats/gltf/asset.ts';
 import { openContainer } from '../../src/formats/gltf/container.ts';
-import { modelFromDocument } from '../../src/formats/gltf/model.ts';
 import { normalize } from '../../src/scene/matrix.ts';
 import {
   box,
@@ -20,6 +20,7 @@ import {
   TRIANGLE,
   worldCorners,
 } from '../support/gltf.ts';
+import { modelOf } from '../support/posed.ts';
 
 function sceneOf(build: (gltf: Gltf) => number) {
   const gltf = new Gltf();
@@ -122,7 +123,7 @@ describe('vertex data', () => {
     );
     gltf.json.meshes[0].weights = [1];
     const document = await new NodeIO().readBinary(gltf.glb());
-    const model = await modelFromDocument(document, 'document', { warn: vi.fn() });
+    const model = await modelOf(await assetFromDocument(document, 'document', { warn: vi.fn() }));
     expect(worldCorners(model.pose())).toEqual(TRIANGLE.map((x) => 2 * x));
     expect(
       document

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planJob } from '../../src/job/plan.ts';
+import { planJob } from '../../src/stage/plan.ts';
 import { box, Gltf } from '../support/gltf.ts';
 
 type Thing = { shape: ReturnType<typeof box>; material?: object; node?: object };

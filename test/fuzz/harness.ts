@@ -1,10 +1,10 @@
 // Whatever a file holds, it is refused with a message or gives a finite picture.
 // SPLITRAY_FUZZ_ROUNDS multiplies the number of cases, and SPLITRAY_FUZZ_SEED picks others.
 import { afterAll, expect, test } from 'vitest';
-import { runJob } from '../../src/api/run.ts';
-import { Studio } from '../../src/api/studio.ts';
 import { openDevice } from '../../src/devices/open.ts';
 import { InputError } from '../../src/platform/errors.ts';
+import { runJob } from '../../src/session/run.ts';
+import { Studio } from '../../src/session/studio.ts';
 import { seeded } from '../support/render.ts';
 
 const ROUNDS = Number(process.env.SPLITRAY_FUZZ_ROUNDS ?? 1);

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { checkJob } from '../../src/job/check.ts';
-import { normalizer } from '../../src/job/normalize.ts';
-import { planJob } from '../../src/job/plan.ts';
 import { createMaterial } from '../../src/scene/material.ts';
+import { normalizer } from '../../src/stage/normalize.ts';
+import { planJob } from '../../src/stage/plan.ts';
 import { box, Gltf } from '../support/gltf.ts';
 import { medium, sceneOf } from '../support/scenes.ts';
 

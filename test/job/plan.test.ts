@@ -1,15 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readModel } from '../../src/formats/model.ts';
-import { meterStops } from '../../src/job/exposure.ts';
-import { hullOf } from '../../src/job/hull.ts';
+import { meterStops } from '../../src/finish/exposure.ts';
 import { fileNames } from '../../src/job/outputs.ts';
-import { planJob } from '../../src/job/plan.ts';
-import { projectedEdges } from '../../src/job/projection.ts';
-import { rigMap } from '../../src/job/rigs.ts';
 import { describeTransforms, readTransforms } from '../../src/job/transforms.ts';
 import { column, cross, length, normalize, subtract } from '../../src/scene/matrix.ts';
+import { projectedEdges } from '../../src/scene/projection.ts';
+import { hullOf } from '../../src/stage/hull.ts';
+import { planJob } from '../../src/stage/plan.ts';
+import { rigMap } from '../../src/stage/rigs.ts';
 import { scratchPaths, writeBox } from '../support/models.ts';
+import { readModel } from '../support/posed.ts';
 
 const path = scratchPaths();
 const close = (values, digits = 6) => Array.from(values, (value) => expect.closeTo(value, digits));

@@ -1,7 +1,7 @@
 import { DataUtils } from 'three';
 import { expect, test } from 'vitest';
+import { Converter } from '../../src/finish/convert.ts';
 import { createRaster } from '../../src/formats/images/raster.ts';
-import { Converter } from '../../src/render/convert.ts';
 import { eachDevice } from '../support/kernels.ts';
 
 const saturate = (x) => Math.min(1, Math.max(0, x));

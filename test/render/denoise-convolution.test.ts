@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { convolutionFor, groupsOf, layerWords } from '../../src/finish/denoise/convolution.ts';
+import { areaOf, heightOf, widthOf } from '../../src/finish/denoise/rect.ts';
 import program from '../../src/kernels/generated/programs/convolve.ts';
-import { convolutionFor, groupsOf, layerWords } from '../../src/render/denoise/convolution.ts';
-import { areaOf, heightOf, widthOf } from '../../src/render/denoise/rect.ts';
 import { eachDevice } from '../support/kernels.ts';
 import { seededRandom } from './denoise-pictures.ts';
 

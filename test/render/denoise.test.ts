@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openDevice } from '../../src/devices/open.ts';
-import { Denoiser, prepareDenoiser } from '../../src/render/denoise/denoiser.ts';
-import { networkExposure } from '../../src/render/denoise/exposure.ts';
-import { tracedPicture } from '../../src/render/denoise/noisy.ts';
+import { Denoiser, prepareDenoiser } from '../../src/finish/denoise/denoiser.ts';
+import { networkExposure } from '../../src/finish/denoise/exposure.ts';
+import { tracedPicture } from '../../src/finish/denoise/noisy.ts';
 import { Scratch } from '../../src/render/scratch.ts';
 import { eachDevice } from '../support/kernels.ts';
 import { cutOut, room } from './denoise-pictures.ts';

@@ -1,9 +1,9 @@
 // The denoiser's guides and the passes, of scenes whose every value is known.
 import { expect, test } from 'vitest';
-import { Denoiser } from '../../src/render/denoise/denoiser.ts';
+import { Denoiser } from '../../src/finish/denoise/denoiser.ts';
+import { PassGatherer } from '../../src/finish/passes.ts';
+import { PASS_NAMES, PASSES } from '../../src/job/passes.ts';
 import { copyMeans, FIRST_TRIPLE, SECOND_TRIPLE } from '../../src/render/features.ts';
-import { PASS_NAMES, PASSES } from '../../src/render/pass-kinds.ts';
-import { PassGatherer } from '../../src/render/passes.ts';
 import { Scratch } from '../../src/render/scratch.ts';
 import { Tracer } from '../../src/render/tracer.ts';
 import { createMaterial } from '../../src/scene/material.ts';

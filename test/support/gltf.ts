@@ -4,9 +4,10 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
 import { afterAll } from 'vitest';
-import { type ReadOptions, readModel } from '../../src/formats/model.ts';
+import type { ReadOptions } from '../../src/formats/reader.ts';
 import { transformPoint, vectorAt } from '../../src/scene/matrix.ts';
 import type { Scene } from '../../src/scene/scene.ts';
+import { readModel } from './posed.ts';
 
 const root = mkdtempSync(join(tmpdir(), 'splitray-gltf-'));
 afterAll(() => rmSync(root, { recursive: true, force: true }));

@@ -1,9 +1,9 @@
 // Reads scenes from files that are held in memory, and writes one mesh in every format.
 import { expect } from 'vitest';
-import type { Model } from '../../src/formats/model.ts';
-import { adjustModel, readOtherFormat } from '../../src/formats/readers.ts';
+import { readAsset } from '../../src/formats/registry.ts';
 import { InputError } from '../../src/platform/errors.ts';
 import { transformPoint, vectorAt } from '../../src/scene/matrix.ts';
+import { modelOf } from './posed.ts';
 
 /** For `toEqual`. */
 export const close = (values, digits = 4) => values.map((value) => expect.closeTo(value, digits));
@@ -21,8 +21,13 @@ export async function readFiles(files: Record<string, string | Uint8Array>, { pi
   }
   const warnings: string[] = [];
   const reading = { warn: (message) => warnings.push(message), ...options };
-  const source = { name, read, stream: pieceBytes ? stream : undefined };
-  const model: Model = await adjustModel(await readOtherFormat(source, reading), name, reading);
+  const source = {
+    name,
+    read,
+    readUri: (uri) => read(decodeURIComponent(uri)),
+    stream: pieceBytes ? stream : undefined,
+  };
+  const model = await modelOf(await readAsset(source, reading), reading.warn);
   const scene = model.pose();
   const primitives = scene.instances.flatMap(({ mesh }) => mesh.primitives);
   return { model, scene, warnings, primitives, materials: primitives.map(({ material }) => scene.materials[material]) };

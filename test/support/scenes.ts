@@ -34,6 +34,7 @@ export function sceneOf(objects, { materials = [], ...more } = {}) {
   return {
     file: 'test',
     instances: objects.map(([geometry, , worldFromObject = placed(1)], index) => ({
+      id: index,
       name: '',
       mesh: geometry(index),
       worldFromObject,

@@ -1,10 +1,10 @@
 // The viewer's camera and settings, judged by the plans that they give.
 import { expect, test } from 'vitest';
-import { describeCamera } from '../../src/api/renderer/cameras.ts';
 import { checkJob } from '../../src/job/check.ts';
-import { planJob } from '../../src/job/plan.ts';
-import { projectedEdges } from '../../src/job/projection.ts';
 import { sceneBounds } from '../../src/scene/bounds.ts';
+import { projectedEdges } from '../../src/scene/projection.ts';
+import { describeCamera } from '../../src/session/renderer/cameras.ts';
+import { planJob } from '../../src/stage/plan.ts';
 import { centeredOn, depthOf, orbited, panned, zoomed } from '../../src/viewer/camera.ts';
 import { exportJob } from '../../src/viewer/job-export.ts';
 import { resized } from '../../src/viewer/progressive.ts';
@@ -68,7 +68,7 @@ test.each([
 });
 
 test("a frame's camera is a job's camera, in a left-handed scene too", () => {
-  const mirror = { ...model, isMirrored: true };
+  const mirror = { ...model, asset: { ...model.asset, isMirrored: true } };
   const { camera } = plan({ ...STAGE, orbit: [70, 20] }, mirror);
   const again = plan({ ...STAGE, camera: describeCamera(camera, STAGE) }, mirror).camera;
   expect(again.worldFromCamera).toEqual(near(camera.worldFromCamera));

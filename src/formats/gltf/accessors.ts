@@ -19,9 +19,3 @@ export function floatsOf(accessor: Accessor, normalized: boolean = accessor.getN
   converted.set(stored, floats);
   return floats;
 }
-
-/** The position of the first NaN or infinity, or -1. */
-export function findNotFinite(values: Float32Array): number {
-  for (let at = 0; at < values.length; at++) if (values[at] * 0 !== 0) return at;
-  return -1;
-}

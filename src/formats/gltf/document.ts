@@ -2,7 +2,7 @@ import { type Document, type GLTF, Logger, type Node, WebIO } from '@gltf-transf
 import { InputError } from '../../platform/errors.ts';
 import { loadDracoDecoder } from '../../platform/index.ts';
 import type { Matrix4 } from '../../scene/scene.ts';
-import type { ReadOptions } from '../model.ts';
+import type { ReadOptions } from '../reader.ts';
 import { openContainer } from './container.ts';
 import { EXTENSIONS, settleExtensions } from './extensions.ts';
 import { checkDeclaredCounts } from './limits.ts';

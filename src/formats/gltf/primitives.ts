@@ -1,11 +1,8 @@
 import type { Accessor, Primitive as GltfPrimitive } from '@gltf-transform/core';
 import type { Warn } from '../../platform/errors.ts';
-import type { Primitive } from '../../scene/scene.ts';
-import { findNotFinite, floatsOf } from './accessors.ts';
+import { findNotFinite, type Geometry } from '../../scene/vertices.ts';
+import { floatsOf } from './accessors.ts';
 import { invalid } from './faults.ts';
-
-/** A primitive's triangles, whatever their material. */
-export type Geometry = Omit<Primitive, 'material'>;
 
 /** Where a primitive is, for messages. */
 export interface Site {

@@ -1,14 +1,8 @@
-import { readBytes, readUri } from '../../platform/index.ts';
-import type { Model, ReadOptions } from '../model.ts';
+import type { Reader } from '../reader.ts';
+import { assetFromDocument } from './asset.ts';
 import { readDocument } from './document.ts';
-import { modelFromDocument } from './model.ts';
 
-export async function readGltf(path: string, options: ReadOptions): Promise<Model> {
-  const shown = (bytes: Uint8Array<ArrayBuffer>): Uint8Array<ArrayBuffer> => {
-    options.onFile?.(bytes);
-    return bytes;
-  };
-  const bytes = shown(await readBytes(path));
-  const document = await readDocument(bytes, path, (uri) => readUri(path, uri, options).then(shown), options);
-  return modelFromDocument(document, path, options);
-}
+export const readGltf: Reader = async (files, options) => {
+  const document = await readDocument(await files.read(), files.name, files.readUri, options);
+  return assetFromDocument(document, files.name, options);
+};

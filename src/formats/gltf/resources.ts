@@ -1,6 +1,6 @@
 import { BufferUtils, type GLTF, type JSONDocument } from '@gltf-transform/core';
 import { InputError } from '../../platform/errors.ts';
-import type { ReadOptions } from '../model.ts';
+import type { ReadOptions } from '../reader.ts';
 import type { Container } from './container.ts';
 import { invalid, show } from './faults.ts';
 import { isObject, visitProperties } from './json.ts';

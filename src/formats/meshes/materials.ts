@@ -2,8 +2,7 @@
 import { InputError } from '../../platform/errors.ts';
 import { LimitError } from '../../scene/limits.ts';
 import type { Material } from '../../scene/material.ts';
-import type { ReadOptions } from '../model.ts';
-import type { SceneFiles } from '../readers.ts';
+import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { nameOf, pathsToTry } from '../shared/files.ts';
 import type { Image } from '../shared/image-paint.ts';
 import { Images } from '../shared/images.ts';

@@ -1,16 +1,16 @@
 // Makes a model of an OBJ, PLY or STL file: one instance for each of its objects.
+
+import type { Asset } from '../../scene/asset.ts';
 import { checkLimit } from '../../scene/limits.ts';
 import { createMaterial, type Material } from '../../scene/material.ts';
 import { compose } from '../../scene/matrix.ts';
 import type { Mesh } from '../../scene/scene.ts';
-import { loadTangentGenerator, tangentUvSet } from '../../scene/tangents.ts';
+import { stillAsset } from '../../scene/still.ts';
 import { copyVertices, type Geometry } from '../../scene/vertices.ts';
-import type { Model, ReadOptions } from '../model.ts';
-import type { SceneFiles } from '../readers.ts';
+import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { baseName, readUnpacked } from '../shared/files.ts';
 import { NumberList } from '../shared/numbers.ts';
 import { FLAT_GROUP, smoothNormals } from '../shared/smooth.ts';
-import { stillModel } from '../shared/still.ts';
 import { loadMaterials, readLibraries, textureLibrary } from './materials.ts';
 import { parseObj } from './obj.ts';
 import { parsePly } from './ply.ts';
@@ -65,7 +65,7 @@ function split(geometry: Geometry, { parts, partIndices }: Surface): Geometry[] 
   });
 }
 
-export async function readMesh(files: SceneFiles, format: keyof typeof PARSERS, options: ReadOptions): Promise<Model> {
+export async function readMesh(files: SceneFiles, format: keyof typeof PARSERS, options: ReadOptions): Promise<Asset> {
   const file = files.name;
   const surface: Surface = PARSERS[format](await readUnpacked(files, undefined, options.limits), file, options);
   const { parts, libraries, origin = [0, 0, 0] } = surface;
@@ -90,13 +90,12 @@ export async function readMesh(files: SceneFiles, format: keyof typeof PARSERS, 
     const at =
       materialIndices.get(key) ?? materials.push(isPainted ? { ...material, baseColor: [1, 1, 1] } : material) - 1;
     materialIndices.set(key, at);
-    let geometry: Geometry = { ...piece, colors: isPainted ? piece.colors : undefined };
-    if (tangentUvSet(material) !== undefined) geometry = (await loadTangentGenerator())(geometry, 0);
+    const geometry: Geometry = { ...piece, colors: isPainted ? piece.colors : undefined };
     const mesh = meshes.get(object) ?? { name: object || baseName(file), primitives: [] };
     mesh.primitives.push({ ...geometry, material: at });
     meshes.set(object, mesh);
   }
   const worldFromObject = compose(origin, [0, 0, 0, 1], [1, 1, 1]);
   const instances = [...meshes.values()].map((mesh) => ({ name: mesh.name, mesh, worldFromObject }));
-  return stillModel({ file, instances, materials, lamps: [] });
+  return stillAsset({ file, instances, materials, lamps: [] });
 }

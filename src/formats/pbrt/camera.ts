@@ -1,7 +1,8 @@
 // The camera, and what the file asks of the picture.
+
+import type { FileSettings } from '../../scene/asset.ts';
 import { column, determinant, dot, length, lookAt, normalize } from '../../scene/matrix.ts';
 import type { Camera } from '../../scene/scene.ts';
-import type { FileSettings } from '../model.ts';
 import { clamp } from '../shared/numbers.ts';
 import type { Description } from './description.ts';
 import type { Entity } from './entity.ts';

@@ -2,7 +2,7 @@
 import { checkLimit, type Limits } from '../../scene/limits.ts';
 import type { Material } from '../../scene/material.ts';
 import { column, cross, determinant, length, subtract, transformDirection, vectorAt } from '../../scene/matrix.ts';
-import type { Instance, Matrix4, Mesh } from '../../scene/scene.ts';
+import type { Matrix4, Mesh, Placement } from '../../scene/scene.ts';
 import { type Shape, shapeMesh } from '../../scene/shapes.ts';
 import { loadTangentGenerator, tangentUvSet } from '../../scene/tangents.ts';
 import { type Geometry, unshare } from '../../scene/vertices.ts';
@@ -85,9 +85,9 @@ export class Assembly {
   async instancesOf(
     { shapes, objects, instances: copies }: Description,
     limits?: Partial<Limits>,
-  ): Promise<Instance[]> {
+  ): Promise<Placement[]> {
     const instances = await this.#placeAll(shapes);
-    const built = new Map<string, Instance[]>();
+    const built = new Map<string, Placement[]>();
     let count = instances.length;
     for (const { name, at } of copies) {
       const object = objects.get(name) ?? fail(at, `there is no object ${quoted(name)}`, 'Define it with ObjectBegin');
@@ -111,8 +111,8 @@ export class Assembly {
     return { ...mesh, primitives: [{ ...mesh.primitives[0], material }] };
   }
 
-  async #placeAll(shapes: Placed[]): Promise<Instance[]> {
-    const instances: Instance[] = [];
+  async #placeAll(shapes: Placed[]): Promise<Placement[]> {
+    const instances: Placement[] = [];
     for (let first = 0; first < shapes.length; first += READ_AHEAD) {
       const batch = shapes.slice(first, first + READ_AHEAD);
       // Every read ends before the first fault is reported, so the message does not depend on timing.
@@ -126,7 +126,7 @@ export class Assembly {
     return instances;
   }
 
-  async #place(placed: Placed, form: Form): Promise<Instance | undefined> {
+  async #place(placed: Placed, form: Form): Promise<Placement | undefined> {
     const { entity, state } = placed;
     const worldFromObject = form.placement ? chain(state.transform, form.placement, entity.at) : state.transform;
     const material = await this.#materials.indexFor(placed, () => faceArea(form, worldFromObject, placed));
@@ -155,8 +155,8 @@ export class Assembly {
 }
 
 /** One mesh of an object's triangles that share a transform, so that a copy of it is one instance. */
-function merged(parts: Instance[], name: string): Instance[] {
-  const groups = new Map<string | Instance, Instance>();
+function merged(parts: Placement[], name: string): Placement[] {
+  const groups = new Map<string | Placement, Placement>();
   for (const part of parts) {
     const key = part.mesh.primitives[0].shape ? part : Array.from(part.worldFromObject).join();
     const group = groups.get(key);

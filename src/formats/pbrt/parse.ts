@@ -1,7 +1,6 @@
 // Reads a scene's text, and that of the files it includes, into a description.
 import { checkLimit } from '../../scene/limits.ts';
-import type { ReadOptions } from '../model.ts';
-import type { SceneFiles } from '../readers.ts';
+import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { baseName, blame, joinPaths, nameOf, unpackedPieces } from '../shared/files.ts';
 import { decodeText, LARGEST_FLOAT, quoted } from '../shared/numbers.ts';
 import { Description, namesOf } from './description.ts';

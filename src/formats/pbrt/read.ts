@@ -1,10 +1,9 @@
-// Reads a pbrt-v4 scene: text to statements, statements to a description, and that to a model.
+// Reads a pbrt-v4 scene: text to statements, statements to a description, and that to an asset.
+import type { Asset } from '../../scene/asset.ts';
 import { identity } from '../../scene/matrix.ts';
-import type { Scene } from '../../scene/scene.ts';
-import type { Model, ReadOptions } from '../model.ts';
-import type { SceneFiles } from '../readers.ts';
+import { type StillScene, stillAsset } from '../../scene/still.ts';
+import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { Images } from '../shared/images.ts';
-import { stillModel } from '../shared/still.ts';
 import { Y_UP_FROM_Z_UP } from '../shared/upright.ts';
 import { cameraOf, settingsOf } from './camera.ts';
 import type { Placed } from './description.ts';
@@ -17,14 +16,14 @@ import { Shapes } from './shapes.ts';
 import { skyOf } from './sky.ts';
 import { Textures } from './textures.ts';
 
-export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise<Model> {
+export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise<Asset> {
   const description = await parseScene(files, notesTo(options.warn), options);
   const settings = settingsOf(description);
   const { camera, isMirrored } = cameraOf(description, settings);
   const textures = new Textures(description.textures, new Images(files, options));
   const materials = new Materials(description, textures);
   const isSky = ({ entity }: Placed): boolean => entity.kind === 'infinite';
-  const scene: Scene = {
+  const scene: StillScene = {
     file: files.name,
     camera,
     cameraMedium: materials.medium(description.camera?.state.outside),
@@ -37,5 +36,5 @@ export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise
     textures,
     options.up === 'z' ? Y_UP_FROM_Z_UP : identity(),
   );
-  return { ...stillModel(scene), settings, environment, isMirrored };
+  return { ...stillAsset(scene), settings, environment, isMirrored };
 }

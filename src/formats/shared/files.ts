@@ -1,7 +1,7 @@
 // Reads a scene's files, unpacking those that are gzipped.
 import { type Fault, InputError, SplitrayError } from '../../platform/errors.ts';
 import { checkLimit, LimitError, type Limits } from '../../scene/limits.ts';
-import type { SceneFiles } from '../readers.ts';
+import type { SceneFiles } from '../reader.ts';
 
 export type Where = Pick<Fault, 'file' | 'place'>;
 

@@ -1,7 +1,6 @@
 import { InputError } from '../../platform/errors.ts';
 import { checkLimit, checkPixelLimit, LimitError } from '../../scene/limits.ts';
-import type { ReadOptions } from '../model.ts';
-import type { SceneFiles } from '../readers.ts';
+import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { openTextureImage } from '../texture-image.ts';
 import { blame, type Where } from './files.ts';
 import type { Image } from './image-paint.ts';

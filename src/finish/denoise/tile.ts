@@ -1,0 +1,87 @@
+// Denoises one tile of a picture, all on the device.
+import type { DeviceBuffer } from '../../devices/device.ts';
+import { DENOISE_ALPHA, MARK_REACH, MARK_STEPS, OUTLINE_PIXELS } from '../../kernels/generated/layouts.ts';
+import type { Scratch } from '../../render/scratch.ts';
+import { networkLaunches, PIXEL_BYTES } from './inference.ts';
+import { loadNetwork, type Network } from './network.ts';
+import type { NoisyPicture } from './noisy.ts';
+import { type Part, partLaunch } from './part.ts';
+import { areaOf, grown, heightOf, intersection, type Rect, rectOf, type Size, union } from './rect.ts';
+import { planTile } from './unet.ts';
+
+export interface TileOptions {
+  exposure: number;
+  /** Denoises alpha too, for a transparent background. Otherwise it is copied. */
+  alpha?: boolean;
+  signal?: AbortSignal;
+}
+
+type CutOutPart = Part & Required<Pick<Part, 'clean' | 'marked'>>;
+
+const around = (rect: Rect, margin: number, picture: Size): Rect => intersection(grown(rect, margin), rectOf(picture));
+
+/** The noisy pixels that a tile depends on. */
+export function inputOf(tile: Rect, picture: Size): Rect {
+  return planTile(around(tile, OUTLINE_PIXELS, picture), rectOf(picture)).input;
+}
+
+/** Marks the exact regions, and gives the bounds of what is left for the network: in colour, and in alpha. */
+async function findNoise(network: Network, part: CutOutPart): Promise<[DeviceBuffer, ...(Rect | undefined)[]]> {
+  const { scratch, marked } = part;
+  const { rect } = part.clean;
+  const turns = [0, 1].map((turn) => scratch.buffer(`the denoiser's marks (${turn})`, 4 * areaOf(marked)));
+  const steps = Array.from({ length: MARK_STEPS }, (_, mode) =>
+    partLaunch(network.markPixels, { ...part, mode }, marked, {
+      marks: turns[mode % 2],
+      nextMarks: turns[1 - (mode % 2)],
+    }),
+  );
+  const marks = turns[MARK_STEPS % 2];
+  const noisySpans = scratch.buffer("the denoiser's spans", 16 * heightOf(rect));
+  const search = partLaunch(network.findNoise, part, { ...rect, right: rect.left + 1 }, { marks, noisySpans });
+  const [, bytes] = await Promise.all([
+    scratch.device.run([...steps, search]),
+    scratch.device.read(noisySpans, 0, 16 * heightOf(rect)),
+  ]);
+  const spans = new Int32Array(bytes);
+  const boundsOf = (firstWord: number): Rect | undefined => {
+    let bounds: Rect | undefined;
+    for (let top = rect.top, at = firstWord; top < rect.bottom; top++, at += 4) {
+      const row = { left: spans[at], top, right: spans[at + 1], bottom: top + 1 };
+      if (row.left < row.right) bounds = union(bounds ?? row, row);
+    }
+    return bounds;
+  };
+  return [marks, boundsOf(0), boundsOf(2)];
+}
+
+/** Gives premultiplied linear rgba, which stays in the scratch memory until the next tile. */
+export async function denoiseTile(
+  scratch: Scratch,
+  picture: NoisyPicture,
+  tile: Rect,
+  { exposure, alpha, signal }: TileOptions,
+): Promise<DeviceBuffer> {
+  const { device } = scratch;
+  const network = await loadNetwork(device);
+  signal?.throwIfAborted();
+  const rect = alpha ? around(tile, OUTLINE_PIXELS, picture) : tile;
+  const clean = { rect, pixels: scratch.buffer('denoised pixels', PIXEL_BYTES * areaOf(rect)) };
+  const noisy = picture.window(inputOf(tile, picture), true);
+  const part = { scratch, picture, noisy, clean, marked: around(rect, MARK_REACH, picture), exposure };
+  if (!alpha) {
+    await device.run(networkLaunches(network, part, tile), signal);
+    signal?.throwIfAborted();
+    return clean.pixels;
+  }
+  const [marks, noisyColor, noisyAlpha] = await findNoise(network, part);
+  const finishedPixels = scratch.buffer('the denoised cut-out', PIXEL_BYTES * areaOf(tile));
+  const alphaPart = { ...part, exposure: 1, mode: DENOISE_ALPHA };
+  await Promise.all([
+    noisyColor && device.run(networkLaunches(network, part, noisyColor), signal),
+    noisyAlpha && device.run(networkLaunches(network, alphaPart, noisyAlpha), signal),
+    device.run([partLaunch(network.finishCutOut, part, tile, { marks, finishedPixels })], signal),
+  ]);
+  signal?.throwIfAborted();
+  return finishedPixels;
+}

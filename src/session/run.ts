@@ -1,0 +1,150 @@
+import { isLinear, type Raster } from '../formats/images/raster.ts';
+import type { Job } from '../job/job.ts';
+import { outputOf, type PictureFiles } from '../job/outputs.ts';
+import { describeTransforms, type TransformsFrame } from '../job/transforms.ts';
+import type { Warn } from '../platform/errors.ts';
+import { loadDisplayEncoder, pathFrom, writeAtomically } from '../platform/index.ts';
+import type { FilmKeeper, TraceSettings } from '../render/tracer.ts';
+import type { Camera, Scene } from '../scene/scene.ts';
+import type { Shot } from '../stage/plan.ts';
+import { writePicture } from './picture-files.ts';
+import { type Prepared, prepareJob } from './prepare.ts';
+import { Recipe } from './recipe.ts';
+import type { Studio } from './studio.ts';
+import type { Picture, RenderOptions, RenderResult } from './types.ts';
+import { Writer } from './writer.ts';
+
+/** Where a batch or a farm takes a hand in a job. */
+export interface RunHooks {
+  /** Stands in for `prepareJob`. The device is not touched before it resolves. */
+  load?(): Promise<Prepared>;
+  /** Takes no picture, but settles the exposure, names the files and writes the cameras. */
+  planOnly?: boolean;
+  /** Takes just this one of the job's pictures, and writes no cameras. */
+  onlyPicture?: number;
+  keeper?: FilmKeeper;
+  /** The keeper's film is all that is wanted, so nothing is written. */
+  filmOnly?: boolean;
+  /** Awaited before each picture is written, while the studio still holds its scene. */
+  onTaken?(picture: Picture, taken: { raster: Raster; settings: TraceSettings; scene: Scene }): Promise<void>;
+}
+
+/** Adds up the seconds that the work waits for each of its phases. */
+class Stopwatch {
+  readonly seconds = { load: 0, build: 0, trace: 0, write: 0 };
+
+  async time<Result>(phase: keyof Stopwatch['seconds'], work: () => Promise<Result>): Promise<Result> {
+    const start = performance.now();
+    const result = await work();
+    this.seconds[phase] += (performance.now() - start) / 1000;
+    return result;
+  }
+}
+
+function passFilesOf({ passes, ids }: PictureFiles): Picture['passFiles'] {
+  const files = ids ? { ...passes, ids } : passes;
+  return Object.keys(files).length > 0 ? files : undefined;
+}
+
+function frameOf(transformsFile: string, { file, passFiles }: Picture, shot: Shot, camera: Camera): TransformsFrame {
+  const relative = (path: string): string => pathFrom(transformsFile, path);
+  const passPaths =
+    passFiles && Object.fromEntries(Object.entries(passFiles).map(([name, path]) => [name, relative(path)]));
+  return { path: relative(file), passPaths, camera, time: shot.timeSeconds, variant: shot.variant };
+}
+
+/** Takes each picture of a checked job: pose, trace, finish, and then encode while the next one is traced. */
+export async function runJob(
+  studio: Studio,
+  job: Job,
+  options: RenderOptions,
+  hooks: RunHooks = {},
+): Promise<RenderResult> {
+  const warnings = new Set<string>();
+  const warn: Warn = (message) => {
+    if (!warnings.has(message)) options.onWarning?.(message);
+    warnings.add(message);
+  };
+  const signal = AbortSignal.any([options.signal, options.interrupt].filter((given) => given !== undefined));
+  const isAbandoned = (): boolean => options.signal?.aborted ?? false;
+  const stopwatch = new Stopwatch();
+
+  const output = outputOf(job, options.output, warn);
+  const linear = isLinear(output.encoding);
+  const recipe = new Recipe(studio, job, output, options);
+  recipe.warmUp();
+  const prepared = await stopwatch.time('load', () => hooks.load?.() ?? prepareJob(job, output, options, warn));
+  const { plan, files, transformsFile, checkpointer } = prepared;
+  const { size, shots, transparent, backdrop, normalization } = plan;
+  const fileOptions = { ...output, alpha: transparent && !backdrop };
+  const writer = new Writer();
+
+  const pictures: Picture[] = [];
+  const frames: TransformsFrame[] = [];
+  const record = (picture: Picture, shot: Shot, camera: Camera): void => {
+    pictures.push(picture);
+    if (transformsFile) frames.push(frameOf(transformsFile, picture, shot, camera));
+  };
+  let exposure = plan.exposure === 'auto' ? (linear ? 0 : checkpointer?.exposure) : plan.exposure;
+  let complete = true;
+  try {
+    for (const [index, shot] of shots.entries()) {
+      if (index !== (hooks.onlyPicture ?? index)) continue;
+      const posed = { ...shot.prepare(), plan };
+      const { stage, camera } = posed;
+      const names = { file: files[index].color, passFiles: passFilesOf(files[index]) };
+      if (exposure !== undefined && (hooks.planOnly || (await checkpointer?.hasWritten(index, names.file)))) {
+        record({ ...names, ...size, exposure, stats: {} }, shot, camera);
+        continue;
+      }
+      if (!signal.aborted) await stopwatch.time('build', () => recipe.setStage(posed, plan.animated, signal));
+      complete = !signal.aborted;
+      if (!complete) break;
+
+      const device = (await studio.device).info;
+      const onProgress = (fraction: number): void =>
+        options.onProgress?.({
+          device,
+          fraction: (index + fraction) / shots.length,
+          picture: index,
+          pictureCount: shots.length,
+        });
+      onProgress(0);
+      if (!linear) loadDisplayEncoder().catch(() => {});
+      // One exposure serves every picture, so that a turntable does not flicker.
+      exposure ??= await stopwatch.time('trace', () => recipe.meter(posed, signal));
+      if (hooks.planOnly) {
+        record({ ...names, ...size, exposure, stats: {} }, shot, camera);
+        continue;
+      }
+      const { settings, finish } = recipe.expose(posed, exposure);
+      const keeper = hooks.keeper ?? checkpointer?.keeperFor(index, exposure, () => writer.drain());
+      const taken = await stopwatch.time('trace', () =>
+        studio.take(settings, finish, { signal, isAbandoned, onProgress, keeper }),
+      );
+      complete = taken.complete;
+      const { raster } = taken;
+      if (!raster || isAbandoned() || hooks.filmOnly) break;
+
+      const passFiles = taken.passes && names.passFiles;
+      record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, shot, camera);
+      await hooks.onTaken?.(pictures[pictures.length - 1], { raster, settings, scene: stage.scene });
+      const written = writePicture(files[index], { ...taken, raster, scene: stage.scene }, fileOptions, warn);
+      const held = [raster.samples, ...Object.values(taken.passes ?? {})];
+      const heldBytes = held.reduce((sum, { byteLength }) => sum + byteLength, 0);
+      await stopwatch.time('write', () => writer.add(written, heldBytes));
+      if (!complete) break;
+    }
+  } finally {
+    await stopwatch.time('write', () => writer.drain());
+  }
+  await stopwatch.time('write', async () => checkpointer?.save());
+  options.signal?.throwIfAborted();
+
+  if (transformsFile && frames.length > 0 && hooks.onlyPicture === undefined) {
+    const transforms = { normalization, ...describeTransforms(frames, size) };
+    await writeAtomically(transformsFile, `${JSON.stringify(transforms, undefined, 2)}\n`);
+  }
+  const stats = { seconds: stopwatch.seconds, scene: studio.tracer.sceneStats };
+  return { complete, device: (await studio.device).info, pictures, normalization, warnings: [...warnings], stats };
+}
