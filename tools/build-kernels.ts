@@ -1,28 +1,38 @@
 // Writes src/kernels/generated: both builds of every module that has an entry point, and the constants that
 // TypeScript shares with WGSL. Arguments limit it to the programs named.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { KERNEL_FOLDER, kernelSources, linkModule, programFrom } from './kernel-library.ts';
+import { cachedForModule, KERNEL_FOLDER, kernelSources, linkModule, programFrom } from './kernel-library.ts';
 import { openModule, scalarConstant, structLayout } from './wgsl-to-wasm/reflect.ts';
 
 const folder = join(KERNEL_FOLDER, 'generated');
 mkdirSync(join(folder, 'programs'), { recursive: true });
 
 function write(path: string, lines: string[]): void {
-  writeFileSync(join(folder, path), ['// Made by tools/build-kernels.ts.', ...lines, ''].join('\n'));
+  const file = join(folder, path);
+  const text = ['// Made by tools/build-kernels.ts.', ...lines, ''].join('\n');
+  if (!existsSync(file) || readFileSync(file, 'utf8') !== text) writeFileSync(file, text);
 }
 
-/** Upper-case constants, and the structs that are bound as buffers. */
+/** A module's upper-case constants, and the structs that it binds as buffers, as JSON. */
+async function layoutsOf(path: string, text: string): Promise<{ name: string; value?: string }[]> {
+  const namesAfter = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map((match) => match[1]);
+  const constants = namesAfter(/^const ([A-Z][A-Z\d_]*)\b/gm);
+  const structs = namesAfter(/@binding.*: ([A-Z]\w*);/g);
+  if (constants.length + structs.length === 0) return [];
+  return cachedForModule('layouts', path, text, async () => {
+    const scope = openModule((await linkModule(path, text, true)).dest);
+    return [
+      ...constants.map((name) => ({ name, value: JSON.stringify(scalarConstant(scope, name)) })),
+      ...structs.map((name) => ({ name, value: JSON.stringify(structLayout(scope, name)) })),
+    ];
+  });
+}
+
 async function writeLayouts(): Promise<void> {
   const exported = new Map<string, string | undefined>();
   for (const [path, text] of Object.entries(kernelSources)) {
-    const namesAfter = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map((match) => match[1]);
-    const constants = namesAfter(/^const ([A-Z][A-Z\d_]*)\b/gm);
-    const structs = namesAfter(/@binding.*: ([A-Z]\w*);/g);
-    if (constants.length + structs.length === 0) continue;
-    const scope = openModule((await linkModule(path, text, true)).dest);
-    for (const name of [...constants, ...structs]) {
-      const value = JSON.stringify(structs.includes(name) ? structLayout(scope, name) : scalarConstant(scope, name));
+    for (const { name, value } of await layoutsOf(path, text)) {
       // A name that means two things is not exported.
       exported.set(name, exported.has(name) && exported.get(name) !== value ? undefined : value);
     }

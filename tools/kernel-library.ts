@@ -1,11 +1,10 @@
 // Links the WESL modules under src/kernels into programs for either back end.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type LinkedWesl, link } from 'wesl';
 import type { CpuProgram, GpuProgram, Program } from '../src/kernels/program.ts';
-import { compileToWasm } from './wgsl-to-wasm/compile.ts';
 import { entryPoints, openModule } from './wgsl-to-wasm/reflect.ts';
 import { Refusal } from './wgsl-to-wasm/types.ts';
 
@@ -28,9 +27,25 @@ const compilerText = JSON.stringify([
   readSources(here('./wgsl-to-wasm'), ''),
   readSources(here('../src/devices/wasm'), 'frame.ts'),
 ]);
+const builderText = ['./kernel-library.ts', './build-kernels.ts'].map((path) => readFileSync(here(path), 'utf8'));
+
+/** A module and all that it imports, directly or not, for either back end. */
+function withImports(path: string, text: string): Record<string, string> {
+  const found = new Map([[path, text]]);
+  for (const source of found.values()) {
+    for (const [, names] of source.matchAll(/\bpackage((?:::\w+)+)/g)) {
+      // The last name is a module's or an item's.
+      const whole = `.${names.replaceAll('::', '/')}`;
+      for (const file of [`${whole}.wesl`, `${dirname(whole)}.wesl`]) {
+        if (file in kernelSources && !found.has(file)) found.set(file, kernelSources[file]);
+      }
+    }
+  }
+  return Object.fromEntries(found);
+}
 
 export function linkModule(path: string, text: string, CPU: boolean): Promise<LinkedWesl> {
-  return link({ weslSrc: { ...kernelSources, [path]: text }, rootModuleName: path, conditions: { CPU } });
+  return link({ weslSrc: withImports(path, text), rootModuleName: path, conditions: { CPU } });
 }
 
 /** Names the file and line of a refusal. */
@@ -46,20 +61,25 @@ async function located<T>(linked: LinkedWesl, action: () => T | Promise<T>): Pro
   }
 }
 
-async function cachedWasm(name: string, wgsl: string): Promise<CpuProgram> {
-  const file = join(
-    CACHE_FOLDER,
-    `${createHash('sha256')
-      .update(compilerText + name + wgsl)
-      .digest('hex')}.json`,
-  );
+async function cached<T>(key: string, make: () => Promise<T>): Promise<T> {
+  const file = join(CACHE_FOLDER, `${createHash('sha256').update(compilerText).update(key).digest('hex')}.json`);
   if (existsSync(file)) return JSON.parse(readFileSync(file, 'utf8'));
-  const program = await compileToWasm(name, wgsl);
+  const made = await make();
   mkdirSync(CACHE_FOLDER, { recursive: true });
   // Test files build side by side, and must not see half a file.
-  writeFileSync(`${file}.${process.pid}`, JSON.stringify(program));
+  writeFileSync(`${file}.${process.pid}`, JSON.stringify(made));
   renameSync(`${file}.${process.pid}`, file);
-  return program;
+  return made;
+}
+
+/** Keeps what `make` gives on disk, until the module, one that it imports, or the tools change. */
+export function cachedForModule<T>(what: string, path: string, text: string, make: () => Promise<T>): Promise<T> {
+  return cached(JSON.stringify([what, builderText, withImports(path, text)]), make);
+}
+
+/** An edit to a module often leaves the linked text as it was. Binaryen takes a second even to load. */
+function cachedWasm(name: string, wgsl: string): Promise<CpuProgram> {
+  return cached(name + wgsl, async () => (await import('./wgsl-to-wasm/compile.ts')).compileToWasm(name, wgsl));
 }
 
 /** A program from WESL text, which may import any module under src/kernels. Each build is made on first use. */
@@ -69,13 +89,17 @@ export function programFrom(name: string, text: string, path = `./${name}.wesl`)
   return {
     name,
     gpu() {
-      gpu ??= linkModule(path, text, false).then((linked) =>
-        located(linked, () => ({ name, wgsl: linked.dest, entries: entryPoints(openModule(linked.dest)) })),
-      );
+      gpu ??= cachedForModule(`${name}.gpu`, path, text, async () => {
+        const linked = await linkModule(path, text, false);
+        return located(linked, () => ({ name, wgsl: linked.dest, entries: entryPoints(openModule(linked.dest)) }));
+      });
       return gpu;
     },
     cpu() {
-      cpu ??= linkModule(path, text, true).then((linked) => located(linked, () => cachedWasm(name, linked.dest)));
+      cpu ??= cachedForModule(`${name}.cpu`, path, text, async () => {
+        const linked = await linkModule(path, text, true);
+        return located(linked, () => cachedWasm(name, linked.dest));
+      });
       return cpu;
     },
   };
