@@ -1,7 +1,8 @@
-import { locateBeside, readBytes, readUri, streamBytes } from '../platform/index.ts';
+import { listBeside, locateBeside, readBytes, readUri, streamBytes } from '../platform/index.ts';
 import type { Asset } from '../scene/asset.ts';
 import type { ReadOptions, SceneFiles } from './reader.ts';
 import { readAsset, refuseUnknownFormat } from './registry.ts';
+import { withSearch } from './shared/find.ts';
 
 export function filesOnDisk(name: string, options: ReadOptions): SceneFiles {
   const locate = async (path?: string): Promise<string> =>
@@ -10,7 +11,7 @@ export function filesOnDisk(name: string, options: ReadOptions): SceneFiles {
     options.onFile?.(bytes);
     return bytes;
   };
-  return {
+  const strict: SceneFiles = {
     name,
     read: async (path) => shown(await readBytes(await locate(path), path)),
     readUri: async (uri) => shown(await readUri(name, uri, options)),
@@ -18,6 +19,7 @@ export function filesOnDisk(name: string, options: ReadOptions): SceneFiles {
       for await (const piece of streamBytes(await locate(path), path)) yield shown(piece);
     },
   };
+  return withSearch(strict, (folder) => listBeside(name, folder, options), options.warn);
 }
 
 export async function readAssetFile(path: string, options: ReadOptions): Promise<Asset> {

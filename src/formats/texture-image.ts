@@ -36,20 +36,27 @@ interface Opening {
   /** Its longer side is brought down to this. */
   maxSize?: number;
   limits?: Partial<Limits>;
-  /** For a format that the host does not read. */
-  open?(bytes: Uint8Array): Promise<Omit<TextureImage, 'name'>>;
 }
 
-/** Reads an image's header. */
+/** TGA has no signature, so the types and the depth in its header stand in for one. */
+function isTga(bytes: Uint8Array): boolean {
+  return bytes[1] <= 1 && [1, 2, 3, 9, 10, 11].includes(bytes[2]) && [8, 15, 16, 24, 32].includes(bytes[16]);
+}
+
+async function openByContent(bytes: Uint8Array): Promise<Omit<TextureImage, 'name'>> {
+  return isTga(bytes) ? (await import('./shared/tga.ts')).openTga(bytes) : openImage(bytes);
+}
+
+/** Reads the header of a PNG, JPEG, WebP, AVIF, KTX2, BMP or TGA file, whatever its name. */
 export async function openTextureImage(
   bytes: Uint8Array,
-  { file, name, maxSize = Infinity, limits, open = openImage }: Opening,
+  { file, name, maxSize = Infinity, limits }: Opening,
 ): Promise<TextureImage> {
   const fail = (remedy: string) => (cause: Error) => {
     const problem = `the image cannot be decoded (${cause.message.trim().split('\n')[0]})`;
     throw new InputError({ file, place: name, problem, remedy }, { cause });
   };
-  const image = await open(bytes).catch(fail('Save it again, or pass --allow-missing to render without it'));
+  const image = await openByContent(bytes).catch(fail('Save it again, or pass --allow-missing to render without it'));
   checkPixelLimit('texturePixels', image, limits, { file, place: name });
   const factor = Math.min(1, maxSize / Math.max(image.width, image.height));
   const [width, height] = [image.width, image.height].map((side) => Math.max(1, Math.round(side * factor)));

@@ -155,7 +155,7 @@ describe('OBJ', () => {
 
   test('refuses a missing texture unless told, and warns of a missing MTL file', async () => {
     await expect(withMtl('map_Kd oak.png')).rejects.toThrow(
-      /a\.mtl: material "m": oak\.png: there is no such.*--allow-missing/,
+      /a\.mtl: material "m": oak\.png: it is not among.*--allow-missing/,
     );
     expect((await withMtl('map_Kd oak.png', {}, { allowMissing: true })).warnings).toEqual([
       expect.stringContaining('oak.png'),

@@ -290,8 +290,8 @@ describe('bad input', () => {
       `MakeNamedMaterial "m" "string type" "mix" "string materials" ["m" "m"] NamedMaterial "m" ${TRIANGLE}`,
       'a mix of itself',
     ],
-    ['Shape "plymesh" "string filename" "b.ply"', 'a.pbrt: line 2, column 1: b.ply: there is no such file'],
-    ['Include "c.pbrt"', 'a.pbrt: line 2, column 1: c.pbrt: there is no such file'],
+    ['Shape "plymesh" "string filename" "b.ply"', 'a.pbrt: line 2, column 1: b.ply: it is not among the files'],
+    ['Include "c.pbrt"', 'a.pbrt: line 2, column 1: c.pbrt: it is not among the files'],
     ['Include "b.pbrt"', 'b.pbrt: line 1, column 3: files include each other in a cycle: a.pbrt > b.pbrt > a.pbrt'],
   ])('%j is refused', async (text, message) => {
     const reading = world(text, { 'b.pbrt': '  Import "x/../a.pbrt"' });

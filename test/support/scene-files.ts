@@ -1,7 +1,7 @@
 // Reads scenes from files that are held in memory, and writes one mesh in every format.
 import { expect } from 'vitest';
 import { readAsset } from '../../src/formats/registry.ts';
-import { InputError } from '../../src/platform/errors.ts';
+import { filesInSet } from '../../src/formats/shared/memory.ts';
 import { transformPoint, vectorAt } from '../../src/scene/matrix.ts';
 import { modelOf } from './posed.ts';
 
@@ -11,10 +11,10 @@ export const close = (values, digits = 4) => values.map((value) => expect.closeT
 /** The first file is the scene. With `pieceBytes`, files arrive in pieces of that size. */
 export async function readFiles(files: Record<string, string | Uint8Array>, { pieceBytes = 0, ...options } = {}) {
   const [name] = Object.keys(files);
-  const read = async (path = name) => {
-    if (!Object.hasOwn(files, path)) throw new InputError({ file: path, problem: 'there is no such file' });
-    return Buffer.from(files[path]);
-  };
+  const { read, readUri } = filesInSet(
+    name,
+    Object.keys(files).map((path) => [path, async () => Buffer.from(files[path])]),
+  );
   async function* stream(path) {
     const bytes = await read(path);
     for (let at = 0; at < bytes.length; at += pieceBytes) yield bytes.subarray(at, at + pieceBytes);
@@ -24,7 +24,7 @@ export async function readFiles(files: Record<string, string | Uint8Array>, { pi
   const source = {
     name,
     read,
-    readUri: (uri) => read(decodeURIComponent(uri)),
+    readUri,
     stream: pieceBytes ? stream : undefined,
   };
   const model = await modelOf(await readAsset(source, reading), reading.warn);

@@ -1,5 +1,6 @@
 import type { GLTF } from '@gltf-transform/core';
 import { InputError } from '../../platform/errors.ts';
+import { decodeText } from '../../platform/text.ts';
 
 export interface Container {
   json: GLTF.IGLTF;
@@ -22,12 +23,11 @@ function wrongVersion(file: string, version: unknown): InputError {
 }
 
 function parseJson(bytes: Uint8Array, file: string): GLTF.IGLTF {
-  const text = new TextDecoder().decode(bytes);
+  const text = decodeText(bytes, file);
   if (text.startsWith('version https://git-lfs')) {
     throw new InputError({ file, problem: 'this is a Git LFS pointer, not the model', remedy: 'Run git lfs pull' });
   }
-  if (!text.trimStart().startsWith('{'))
-    throw damaged(file, 'this is not a glTF file: it is neither GLB nor UTF-8 JSON');
+  if (!text.trimStart().startsWith('{')) throw damaged(file, 'this is not a glTF file: it is neither GLB nor JSON');
   let json: GLTF.IGLTF;
   try {
     json = JSON.parse(text);

@@ -1,6 +1,7 @@
 import { InputError } from '../../platform/errors.ts';
+import { decodeText, isUtf16 } from '../../platform/text.ts';
 import { checkLimit } from '../../scene/limits.ts';
-import { decodeText, linearFromSrgb, NumberList } from '../shared/numbers.ts';
+import { linearFromSrgb, NumberList } from '../shared/numbers.ts';
 import { Scanner } from '../shared/scanner.ts';
 import { noFaces, originFor, type ParseOptions, type Part, type Surface } from './surface.ts';
 
@@ -95,8 +96,8 @@ function parseText(scanner: Scanner, { limits }: ParseOptions): Surface {
 
 /** Many binary files begin with "solid" too. Their facet count gives them away: its top byte is no character. */
 function isText(bytes: Uint8Array): boolean {
-  const start = decodeText(bytes, 0, 256);
-  return /^\s*solid/i.test(start) && !bytes.subarray(HEADER_BYTES, FIRST_FACET).some((byte) => byte < 9);
+  if (!/^\s*solid/i.test(decodeText(bytes.subarray(0, 256)))) return false;
+  return isUtf16(bytes) || !bytes.subarray(HEADER_BYTES, FIRST_FACET).some((byte) => byte < 9);
 }
 
 export function parseStl(bytes: Uint8Array, file: string, options: ParseOptions): Surface {

@@ -1,7 +1,7 @@
 // Cuts a pbrt file into statements, a piece at a time, so that its text is never held whole.
 import { InputError } from '../../platform/errors.ts';
-import { decodeText, LARGEST_FLOAT, NumberList, parseNumber, quoted } from '../shared/numbers.ts';
-import { markLength, refuseUtf16 } from '../shared/scanner.ts';
+import { asUtf8 } from '../../platform/text.ts';
+import { LARGEST_FLOAT, NumberList, parseNumber, quoted, textBetween } from '../shared/numbers.ts';
 
 export interface Position {
   file: string;
@@ -60,13 +60,12 @@ export class Lexer {
 
   /** The statements that this piece completes. No piece means the end of the file. */
   *feed(piece?: Uint8Array): Generator<Statement> {
-    const bytes = this.#joined(piece);
+    let bytes = this.#joined(piece);
     let at = 0;
     if (!this.#hasBegun) {
       this.#rest = bytes;
       if (piece && bytes.length < 3) return;
-      refuseUtf16(bytes, this.#file);
-      [at, this.#hasBegun] = [markLength(bytes), true];
+      [bytes, this.#hasBegun] = [asUtf8(bytes), true];
     }
     for (;;) {
       const before = this.#statement;
@@ -137,7 +136,7 @@ export class Lexer {
       if (this.#list) fail(this.#here(), 'expected a value or "]", not "["');
       this.#list = this.#add();
     } else if (bytes[start] === CLOSE) this.#close();
-    else this.#text(decodeText(bytes, start, end), end - start);
+    else this.#text(textBetween(bytes, start, end), end - start);
   }
 
   #text(text: string, byteLength: number): void {

@@ -1,8 +1,9 @@
 // Reads a scene's text, and that of the files it includes, into a description.
+import { decodeText } from '../../platform/text.ts';
 import { checkLimit } from '../../scene/limits.ts';
 import type { ReadOptions, SceneFiles } from '../reader.ts';
-import { baseName, blame, joinPaths, nameOf, unpackedPieces } from '../shared/files.ts';
-import { decodeText, LARGEST_FLOAT, quoted } from '../shared/numbers.ts';
+import { baseName, blame, joinPaths, nameOf, textPieces } from '../shared/files.ts';
+import { LARGEST_FLOAT, quoted } from '../shared/numbers.ts';
 import { Description, namesOf } from './description.ts';
 import type { Note, Parameter } from './entity.ts';
 import { fail, Lexer, type Position, type Statement, whereIs } from './lexer.ts';
@@ -17,7 +18,7 @@ async function readSpectrum(parameter: Parameter, files: SceneFiles): Promise<Fl
     .read(joinPaths('', name))
     .catch((error) => blame(error, whereIs(parameter), ', or name a spectrum such as "metal-Au-eta"'));
   const numbers = Float64Array.from(
-    decodeText(bytes, 0, 2 ** 20)
+    decodeText(bytes.subarray(0, 2 ** 20))
       .replace(/#.*/g, '')
       .match(/\S+/g) ?? [],
     Number,
@@ -51,7 +52,7 @@ export async function parseScene(files: SceneFiles, note: Note, { limits }: Read
   async function parse(path?: string, from?: Position): Promise<void> {
     const file = nameOf(files, path);
     const lexer = new Lexer(file, checkCount);
-    const pieces = unpackedPieces(files, path);
+    const pieces = textPieces(files, path, limits);
     try {
       for (let isDone = false; !isDone; ) {
         const { done = false, value } = await pieces

@@ -1,5 +1,6 @@
 // Reads a scene's files, unpacking those that are gzipped.
 import { type Fault, InputError, SplitrayError } from '../../platform/errors.ts';
+import { asUtf8, isUtf16 } from '../../platform/text.ts';
 import { checkLimit, LimitError, type Limits } from '../../scene/limits.ts';
 import type { SceneFiles } from '../reader.ts';
 
@@ -8,10 +9,15 @@ export type Where = Pick<Fault, 'file' | 'place'>;
 /** Far below the largest array that an engine gives, and what a file on disk may have too. */
 const LARGEST_WHOLE_BYTES = 2 ** 31;
 
+export function isAbsolute(path: string): boolean {
+  return /^(\/|[a-z]:)/i.test(path);
+}
+
 /** The path from the scene's folder of what the file at `from` calls `path`, spelled in one way. */
 export function joinPaths(from: string, path: string): string {
-  const own = path.replaceAll('\\', '/');
-  if (/^(\/|[a-z]:)/i.test(own)) return own;
+  // A backslash parts folders, unless it escapes a space.
+  const own = path.replaceAll('\\ ', ' ').replaceAll('\\', '/');
+  if (isAbsolute(own)) return own;
   const steps: string[] = [];
   for (const step of `${from.replace(/[^/]*$/, '')}${own}`.split('/')) {
     if (step === '..' && steps.length > 0 && steps.at(-1) !== '..') steps.pop();
@@ -24,23 +30,18 @@ export function baseName(path: string): string {
   return path.replace(/.*[/\\]/s, '');
 }
 
-/**
- * Where a texture or an MTL file may be, the likeliest first. Exporters write paths that held only on their own
- * machine, where an ending's case did not matter either, and users then put all the files in one folder.
- */
+/** Where a file that the one at `from` names may be: by its path, or beside that one. `SceneFiles` searches from each. */
 export function pathsToTry(from: string, path: string): string[] {
-  const spellings = (name: string): string[] => [
-    name,
-    name.replace(/\.\w+$/, (end) => end.toLowerCase()),
-    name.replace(/\.\w+$/, (end) => end.toUpperCase()),
-  ];
-  return [...new Set([path, baseName(path)].flatMap((name) => spellings(joinPaths(from, name))))];
+  const named = joinPaths(from, path);
+  const beside = joinPaths(from, baseName(named));
+  if (!from.includes('/') || beside === named) return [named];
+  return isAbsolute(joinPaths('', path)) ? [beside, named] : [named, beside];
 }
 
 /** What messages call a file that the scene names. */
 export function nameOf(files: SceneFiles, path?: string): string {
   if (path === undefined) return files.name;
-  return /^(\/|[a-z]:)/i.test(path) ? path : files.name.replace(/[^/\\]*$/, '') + path;
+  return isAbsolute(path) ? path : files.name.replace(/[^/\\]*$/, '') + path;
 }
 
 /** Puts a failure to read a file down to the place that names it. */
@@ -85,6 +86,20 @@ export async function* unpackedPieces(files: SceneFiles, path?: string): AsyncGe
     else for (; !piece.done; piece = await pieces.next()) yield piece.value;
   } finally {
     await pieces.return?.();
+  }
+}
+
+/** The same for a text file, as UTF-8. */
+export async function* textPieces(
+  files: SceneFiles,
+  path?: string,
+  limits?: Partial<Limits>,
+): AsyncGenerator<Uint8Array> {
+  let isFirst = true;
+  for await (const piece of unpackedPieces(files, path)) {
+    if (isFirst && isUtf16(piece)) return yield asUtf8(await readUnpacked(files, path, limits), nameOf(files, path));
+    isFirst = false;
+    yield piece;
   }
 }
 

@@ -4,6 +4,7 @@ import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { openTextureImage } from '../texture-image.ts';
 import { blame, type Where } from './files.ts';
 import type { Image } from './image-paint.ts';
+import { textBetween } from './numbers.ts';
 import { decodePfm } from './pfm.ts';
 
 /** The images that a scene names, each opened once. */
@@ -52,13 +53,13 @@ export class Images {
 
   async #decode(bytes: Uint8Array, name: string): Promise<Image> {
     const { warn, limits, maxTextureSize: maxSize } = this.#options;
-    const extension = /\.\w*$/.exec(name)?.[0].toLowerCase();
-    if (extension === '.pfm') return { name, ...decodePfm(bytes, name) };
-    if (extension === '.hdr' || extension === '.exr') {
+    const start = textBetween(bytes, 0, 3);
+    if (/^P[Ff]\s/.test(start)) return { name, ...decodePfm(bytes, name) };
+    const extension = start.startsWith('#?') ? '.hdr' : start === 'v/1' ? '.exr' : undefined;
+    if (extension) {
       const { decodeRadianceMap } = await import('../environment.ts');
       return { name, ...(await decodeRadianceMap(bytes, extension, name, warn, limits)) };
     }
-    const open = extension === '.tga' ? async () => (await import('./tga.ts')).openTga(bytes) : undefined;
-    return openTextureImage(bytes, { file: this.#files.name, name, maxSize, limits, open });
+    return openTextureImage(bytes, { file: this.#files.name, name, maxSize, limits });
   }
 }

@@ -62,14 +62,15 @@ export function parseNumber(bytes: Uint8Array, start: number, end: number): numb
     exponent += sign * written;
   }
   // Past 15 digits the mantissa is rounded, by far less than single precision can tell.
-  if (digits > 30 || Math.abs(exponent) > 22) return Number(decodeText(bytes, start, end));
+  if (digits > 30 || Math.abs(exponent) > 22) return Number(textBetween(bytes, start, end));
   const value = exponent < 0 ? mantissa / POWERS_OF_TEN[-exponent] : mantissa * POWERS_OF_TEN[exponent];
   return bytes[start] === MINUS ? -value : value;
 }
 
 const decoder = new TextDecoder();
 
-export function decodeText(bytes: Uint8Array, start: number, end: number): string {
+/** Of bytes that are UTF-8 already. */
+export function textBetween(bytes: Uint8Array, start: number, end: number): string {
   return decoder.decode(bytes.subarray(start, end));
 }
 

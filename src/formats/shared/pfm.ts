@@ -1,10 +1,10 @@
 import { InputError } from '../../platform/errors.ts';
 import type { RadianceMap } from '../../scene/scene.ts';
-import { clamp, decodeText, LARGEST_FLOAT } from './numbers.ts';
+import { clamp, LARGEST_FLOAT, textBetween } from './numbers.ts';
 
 export function decodePfm(bytes: Uint8Array, file: string): RadianceMap {
   const [header = '', kind, ...numbers] =
-    /^P([Ff])\s+(\d+)\s+(\d+)\s+([-+.\deE]+)\s/.exec(decodeText(bytes, 0, 256)) ?? [];
+    /^P([Ff])\s+(\d+)\s+(\d+)\s+([-+.\deE]+)\s/.exec(textBetween(bytes, 0, 256)) ?? [];
   const [width, height, factor] = numbers.map(Number);
   const channels = kind === 'F' ? 3 : 1;
   if (!(width * height > 0 && header.length + 4 * channels * width * height <= bytes.length)) {

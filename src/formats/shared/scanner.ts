@@ -1,20 +1,11 @@
 import { InputError } from '../../platform/errors.ts';
-import { decodeText, LARGEST_FLOAT, parseNumber, quoted } from './numbers.ts';
+import { asUtf8 } from '../../platform/text.ts';
+import { LARGEST_FLOAT, parseNumber, quoted, textBetween } from './numbers.ts';
 
 const [LINE_FEED, RETURN, SPACE, HASH, BACKSLASH] = [10, 13, 32, 35, 92];
 
 export function isLineEnd(byte: number): boolean {
   return byte === LINE_FEED || byte === RETURN;
-}
-
-/** The length of the UTF-8 byte-order mark that these bytes start with, if any. */
-export function markLength(bytes: Uint8Array): number {
-  return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
-}
-
-export function refuseUtf16(bytes: Uint8Array, file: string): void {
-  if (bytes[0] + bytes[1] !== 0xff + 0xfe) return;
-  throw new InputError({ file, problem: 'the text is UTF-16', remedy: 'Save it as UTF-8' });
 }
 
 /** Reads the words of a text file that is laid out in lines, straight from its bytes. `#` starts a comment. */
@@ -23,13 +14,11 @@ export class Scanner {
   readonly file: string;
   /** The current word. */
   start = 0;
-  end: number;
+  end = 0;
 
   constructor(bytes: Uint8Array, file: string) {
-    refuseUtf16(bytes, file);
-    this.bytes = bytes;
+    this.bytes = asUtf8(bytes, file);
     this.file = file;
-    this.end = markLength(bytes);
   }
 
   /** Moves to the line's next word, if it has one. A lone backslash at the end carries a line on. */
@@ -66,7 +55,7 @@ export class Scanner {
   }
 
   word(): string {
-    return decodeText(this.bytes, this.start, Math.min(this.end, this.start + 4096));
+    return textBetween(this.bytes, this.start, Math.min(this.end, this.start + 4096));
   }
 
   /** Whether the word is `keyword`, which is in lower case, in either case. */
@@ -81,7 +70,14 @@ export class Scanner {
   rest(): string {
     this.start = this.end;
     this.skipLine();
-    return this.word().trim();
+    const text = this.word().trim();
+    if (!text.includes('\ufffd')) return text;
+    // These formats name no encoding. Bytes of a legacy code page are escaped, so that such names stay apart.
+    const spell = (byte: number): string =>
+      byte < 128 ? String.fromCharCode(byte) : `%${byte.toString(16).toUpperCase()}`;
+    return Array.from(this.bytes.subarray(this.start, Math.min(this.end, this.start + 4096)), spell)
+      .join('')
+      .trim();
   }
 
   /** The word as a number, or NaN. */
@@ -107,7 +103,7 @@ export class Scanner {
 
   /** Where the word is. Lines are counted only now, so that reading does not pay for it. */
   place(): string {
-    let [line, lineStart] = [1, markLength(this.bytes)];
+    let [line, lineStart] = [1, 0];
     for (let at = 0; at < this.start; at++) {
       if (!isLineEnd(this.bytes[at])) continue;
       if (this.bytes[at] === RETURN || this.bytes[at - 1] !== RETURN) line++;

@@ -97,7 +97,7 @@ async function decodeBitmap(bytes: Uint8Array): Promise<Uint8Array> {
   }
 }
 
-/** Opens a PNG, JPEG, WebP, AVIF or KTX2 file, going by its bytes. */
+/** Opens a PNG, JPEG, WebP, AVIF, BMP or KTX2 file, going by its bytes. */
 export async function openImage(bytes: Uint8Array): Promise<ImageFile> {
   const size = ktx2Size(bytes);
   if (size) return { ...size, bitDepth: 8, decode: () => decodeKtx2(bytes) };

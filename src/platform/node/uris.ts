@@ -1,3 +1,4 @@
+import { readdir } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
@@ -33,6 +34,13 @@ export async function locateBeside(scenePath: string, path: string, reach: Reach
     problem: "it lies outside the scene's folder",
     remedy: 'Move it into that folder, or pass --allow-outside if you trust the scene',
   });
+}
+
+/** The names in a folder that a scene may reach, and none in any other. */
+export function listBeside(scenePath: string, folder: string, reach: Reach): Promise<string[]> {
+  return locateBeside(scenePath, folder, reach)
+    .then((path) => readdir(path))
+    .catch(() => []);
 }
 
 async function download(url: string): Promise<Uint8Array<ArrayBuffer>> {

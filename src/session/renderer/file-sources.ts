@@ -1,17 +1,13 @@
 // A model's files, from a URL, from bytes or from a set of files in memory.
 import type { ReadOptions, SceneFiles } from '../../formats/reader.ts';
 import { modelsAmong } from '../../formats/registry.ts';
+import { withSearch } from '../../formats/shared/find.ts';
+import { filesInSet } from '../../formats/shared/memory.ts';
 import { InputError } from '../../platform/errors.ts';
 import type { FileSet, FileSource } from '../renderer-types.ts';
 
 type Bytes = Uint8Array<ArrayBuffer>;
 type Content = FileSet['files'][string];
-
-interface OpenedFile {
-  name: string;
-  bytes: Bytes;
-  readUri(uri: string): Promise<Bytes>;
-}
 
 export const isContent = (source: unknown): source is Content =>
   source instanceof Uint8Array || source instanceof ArrayBuffer || source instanceof Blob;
@@ -48,7 +44,7 @@ async function download(url: URL, signal: AbortSignal): Promise<Bytes> {
 }
 
 /** A model's URIs reach as far from its URL as they would from its path. */
-async function openUrl(url: URL, options: ReadOptions, signal: AbortSignal): Promise<OpenedFile> {
+async function openUrl(url: URL, options: ReadOptions, signal: AbortSignal): Promise<SceneFiles> {
   const readUri = async (uri: string): Promise<Bytes> => {
     const target = urlOf(uri, url);
     const isOwnSite = target.origin === url.origin;
@@ -59,7 +55,10 @@ async function openUrl(url: URL, options: ReadOptions, signal: AbortSignal): Pro
       : ['it is on another site', 'allowNetwork'];
     throw new InputError({ file: uri, problem, remedy: `Set ${option} if you trust the scene` });
   };
-  return { name: nameOf(url), bytes: await download(url, signal), readUri };
+  const bytes = await download(url, signal);
+  const read = async (path?: string): Promise<Bytes> =>
+    path === undefined ? bytes : readUri(path.split('/').map(encodeURIComponent).join('/'));
+  return withSearch({ name: nameOf(url), read, readUri }, undefined, options.warn);
 }
 
 function mainOf({ files, main }: FileSet): string {
@@ -74,48 +73,19 @@ function mainOf({ files, main }: FileSet): string {
   throw new InputError({ problem: `there is no ${main ?? 'model'} among the files`, remedy: 'Add it' });
 }
 
-function decodePercents(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    // Some exporters write a file's name as it is.
-    return uri;
-  }
-}
-
-function joinPath(file: string, relative: string): string {
-  const steps: string[] = [];
-  for (const step of [...file.split('/').slice(0, -1), ...relative.split(/[/\\]/)]) {
-    if (step === '..') steps.pop();
-    else if (step !== '.' && step !== '') steps.push(step);
-  }
-  return steps.join('/');
-}
-
-async function openSet(set: FileSet, options: ReadOptions, signal: AbortSignal): Promise<OpenedFile> {
-  const name = mainOf(set);
-  const files = new Map(Object.entries(set.files).map(([path, content]) => [joinPath('', path), content]));
-  const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+function openSet(set: FileSet, options: ReadOptions, signal: AbortSignal): SceneFiles {
+  const main = mainOf(set);
+  const files = filesInSet(
+    main,
+    Object.entries(set.files).map(([path, content]) => [path, () => bytesOf(content)]),
+  );
   const readUri = async (uri: string): Promise<Bytes> => {
-    if (/^https?:/i.test(uri)) {
-      if (options.allowNetwork) return download(urlOf(uri), signal);
-      const remedy = 'Set allowNetwork if you trust the scene';
-      throw new InputError({ file: uri, problem: 'it is on the network', remedy });
-    }
-    const path = joinPath(name, decodePercents(uri));
-    // Files that were picked one by one have lost their folders.
-    const content = files.get(path) ?? files.get(joinPath(name, baseName(path)));
-    if (content) return bytesOf(content);
-    throw new InputError({ file: uri, problem: 'it is not among the files given', remedy: 'Give it with the model' });
+    if (!/^https?:/i.test(uri)) return files.readUri(uri);
+    if (options.allowNetwork) return download(urlOf(uri), signal);
+    const remedy = 'Set allowNetwork if you trust the scene';
+    throw new InputError({ file: uri, problem: 'it is on the network', remedy });
   };
-  return { name, bytes: await bytesOf(set.files[name]), readUri };
-}
-
-function openFile(source: FileSource | FileSet, options: ReadOptions, signal: AbortSignal): Promise<OpenedFile> {
-  if (isLocation(source)) return openUrl(urlOf(source), options, signal);
-  if (!isContent(source)) return openSet(source, options, signal);
-  const main = (source as Partial<File>).name ?? 'the file';
-  return openSet({ files: { [main]: source }, main }, options, signal);
+  return { ...files, readUri };
 }
 
 export async function openFiles(
@@ -123,8 +93,8 @@ export async function openFiles(
   options: ReadOptions,
   signal: AbortSignal,
 ): Promise<SceneFiles> {
-  const { name, bytes, readUri } = await openFile(source, options, signal);
-  const read = async (path?: string): Promise<Bytes> =>
-    path === undefined ? bytes : readUri(path.split('/').map(encodeURIComponent).join('/'));
-  return { name, read, readUri };
+  if (isLocation(source)) return openUrl(urlOf(source), options, signal);
+  if (!isContent(source)) return openSet(source, options, signal);
+  const main = (source as Partial<File>).name ?? 'the file';
+  return openSet({ files: { [main]: source }, main }, options, signal);
 }
