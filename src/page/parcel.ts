@@ -1,4 +1,5 @@
 // Posting a large array copies it in one go, which would hold the page. So it is copied in slices, and moved.
+import { moved } from '../platform/calls.ts';
 
 const SLICE_LENGTH = 2 ** 17;
 /** Shorter lists, such as a matrix or a colour, must arrive as they are. */
@@ -7,11 +8,6 @@ const TURN_MILLISECONDS = 8;
 
 /** Stands for every typed array. */
 type TypedArray = Uint8Array | Float64Array;
-
-export interface Parcel {
-  args: unknown[];
-  transfer: ArrayBuffer[];
-}
 
 /** A message, since timers are slowed in a hidden tab. */
 function nextTask(): Promise<void> {
@@ -23,7 +19,7 @@ function nextTask(): Promise<void> {
 }
 
 /** A copy of the arguments in which what was one object still is. */
-export async function parcelOf(args: unknown[]): Promise<Parcel> {
+export async function parcelOf<Arguments extends unknown[]>(args: Arguments): Promise<Arguments> {
   const copies = new Map<object, unknown>();
   const transfer: ArrayBuffer[] = [];
   let turnEnd = performance.now() + TURN_MILLISECONDS;
@@ -70,5 +66,5 @@ export async function parcelOf(args: unknown[]): Promise<Parcel> {
     return copies.get(value);
   }
 
-  return { args: (await copyOnce(args)) as unknown[], transfer };
+  return moved((await copyOnce(args)) as Arguments, transfer);
 }

@@ -1,14 +1,15 @@
 // The CPU back end: kernels compiled to WebAssembly SIMD, run by worker threads over one shared memory.
 import type { Constants, Program } from '../../kernels/program.ts';
+import type { Call, WorkerThread } from '../../platform/calls.ts';
 import { DeviceError } from '../../platform/errors.ts';
-import { startWorker, type WorkerThread } from '../../platform/workers.ts';
+import { startWorker } from '../../platform/workers.ts';
 import type { BufferOptions, Device, DeviceBuffer, DeviceInfo, DeviceLimits, Kernel, Launch } from '../device.ts';
 import { addSeconds, type BoundKernel, boundBuffers, KernelCache } from '../kernel-cache.ts';
 import { tooLarge } from '../limits.ts';
 import { FRAME_BYTES } from './frame.ts';
 import { alignedSize, HEAP_BYTES, Heap } from './heap.ts';
 import { specialise } from './patch.ts';
-import type { ThreadLaunch, ThreadReply, ThreadRequest } from './protocol.ts';
+import type { KernelThread, ThreadLaunch, ThreadReply } from './worker.ts';
 
 const ADVANCE_MILLISECONDS = 40;
 
@@ -51,7 +52,7 @@ export class WasmDevice implements Device {
   allocatedBytes = 0;
   kernelSeconds: Map<string, number> | undefined;
   readonly #heap = new Heap();
-  readonly #threads: WorkerThread<ThreadRequest, ThreadReply>[];
+  readonly #threads: WorkerThread<KernelThread>[];
   readonly #kernels = new KernelCache<WasmKernel>();
   readonly #cursor = this.#allocate('the launch cursor', 4);
   #kernelCount = 0;
@@ -66,8 +67,7 @@ export class WasmDevice implements Device {
     this.wavefronts = threads;
     this.#threads = Array.from({ length: threads }, () => startWorker('wasm'));
     const { memory } = this.#heap;
-    // A thread that fails to start fails its later calls too.
-    this.#ask(() => ({ type: 'start', memory, frame: this.#allocate('a thread', FRAME_BYTES) })).catch(() => {});
+    this.#ask((call) => call('start', memory, this.#allocate('a thread', FRAME_BYTES))).catch(() => {});
   }
 
   createBuffer(label: string, byteLength: number, { perWavefront }: BufferOptions = {}): DeviceBuffer {
@@ -126,7 +126,7 @@ export class WasmDevice implements Device {
       this.#heap.bytes(poolAddress, pool.length).set(pool);
       const module = await WebAssembly.compile(specialise(build, used, poolAddress));
       const id = this.#kernelCount++;
-      await this.#ask(() => ({ type: 'load', kernel: id, module, entry }));
+      await this.#ask((call) => call('load', id, module, entry));
       return { ...kernel, id };
     });
   }
@@ -140,10 +140,10 @@ export class WasmDevice implements Device {
         const { groups } = launch;
         const batch = 'buffer' in groups ? 1 : Math.ceil((groups[0] * groups[1]) / (64 * this.wavefronts)) || 1;
         this.#heap.bytes(this.#cursor, 4).fill(0);
-        const request: ThreadRequest = { type: 'share', launch: forThread(launch, 0), cursor: this.#cursor, batch };
+        const shared = forThread(launch, 0);
         signal?.addEventListener('abort', skipRest);
-        const replies = this.#ask(() => request).finally(() => signal?.removeEventListener('abort', skipRest));
-        this.#account([launch], await replies);
+        const replies = this.#ask((call) => call('share', shared, this.#cursor, batch));
+        this.#account([launch], await replies.finally(() => signal?.removeEventListener('abort', skipRest)));
       }
     });
   }
@@ -168,9 +168,11 @@ export class WasmDevice implements Device {
     return address;
   }
 
-  async #ask(request: (thread: number) => ThreadRequest): Promise<ThreadReply[]> {
-    const replies = this.#threads.map((thread, index) => thread.call(request(index)));
+  /** Asks every thread. After one failure the memory cannot be trusted, so all later calls fail too. */
+  async #ask<Reply>(request: (call: Call<KernelThread>, thread: number) => Promise<Reply>): Promise<Reply[]> {
+    const replies = this.#threads.map(({ call }, thread) => request(call, thread));
     return Promise.all(replies).catch((cause: Error) => {
+      for (const thread of this.#threads) thread.terminate(cause);
       throw new DeviceError({ problem: `the CPU device was lost (${cause.message})` }, { cause });
     });
   }
@@ -201,15 +203,18 @@ export class WasmDevice implements Device {
   }
 
   #inWavefronts(launches: readonly Launch[], status?: DeviceBuffer): Promise<ThreadReply[]> {
-    const request = (thread: number): ThreadRequest => ({
-      type: 'rounds',
-      launches: launches.map((launch) => forThread(launch, thread)),
-      status: status && {
+    const statusOf = (thread: number): Parameters<KernelThread['rounds']>[1] =>
+      status && {
         address: addressOf(status, thread),
         words: status.byteLength / 4,
         milliseconds: ADVANCE_MILLISECONDS,
-      },
-    });
+      };
+    const request = (call: Call<KernelThread>, thread: number): Promise<ThreadReply> =>
+      call(
+        'rounds',
+        launches.map((launch) => forThread(launch, thread)),
+        statusOf(thread),
+      );
     return this.#track(
       this.#barrier.then(async () => {
         const replies = await this.#ask(request);

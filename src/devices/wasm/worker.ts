@@ -1,7 +1,21 @@
 // One thread of the CPU device.
 import { serveRequests } from '../../platform/workers.ts';
 import { BINDING_LENGTHS_OFFSET } from './frame.ts';
-import type { ThreadLaunch, ThreadReply, ThreadRequest } from './protocol.ts';
+
+/** A launch with everything turned into addresses for one thread. */
+export interface ThreadLaunch {
+  kernel: number;
+  /** Binding number, address and length, one triple after another. */
+  bindings: number[];
+  /** Workgroups in x and y, or the address at which to read them. */
+  groups: readonly [number, number] | number;
+}
+
+export interface ThreadReply {
+  /** The time spent in each launch. */
+  milliseconds: number[];
+  status?: Uint32Array;
+}
 
 type KernelFunction = (firstGroup: number, endGroup: number, columns: number, rows: number) => void;
 
@@ -12,6 +26,12 @@ const kernels = new Map<number, { run: KernelFunction; calls: number }>();
 let memory: WebAssembly.Memory;
 let frame = 0;
 let words: Uint32Array;
+
+/** Growing by nothing makes this thread see what another has added. */
+function seeMemory(): void {
+  memory.grow(0);
+  words = new Uint32Array(memory.buffer);
+}
 
 /** Binds the launch's buffers, and gives its workgroups in x and y. */
 function prepare({ bindings, groups }: ThreadLaunch): readonly [number, number] {
@@ -31,7 +51,9 @@ function runGroups(launch: ThreadLaunch, first: number, end: number, [columns, r
   if (group < end) kernel.run(group, end, columns, rows);
 }
 
-function share({ launch, cursor, batch }: Extract<ThreadRequest, { type: 'share' }>): ThreadReply {
+/** Takes workgroups from the counter at `cursor`, `batch` at a time, until all threads together have run them all. */
+function share(launch: ThreadLaunch, cursor: number, batch: number): ThreadReply {
+  seeMemory();
   const start = performance.now();
   const groups = prepare(launch);
   const count = groups[0] * groups[1];
@@ -45,7 +67,12 @@ function share({ launch, cursor, batch }: Extract<ThreadRequest, { type: 'share'
   return { milliseconds: [performance.now() - start] };
 }
 
-function rounds({ launches, status }: Extract<ThreadRequest, { type: 'rounds' }>): ThreadReply {
+/** Runs whole launches alone; with a status, again and again until its first word is 0 or the time is up. */
+function rounds(
+  launches: ThreadLaunch[],
+  status?: { address: number; words: number; milliseconds: number },
+): ThreadReply {
+  seeMemory();
   const milliseconds = launches.map(() => 0);
   const start = performance.now();
   let now = start;
@@ -61,15 +88,17 @@ function rounds({ launches, status }: Extract<ThreadRequest, { type: 'rounds' }>
   return { milliseconds, status: status && words.slice(status.address / 4, status.address / 4 + status.words) };
 }
 
-serveRequests<ThreadRequest, ThreadReply>((request) => {
-  if (request.type === 'start') ({ memory, frame } = request);
-  // Growing by nothing makes this thread see what another has added.
-  memory.grow(0);
-  words = new Uint32Array(memory.buffer);
-  if (request.type === 'load') {
-    const { exports } = new WebAssembly.Instance(request.module, { env: { memory, frame } });
-    kernels.set(request.kernel, { run: exports[request.entry] as KernelFunction, calls: 0 });
-  }
-  if (request.type === 'share') return share(request);
-  return request.type === 'rounds' ? rounds(request) : { milliseconds: [] };
-});
+function start(sharedMemory: WebAssembly.Memory, frameAddress: number): void {
+  [memory, frame] = [sharedMemory, frameAddress];
+}
+
+function load(kernel: number, module: WebAssembly.Module, entry: string): void {
+  seeMemory();
+  const { exports } = new WebAssembly.Instance(module, { env: { memory, frame } });
+  kernels.set(kernel, { run: exports[entry] as KernelFunction, calls: 0 });
+}
+
+const methods = { start, load, share, rounds };
+export type KernelThread = typeof methods;
+
+serveRequests(methods);

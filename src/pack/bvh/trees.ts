@@ -1,11 +1,13 @@
-import { startWorker, type WorkerThread } from '../../platform/index.ts';
-import { createJob, type Job, type Outcome, primitiveCount, runJob } from './job.ts';
+import type { WorkerThread } from '../../platform/calls.ts';
+import { startWorker } from '../../platform/workers.ts';
+import { createJob, type Outcome, primitiveCount, runJob } from './job.ts';
 import { type Crown, PieceBuilder, tipsOf } from './pieces.ts';
 import type { Primitives } from './references.ts';
 import type { Subtree } from './rows.ts';
 import { SHAPES } from './shapes.ts';
 import { TaskQueue } from './task-queue.ts';
 import type { BvhFormat } from './types.ts';
+import type { TreeThread } from './worker.ts';
 
 const MIN_PRIMITIVES_FOR_WORKERS = 4000;
 /** Each worker has to start and to compile the builder anew, which takes as long as building this many. */
@@ -13,7 +15,7 @@ const PRIMITIVES_PER_WORKER = 70_000;
 /** Workers wait this long for another build. Ending them frees the shared memory that they last saw. */
 const IDLE_MILLISECONDS = 5000;
 
-const workers: WorkerThread<Job, Outcome[]>[] = [];
+const workers: WorkerThread<TreeThread>[] = [];
 let runningJobs = 0;
 let idleTimer: NodeJS.Timeout | undefined;
 
@@ -34,7 +36,7 @@ async function runInWorkers(
   signal?.addEventListener('abort', stop);
   runningJobs++;
   try {
-    return (await Promise.all(workers.slice(0, workerCount).map((worker) => worker.call(job)))).flat();
+    return (await Promise.all(workers.slice(0, workerCount).map((worker) => worker.call('runJob', job)))).flat();
   } catch (error) {
     // The others would wait for ever for the failed worker's task.
     stop();

@@ -1,4 +1,7 @@
-import { serveRequests } from '../../platform/index.ts';
+import { serveRequests } from '../../platform/workers.ts';
 import { runJob } from './job.ts';
 
-serveRequests(runJob);
+const methods = { runJob };
+export type TreeThread = typeof methods;
+
+serveRequests(methods);

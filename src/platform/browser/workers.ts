@@ -1,65 +1,65 @@
-import type { WorkerThread } from '../node/workers.ts';
+import { type Message, type Methods, Peer, type WorkerThread } from '../calls.ts';
 import { assetUrl } from './assets.ts';
 
-export type { WorkerThread };
-
 /** What `serveRequests` was given on this thread. */
-let answerHere: (request: unknown) => unknown;
+let servedHere: object;
 
 /** Threads can share memory only in a page that is cross-origin isolated. */
 export function coreCount(): number {
   return crossOriginIsolated ? navigator.hardwareConcurrency : 1;
 }
 
-/** Answers on this very thread. Requests still come as messages, so that others, such as an abort, get their turn. */
-function startInPlace<Request, Reply>(): WorkerThread<Request, Reply> {
-  const { port1, port2 } = new MessageChannel();
-  const waiting: (() => void)[] = [];
-  port1.onmessage = () => waiting.shift()?.();
-  return {
-    async call(request) {
-      await new Promise<void>((resolve) => {
-        waiting.push(resolve);
-        port2.postMessage(undefined);
-      });
-      return answerHere(request) as Reply;
-    },
-    terminate: () => port1.close(),
-  };
+/** Joins this thread to a worker, or a worker's `self` to the thread that started it. */
+export function peerAt<Theirs extends Methods<Theirs>>(target: Worker | typeof self, own?: object): Peer<Theirs> {
+  const peer = new Peer<Theirs>({ send: (message, transfer) => target.postMessage(message, { transfer }) }, own);
+  target.onmessage = ({ data }: MessageEvent<Message>) => peer.receive(data);
+  return peer;
 }
 
-export function startWorker<Request, Reply>(name: string): WorkerThread<Request, Reply> {
-  if (!crossOriginIsolated) return startInPlace();
-  const worker = new Worker(assetUrl('threads'), { name });
-  const waiting: { resolve(reply: Reply): void; reject(error: Error): void }[] = [];
-  let failure: Error | undefined;
-  const fail = (reason: string): void => {
-    failure ??= new Error(reason);
+/** `failure` makes the error of a worker that did not load, or threw outside any call. */
+export function startScript<Theirs extends Methods<Theirs>>(
+  url: string,
+  name: string,
+  failure: (reason: string) => Error,
+  own?: object,
+): WorkerThread<Theirs> {
+  const worker = new Worker(url, { name });
+  const peer = peerAt<Theirs>(worker, own);
+  const terminate = (reason = failure(`the ${name} worker has stopped`)): void => {
+    peer.close(reason);
     worker.terminate();
-    for (const call of waiting.splice(0)) call.reject(failure);
   };
-  worker.onmessage = ({ data }) => waiting.shift()?.resolve(data);
   worker.onerror = (event) => {
     event.preventDefault();
-    fail(event.message ?? `${assetUrl('threads')} did not load`);
+    terminate(failure(event.message ?? `${url} did not load`));
   };
-  return {
-    call(request, transfer = []) {
-      if (failure) return Promise.reject(failure);
-      return new Promise((resolve, reject) => {
-        worker.postMessage(request, transfer);
-        waiting.push({ resolve, reject });
-      });
-    },
-    terminate: () => fail(`the ${name} worker has stopped`),
-  };
+  return { call: peer.call, terminate };
 }
 
-export function serveRequests<Request, Reply>(answer: (request: Request) => Reply): void {
-  answerHere = answer as typeof answerHere;
+/** Answers on this very thread. Each call still waits for a message, so that others, such as an abort, get their turn. */
+function startInPlace<Theirs extends Methods<Theirs>>(name: string): WorkerThread<Theirs> {
+  const { port1, port2 } = new MessageChannel();
+  const calls: Message[] = [];
+  const caller = new Peer<Theirs>({ send: (message) => port2.postMessage(calls.push(message)) });
+  const served = new Peer({ send: caller.receive }, servedHere);
+  port1.onmessage = () => served.receive(calls.shift() as Message);
+  const terminate = (reason = new Error(`the ${name} worker has stopped`)): void => {
+    caller.close(reason);
+    port1.close();
+  };
+  return { call: caller.call, terminate };
+}
+
+export function startWorker<Theirs extends Methods<Theirs>>(name: string): WorkerThread<Theirs> {
+  if (!crossOriginIsolated) return startInPlace(name);
+  return startScript(assetUrl('threads'), name, (reason) => new Error(reason));
+}
+
+export function serveRequests<Own extends Methods<Own>>(methods: Own): void {
+  servedHere = methods;
 }
 
 /** Makes this thread the other side of `startWorker`. */
 export function answerMessages(): void {
-  self.onmessage = ({ data }) => self.postMessage(answerHere(data));
+  peerAt(self, servedHere);
 }

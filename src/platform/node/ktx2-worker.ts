@@ -1,6 +1,7 @@
 // Runs Binomial's Basis Universal transcoder, which the build copies into dist/vendor.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { moved } from '../calls.ts';
 import { type Basis, transcodeKtx2 } from '../ktx2.ts';
 import { serveRequests } from './workers.ts';
 
@@ -10,7 +11,13 @@ const basis: Basis = await require('#vendor/basis_transcoder.cjs')({
 });
 basis.initializeBasis();
 
-serveRequests(
-  (bytes: Uint8Array) => transcodeKtx2(basis, bytes),
-  (reply) => (typeof reply === 'string' ? [] : [reply.buffer]),
-);
+const methods = {
+  transcode(bytes: Uint8Array): Uint8Array {
+    const texels = transcodeKtx2(basis, bytes);
+    if (typeof texels === 'string') throw new Error(texels);
+    return moved(texels, [texels.buffer]);
+  },
+};
+export type Ktx2Thread = typeof methods;
+
+serveRequests(methods);

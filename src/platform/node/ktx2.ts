@@ -1,10 +1,12 @@
-import { type Ktx2Reply, ktx2Size } from '../ktx2.ts';
+import { moved, type WorkerThread } from '../calls.ts';
+import { ktx2Size } from '../ktx2.ts';
 import type { ImageFile } from './images.ts';
-import { coreCount, startWorker, type WorkerThread } from './workers.ts';
+import type { Ktx2Thread } from './ktx2-worker.ts';
+import { coreCount, startWorker } from './workers.ts';
 
 const MAX_THREADS = 4;
 
-const threads: WorkerThread<Uint8Array, Ktx2Reply>[] = [];
+const threads: WorkerThread<Ktx2Thread>[] = [];
 let turn = 0;
 let pending = 0;
 
@@ -15,9 +17,7 @@ async function transcode(bytes: Uint8Array): Promise<Uint8Array> {
   try {
     // Posting a view would copy the whole file that it lies in.
     const copy = new Uint8Array(bytes);
-    const reply = await threads[slot].call(copy, [copy.buffer]);
-    if (typeof reply === 'string') throw new Error(reply);
-    return reply;
+    return await threads[slot].call('transcode', moved(copy, [copy.buffer]));
   } finally {
     // A transcoder's memory only grows, so the threads go when the work runs out.
     if (--pending === 0) {
