@@ -1,7 +1,8 @@
-// The library for pages: a small module, and two workers that are each one classic script. An app's bundler copies
+// The library for pages: a small module, and classic scripts for its two workers. An app's bundler copies
 // those as they are, so it needs no settings for workers, WebAssembly or code splitting.
 import { resolve } from 'node:path';
 import type { Rolldown, UserConfig } from 'tsdown';
+import { engineWorker } from './engine-worker.ts';
 import { licensesOfBundled } from './licenses.ts';
 
 const LIBS = 'node_modules/three/examples/jsm/libs';
@@ -24,6 +25,11 @@ function browserPlatform(): Rolldown.Plugin {
   };
 }
 
+const pluginsFor = (notices: string): Rolldown.Plugin[] => [
+  browserPlatform(),
+  licensesOfBundled(`THIRD-PARTY-LICENSES-${notices}.txt`),
+];
+
 export function browserConfig(config: UserConfig, notices: string): UserConfig {
   return {
     outDir: 'dist/browser',
@@ -31,23 +37,12 @@ export function browserConfig(config: UserConfig, notices: string): UserConfig {
     target: 'es2023',
     minify: true,
     deps: { alwaysBundle: [/./], onlyBundle: false },
-    plugins: [browserPlatform(), licensesOfBundled(`THIRD-PARTY-LICENSES-${notices}.txt`)],
+    plugins: pluginsFor(notices),
     dts: false,
     fixedExtension: false,
     logLevel: 'warn',
     ...config,
   };
-}
-
-function workerConfig(name: string): UserConfig {
-  return browserConfig(
-    {
-      entry: { [name]: `src/page/${name}-worker.ts` },
-      format: 'iife',
-      outputOptions: { entryFileNames: 'workers/[name].js', codeSplitting: false },
-    },
-    name,
-  );
 }
 
 export const BROWSER_BUILDS: UserConfig[] = [
@@ -56,6 +51,7 @@ export const BROWSER_BUILDS: UserConfig[] = [
       entry: { index: 'src/api/browser.ts', three: 'src/three/index.ts' },
       deps: { alwaysBundle: [/^(?!three$)/], neverBundle: ['three'], onlyBundle: false },
       minify: false,
+      plugins: [...pluginsFor('index'), engineWorker(pluginsFor('engine'))],
       // Google's Draco decoder and Binomial's Basis Universal transcoder, both Apache-2.0, as three.js builds them.
       copy: ['draco/gltf/draco_wasm_wrapper.js', 'draco/gltf/draco_decoder.wasm', 'basis/basis_transcoder.js'].map(
         (file) => ({ from: `${LIBS}/${file}`, to: 'dist/browser/vendor' }),
@@ -63,6 +59,12 @@ export const BROWSER_BUILDS: UserConfig[] = [
     },
     'index',
   ),
-  workerConfig('engine'),
-  workerConfig('threads'),
+  browserConfig(
+    {
+      entry: { threads: 'src/page/threads-worker.ts' },
+      format: 'iife',
+      outputOptions: { entryFileNames: 'workers/[name].js', codeSplitting: false },
+    },
+    'threads',
+  ),
 ];

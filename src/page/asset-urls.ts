@@ -1,4 +1,8 @@
+/// <reference path="./engine-parts.d.ts" />
+import { partUrls } from 'virtual:engine-parts';
 import type { AssetUrls } from '../platform/browser/assets.ts';
+
+export type PageUrls = AssetUrls & { engine: string; parts: Record<string, string> };
 
 /** Before version 8, Vite's development server moves this module to node_modules/.vite/deps, and leaves its URLs be. */
 function hrefOf({ href }: URL): string {
@@ -9,8 +13,9 @@ function hrefOf({ href }: URL): string {
  * Bundlers copy a file that is named in just this way, and leave its contents alone. The paths hold both from this
  * file and from its bundle in dist/browser.
  */
-export function assetUrls(): AssetUrls & { engine: string } {
+export function assetUrls(): PageUrls {
   return {
+    parts: Object.fromEntries(Object.entries(partUrls()).map(([name, url]) => [name, hrefOf(url)])),
     engine: hrefOf(new URL('../../dist/browser/workers/engine.js', import.meta.url)),
     threads: hrefOf(new URL('../../dist/browser/workers/threads.js', import.meta.url)),
     weights: hrefOf(new URL('../../weights/rt_hdr_alb_nrm.tza', import.meta.url)),

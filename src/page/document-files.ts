@@ -32,8 +32,8 @@ class PlainAccessors extends Extension {
     const root = this.document.getRoot();
     for (const accessor of root.listAccessors()) {
       context.accessorIndexMap.set(accessor, this.#arrays.size);
-      const bytes = BufferUtils.toView(accessor.getArray() ?? new Uint8Array()) as Uint8Array<ArrayBuffer>;
-      this.#arrays.set(context.createAccessorDef(accessor), BufferUtils.pad(bytes));
+      const bytes = BufferUtils.toView(accessor.getArray() ?? new Uint8Array());
+      this.#arrays.set(context.createAccessorDef(accessor), BufferUtils.pad(bytes) as Uint8Array<ArrayBuffer>);
     }
     context.jsonDoc.json.accessors = [...this.#arrays.keys()];
     const [buffer] = root.listBuffers();

@@ -3,12 +3,14 @@ import type { DeviceInfo } from '../devices/device.ts';
 import { openDevice } from '../devices/open.ts';
 // Where memory cannot be shared, this thread runs the CPU's kernels too.
 import '../devices/wasm/worker.ts';
-import { type AssetUrls, setAssetUrls } from '../platform/browser/assets.ts';
+import { setAssetUrls } from '../platform/browser/assets.ts';
 import { peerAt } from '../platform/browser/workers.ts';
 import { moved } from '../platform/calls.ts';
 import { Engine } from '../session/renderer/engine.ts';
 import { checkRendererOptions } from '../session/renderer/options.ts';
 import type { Frame, FrameOptions, PictureSettings, Renderer, RendererOptions } from '../session/renderer-types.ts';
+import type { PageUrls } from './asset-urls.ts';
+import { allowParts } from './parts.ts';
 
 // A page that is not isolated hides this class, though one thread may still use such memory.
 globalThis.SharedArrayBuffer ??= new WebAssembly.Memory({ initial: 0, maximum: 0, shared: true }).buffer
@@ -33,9 +35,10 @@ function handedOver<Result>(result: Result): Result {
 }
 
 const methods = {
-  async open(options: RendererOptions, urls: AssetUrls): Promise<DeviceInfo> {
+  async open(options: RendererOptions, urls: PageUrls): Promise<DeviceInfo> {
     checkRendererOptions(options);
     setAssetUrls(urls);
+    allowParts(urls.parts);
     const onWarning = (message: string): void => void page.call('warn', message);
     const settled = { ...options, threads: crossOriginIsolated ? options.threads : 1, onWarning };
     engine = new Engine(await openDevice(settled), settled);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { NodeIO } from '@gltf-transform/core';
 import { ALL_EXTENSIONS, EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/extensions';
 import draco from 'draco3dgltf';
@@ -106,6 +106,29 @@ describe.skipIf(!hasChromium)('the installed package under Vite', () => {
       const pixels = await page.evaluate((settings) => picture(settings), SMALL);
       expect(fetched(/\.tza/)).toBe(true);
       expect(meanDifference(pixels, await commandPicture('dist/box.glb', SMALL))).toBe(0);
+    });
+
+    test('a reader is fetched when it is first needed, its errors keep their class, and a failed fetch is tried again', async () => {
+      const load = (name, text) =>
+        page.evaluate(
+          ([name, text]) =>
+            renderer.load(new File([text], name)).then(
+              ({ instances }) => instances.length,
+              (error) => [error instanceof InputError, error.message],
+            ),
+          [name, text],
+        );
+      expect([/pbrt-read/, /gpu-kernels/, /cpu-kernels/].map(fetched)).toEqual([false, false, true]);
+      const part = path(
+        'dist/assets',
+        readdirSync(path('dist/assets')).find((name) => name.startsWith('pbrt-read')),
+      );
+      renameSync(part, `${part}.away`);
+      const BALL = 'WorldBegin Shape "sphere"';
+      expect(await load('ball.pbrt', BALL)).toEqual([false, expect.stringMatching(/pbrt-read.*did not load/)]);
+      renameSync(`${part}.away`, part);
+      expect(await load('ball.pbrt', BALL)).toBe(1);
+      expect(await load('bad.pbrt', 'WorldBegin Nonsense')).toEqual([true, expect.stringContaining('bad.pbrt')]);
     });
 
     test('a loop gives frames, lets a pick in, and stops at a signal; errors keep their class', async () => {

@@ -1,0 +1,89 @@
+// Builds a page's engine as one classic script, and whatever it reaches by `import()` as parts that it loads on demand.
+// An app's bundler copies a file only if the page's module names it, so that module is given the list of parts.
+import { Rolldown } from 'tsdown';
+
+const LIST = 'virtual:engine-parts';
+const FOLDER = 'workers/parts';
+const ENGINE = 'engine.js';
+/** Spelled in pieces, since the loader of build settings rewrites these words even in a string. */
+const META = ['import', 'meta'].join('.');
+/** A smaller part is not worth a request. Below 4 kB, Vite would also make it a data URL, which a page's policy may forbid. */
+const FEWEST_PART_BYTES = 8000;
+
+/** Each part is a CommonJS module, run once, so that all share one copy of every class. src/page sets `loadPart`. */
+const LINKER = `self.parts = {};
+((modules) => {
+  const require = (path) => {
+    const name = path.replace('./', '');
+    if (!modules[name]) {
+      if (!parts[name]) loadPart(name);
+      const module = (modules[name] = { exports: {} });
+      try { parts[name](require, module.exports, module); } catch (error) { delete modules[name]; throw error; }
+    }
+    return modules[name].exports;
+  };
+  self.startParts = require;
+})({});
+`;
+
+const scriptOf = ({ fileName, code }: Rolldown.OutputChunk): string =>
+  `parts[${JSON.stringify(fileName)}] = function (require, exports, module) {'use strict';${code}\n};\n`;
+
+async function buildEngine(plugins: Rolldown.Plugin[]): Promise<Rolldown.RolldownOutput['output']> {
+  const bundle = await Rolldown.rolldown({
+    input: 'src/page/engine-worker.ts',
+    platform: 'browser',
+    transform: { target: 'es2023', define: { [META]: '{}' } },
+    checks: { pluginTimings: false },
+    plugins,
+  });
+  // A picture needs most of one back end's kernels, and none of the other's.
+  const kernels = ['cpu', 'gpu'].map((kind) => ({ name: `${kind}-kernels`, test: new RegExp(`\\.${kind}\\.ts$`) }));
+  const { output } = await bundle.generate({
+    format: 'cjs',
+    dynamicImportInCjs: false,
+    minify: true,
+    entryFileNames: ENGINE,
+    chunkFileNames({ name, facadeModuleId }) {
+      const format = /[\\/]formats[\\/](\w+)[\\/]/.exec(facadeModuleId ?? '')?.[1];
+      return `${format ? `${format}-` : ''}${name.replace(/\W+/g, '-')}-[hash].js`;
+    },
+    codeSplitting: { groups: kernels },
+  });
+  await bundle.close();
+  return output;
+}
+
+/** For the build of the page's module. `plugins` are for the engine's own. */
+export function engineWorker(plugins: Rolldown.Plugin[]): Rolldown.Plugin {
+  let partNames: string[] = [];
+  return {
+    name: 'engine-worker',
+    async buildStart() {
+      const output = await buildEngine(plugins);
+      const chunks = output.filter((file) => file.type === 'chunk');
+      const atStart = new Set([ENGINE]);
+      for (const name of atStart) {
+        for (const needed of chunks.find(({ fileName }) => fileName === name)?.imports ?? []) atStart.add(needed);
+      }
+      const parts = chunks.filter(({ fileName, code }) => !atStart.has(fileName) && code.length >= FEWEST_PART_BYTES);
+      const engine = chunks.filter((chunk) => !parts.includes(chunk)).map(scriptOf);
+      const emit = (fileName: string, source: string | Uint8Array): string =>
+        this.emitFile({ type: 'asset', fileName, source });
+      emit(`workers/${ENGINE}`, `${LINKER}${engine.join('')}startParts('${ENGINE}');\n`);
+      for (const part of parts) emit(`${FOLDER}/${part.fileName}`, scriptOf(part));
+      for (const file of output) if (file.type === 'asset') emit(file.fileName, file.source);
+      partNames = parts.map(({ fileName }) => fileName);
+    },
+    resolveId: { filter: { id: new RegExp(`^${LIST}$`) }, handler: () => `\0${LIST}` },
+    load: {
+      filter: { id: new RegExp(`^\0${LIST}$`) },
+      handler() {
+        const entries = partNames.map(
+          (name) => `'${name}': new URL('../../dist/browser/${FOLDER}/${name}', ${META}.url)`,
+        );
+        return `export const partUrls = () => ({ ${entries.join(', ')} });`;
+      },
+    },
+  };
+}
