@@ -1,5 +1,6 @@
 import { transformPoint, vectorAt } from './matrix.ts';
 import type { Matrix4, Mesh, Primitive, Scene, Vec3 } from './scene.ts';
+import { hasStrands, visitBalls } from './strands.ts';
 
 export interface Bounds {
   min: Vec3;
@@ -24,12 +25,22 @@ export function growBox(box: Float32Array, positions: Float32Array, indices: Uin
   }
 }
 
-/** The box in object space around the vertices that triangles use. Primitives may share a much larger vertex array. */
+function growByBall(box: Float32Array, x: number, y: number, z: number, radius: number): void {
+  if (x - radius < box[0]) box[0] = x - radius;
+  if (y - radius < box[1]) box[1] = y - radius;
+  if (z - radius < box[2]) box[2] = z - radius;
+  if (x + radius > box[3]) box[3] = x + radius;
+  if (y + radius > box[4]) box[4] = y + radius;
+  if (z + radius > box[5]) box[5] = z + radius;
+}
+
+/** The box in object space around what is drawn. Primitives may share a much larger vertex array. */
 export function primitiveBounds(primitive: Primitive): Bounds {
   const known = knownBounds.get(primitive);
   if (known) return known;
   const box = new Float32Array([Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity]);
   growBox(box, primitive.positions, primitive.indices);
+  if (hasStrands(primitive)) visitBalls(primitive, (x, y, z, radius) => growByBall(box, x, y, z, radius));
   const bounds: Bounds = { min: vectorAt(box, 0), max: vectorAt(box, 1) };
   knownBounds.set(primitive, bounds);
   return bounds;
