@@ -8,6 +8,21 @@ export type Rgb = [number, number, number];
 /** 4x4, column-major, in double precision so that scenes far from the origin survive until they are recentred. */
 export type Matrix4 = ArrayLike<number>;
 
+/** What a primitive's vertices draw in place of triangles. Its colours and first UV set apply to them. */
+export interface Strands {
+  /** Balls, rods with round joints, or cubic Bézier segments. */
+  type: 'points' | 'lines' | 'curves';
+  /** One vertex for each ball, two for each rod, and for each segment the first of its four in a row. */
+  indices: Uint32Array;
+  /** In object space, not negative: one for all, or one for each vertex. Without it, the stage chooses one. */
+  radius?: number | Float32Array;
+  /**
+   * Of lines and curves. A `flat` strip faces every ray, and a `ribbon` faces the primitive's normals, which it must
+   * have. Default: `round`.
+   */
+  profile?: 'round' | 'flat' | 'ribbon';
+}
+
 /** Triangles with one material. Every value is finite and every index in range; nothing changes these arrays. */
 export interface Primitive {
   /** xyz per vertex, in object space. */
@@ -28,6 +43,8 @@ export interface Primitive {
   outline?: boolean;
   /** The exact surface that rays meet; the triangles then only stand in for its extent. `shapeMesh` makes both. */
   shape?: Shape;
+  /** Points, lines or curves; `indices` is then empty. `strandGeometry` and `pointCloud` make both. */
+  strands?: Strands;
 }
 
 /** A mesh that did not change between two poses of a file is the same object in both. */
