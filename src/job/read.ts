@@ -1,12 +1,11 @@
 import { InputError } from '../platform/errors.ts';
 import { pathBeside, readBytes } from '../platform/index.ts';
+import { decodeText } from '../platform/text.ts';
 import { checkJob } from './check.ts';
 import type { Job } from './job.ts';
 
 export async function readJson(file: string): Promise<unknown> {
-  const bytes = await readBytes(file);
-  // Windows PowerShell saves UTF-16. The decoder drops either byte-order mark.
-  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  const text = decodeText(await readBytes(file), file);
   try {
     return JSON.parse(text);
   } catch (cause) {
