@@ -9,6 +9,7 @@ import { readJob } from '../job/read.ts';
 import { checkValue, textLike } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import { readBytes } from '../platform/index.ts';
+import { decodeText } from '../platform/text.ts';
 import { isInside } from './roots.ts';
 
 /** A model to render, or why it cannot be. Paths are absolute. */
@@ -60,7 +61,7 @@ function parseLine(line: string, place: string): Record<string, unknown> {
 
 async function readLines(file: string, defaults: Job): Promise<Source[]> {
   const folder = dirname(resolve(file));
-  const lines = new TextDecoder().decode(await readBytes(file)).split('\n');
+  const lines = decodeText(await readBytes(file), file).split(/\r\n?|\n/);
   const sourceOf = async (line: string, place: string): Promise<Source> => {
     const { name, ...fields } = parseLine(line, place);
     const own = mapPaths(checkJob(fields, place), (path) => resolve(folder, path));
