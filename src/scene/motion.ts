@@ -11,7 +11,8 @@ export function canBlend(a: Mesh, b: Mesh): boolean {
     x.indices.length === y.indices.length &&
     !x.normals === !y.normals &&
     x.strands?.type === y.strands?.type &&
-    (!x.strands || (x.positions.length === y.positions.length && sameItems(x.strands.indices, y.strands?.indices ?? [])));
+    (!x.strands ||
+      (x.positions.length === y.positions.length && sameItems(x.strands.indices, y.strands?.indices ?? [])));
   return a === b || sameItems(a.primitives, b.primitives, matches);
 }
 

@@ -1,6 +1,16 @@
 // Gives points and lines their size. The job's radii are lengths in the world, whatever their nodes are scaled by.
 import { sceneBounds } from '../scene/bounds.ts';
-import { column, dot, fromColumns, length, normalize, scale, subtract, transformDirection, vectorAt } from '../scene/matrix.ts';
+import {
+  column,
+  dot,
+  fromColumns,
+  length,
+  normalize,
+  scale,
+  subtract,
+  transformDirection,
+  vectorAt,
+} from '../scene/matrix.ts';
 import { sameItems } from '../scene/same.ts';
 import type { Instance, Matrix4, Mesh, Scene, Strands } from '../scene/scene.ts';
 import { elementCount, hasStrands, type Stranded } from '../scene/strands.ts';
@@ -111,7 +121,12 @@ export function strandSizer(given: Radii, reference: () => Scene): (scene: Scene
     strands !== undefined &&
     (strands.radius === undefined || (strands.type !== 'curves' && given[fieldOf(strands)] !== undefined));
 
-  function remembered<Key extends object>(all: WeakMap<Key, Map<string, Key>>, of: Key, key: string, make: () => Key): Key {
+  function remembered<Key extends object>(
+    all: WeakMap<Key, Map<string, Key>>,
+    of: Key,
+    key: string,
+    make: () => Key,
+  ): Key {
     const known = all.get(of) ?? new Map<string, Key>();
     const made = known.get(key) ?? make();
     if (known.size >= MOST_SIZES) known.clear();

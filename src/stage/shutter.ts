@@ -63,7 +63,8 @@ class Keying {
   }
 }
 
-const diagonalOf = (box: { min: Vec3; max: Vec3 } | undefined): number => (box && length(subtract(box.max, box.min))) || 1;
+const diagonalOf = (box: { min: Vec3; max: Vec3 } | undefined): number =>
+  (box && length(subtract(box.max, box.min))) || 1;
 
 /** Each item in every pose, by a name that it keeps. */
 function follow<Item>(lists: Item[][], nameOf: (item: Item) => string | number): (Item | undefined)[][] {
