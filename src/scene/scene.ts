@@ -21,6 +21,8 @@ export interface Strands {
    * have. Default: `round`.
    */
   profile?: 'round' | 'flat' | 'ribbon';
+  /** Into the space where the radius holds, for strands that stay round though their node is stretched. */
+  roundFromObject?: Matrix4;
 }
 
 /** Triangles with one material. Every value is finite and every index in range; nothing changes these arrays. */
@@ -53,6 +55,9 @@ export interface Mesh {
   primitives: Primitive[];
 }
 
+/** States from the opening of the shutter to its closing, with a power of two of equal, straight spans between. */
+export type Keys<State> = State[];
+
 /** A mesh in its place. */
 export interface Placement {
   name: string;
@@ -64,11 +69,14 @@ export interface Placement {
 export interface Instance extends Placement {
   /** From 0. It stays the same in every pose and variant, whatever is hidden. */
   id: number;
+  /** Without a matrix at a key, it is absent in the spans on either side. The meshes have matching corners. */
+  motion?: { worldFromObject?: Keys<Matrix4 | undefined>; meshes?: Keys<Mesh> };
 }
 
 interface LampBase {
   name: string;
   color: Rgb;
+  motion?: Keys<Lamp>;
 }
 
 export interface PointLamp extends LampBase {
@@ -122,6 +130,8 @@ export interface Camera {
   /** Width over height, where the file asks for one. */
   aspectRatio?: number;
   lens?: { apertureRadius: number; focusDistance: number };
+  /** Of their fields, the pose and the projection count. */
+  motion?: Keys<Camera>;
 }
 
 /** Linear rgb, top row first. */
@@ -139,6 +149,12 @@ export interface Environment {
   rotationRadians: number;
 }
 
+/** A plane. What lies on the side that its normal points to is not there, for any ray. */
+export interface Section {
+  point: Vec3;
+  normal: Vec3;
+}
+
 /** One pose of a model, in world space. */
 export interface Scene {
   /** The file it came from, for messages. */
@@ -150,4 +166,5 @@ export interface Scene {
   /** The medium in which camera rays start. */
   cameraMedium?: Medium;
   fog?: Fog;
+  section?: Section;
 }
