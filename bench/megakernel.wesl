@@ -1,4 +1,4 @@
-// For comparison only: each invocation follows one pixel's paths from camera to light, with the stages' own functions.
+// For comparison only: each invocation follows one pixel's paths from camera to light, with the integrator's own functions.
 // The benchmark makes the path pool a private variable, so that the one path stays in registers.
 import package::film::record::addSample;
 import package::frame::{flatIndex, frame};
@@ -9,10 +9,11 @@ import package::geometry::ray::{NO_HIT, TRIANGLE_EMISSIVE};
 import package::paths::state::{FIELD_RADIANCE, PATH_BOUNCES, loadFlags, loadFloats};
 import package::queues::queues::{RAY_QUEUE, SHADOW_QUEUE};
 import package::queues::work::WorkItem;
-import package::stages::camera::startPath;
-import package::stages::emission::{addEmittedLight, addEscapedLight};
-import package::stages::shade::shadePath;
-import package::stages::trace::{answer, reachOf};
+import package::integrator::vacancy::birthOf;
+import package::sources::camera::startFromCamera;
+import package::integrator::emission::{addEmittedLight, addEscapedLight};
+import package::integrator::shade::shadePath;
+import package::integrator::trace::{answer, reachOf};
 
 fn traced(query: Query) -> u32 {
   let hit = traverse(query, reachOf(query));
@@ -45,7 +46,7 @@ fn megakernel(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
   var sample = 0u;
   var isAlive = false;
   while (sample < frame.sampleCount) {
-    if (!isAlive) { startPath(0u, WorkItem(pixel, frame.firstSample + sample)); }
+    if (!isAlive) { startFromCamera(birthOf(0u, WorkItem(pixel, frame.firstSample + sample))); }
     isAlive = bounce();
     if (!isAlive) {
       _ = addSample(pixel.x + pixel.y * frame.tileSize.x, loadFloats(0u, FIELD_RADIANCE), vec2f(0.0));

@@ -2,10 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { type Device, groupsFor } from '../src/devices/device.ts';
 import { openDevice } from '../src/devices/open.ts';
-import { Frame, PLAIN_FILM_WORDS } from '../src/kernels/generated/layouts.ts';
+import { CameraSource, Frame, PLAIN_FILM_WORDS } from '../src/kernels/generated/layouts.ts';
+import { poolLayout } from '../src/kernels/paths/layout.ts';
 import { type SceneOptions, SceneStore } from '../src/pack/scene-store.ts';
 import { coreCount } from '../src/platform/index.ts';
 import { encodeFrame } from '../src/render/frame.ts';
+import { cameraSource } from '../src/render/sources/camera.ts';
 import { Tracer, type TraceSettings } from '../src/render/tracer.ts';
 import { kernelSources, programFrom } from '../tools/kernel-library.ts';
 import { yard } from './scenes.ts';
@@ -67,7 +69,7 @@ export async function threadScaling(): Promise<void> {
 function keepPathInRegisters(): void {
   const path = './paths/state.wesl';
   kernelSources[path] = kernelSources[path]
-    .replace(/@group.* paths: array<vec4u>;/, 'var<private> paths: array<vec4u, PATH_FIELDS>;')
+    .replace(/@group.* paths: array<vec4u>;/, `var<private> paths: array<vec4u, ${poolLayout().PATH_FIELDS}>;`)
     .replace(/const PATH_BLOCK = \w+;/, 'const PATH_BLOCK = 1u;');
 }
 
@@ -79,11 +81,13 @@ async function megakernelRate(device: Device, settings: TraceSettings): Promise<
   const program = programFrom('megakernel', readFileSync(new URL('./megakernel.wesl', import.meta.url), 'utf8'));
   const kernel = await device.compile(program, 'megakernel', packed.constants);
   const frame = device.createBuffer('the frame', Frame.bytes, { usage: 'uniform' });
+  const source = device.createBuffer('the camera', CameraSource.bytes, { usage: 'uniform' });
+  device.write(source, 0, cameraSource.encode(settings, packed));
   const film = device.createBuffer('the film', 4 * PLAIN_FILM_WORDS * width * height);
   const launch = {
     kernel,
     // The linker renames the film, since the materials have locals of that name.
-    buffers: { ...packed.buffers, frame, film0: film },
+    buffers: { ...packed.buffers, frame, source, film0: film },
     groups: groupsFor(width * height, kernel.workgroupSize),
   };
   const range = { firstSample: 0, sampleCount: samples, samplesInFlight: 1 };
@@ -92,7 +96,7 @@ async function megakernelRate(device: Device, settings: TraceSettings): Promise<
   const start = performance.now();
   await device.run([launch]);
   const seconds = (performance.now() - start) / 1000;
-  for (const buffer of [frame, film]) buffer.destroy();
+  for (const buffer of [frame, source, film]) buffer.destroy();
   store.dispose();
   return (width * height * samples) / seconds;
 }

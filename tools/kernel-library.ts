@@ -5,6 +5,7 @@ import { dirname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type LinkedWesl, link } from 'wesl';
 import type { CpuProgram, GpuProgram, Program } from '../src/kernels/program.ts';
+import { DECLARED } from './kernel-declarations.ts';
 import { entryPoints, openModule } from './wgsl-to-wasm/reflect.ts';
 import { Refusal } from './wgsl-to-wasm/types.ts';
 
@@ -23,6 +24,7 @@ function readSources(folder: string, ending: string): Record<string, string> {
 }
 
 export const kernelSources = readSources(KERNEL_FOLDER, '.wesl');
+for (const [path, lines] of Object.entries(DECLARED)) kernelSources[path] += `\n${lines.join('\n')}\n`;
 const compilerText = JSON.stringify([
   readSources(here('./wgsl-to-wasm'), ''),
   readSources(here('../src/devices/wasm'), 'frame.ts'),

@@ -23,6 +23,9 @@ export interface DeviceBuffer {
   destroy(): void;
 }
 
+/** The first bytes of a buffer, as a `status` for `advance`. */
+export const headOf = (buffer: DeviceBuffer, byteLength: number): DeviceBuffer => ({ ...buffer, byteLength });
+
 export interface BufferOptions {
   /** `launch` buffers are storage that can also size an indirect launch. Default `storage`. */
   usage?: 'storage' | 'uniform' | 'launch';

@@ -25,7 +25,7 @@ function identifier({ world, meshes, instances }: Arrangement): (triangle: numbe
       else high = middle - 1;
     }
     const { placed, primitive } = parts[low];
-    return [(placed ?? instances[instance - 1]).object + 1, primitive.material + 1];
+    return [(placed ?? instances[instance - 1]).id + 1, primitive.material + 1];
   };
 }
 

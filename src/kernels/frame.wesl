@@ -1,20 +1,10 @@
 // What stays the same while a range of samples is traced into a tile.
 
 struct Frame {
-  // The camera's axes and place in the recentred world.
-  cameraRight: vec4f,
-  cameraUp: vec4f,
-  cameraBack: vec4f,
-  cameraPosition: vec4f,
-  // Takes pixel coordinates to the plane at distance 1, or to the film of an orthographic camera: xy scale, zw offset.
-  planeFromPixel: vec4f,
   // The shadow floor: its centre, and the radii between which its shadow fades out.
   groundCenter: vec4f,
   groundFade: vec2f,
   groundMaterial: u32,
-  isOrthographic: u32,
-  apertureRadius: f32,
-  focusDistance: f32,
   // The standard deviation of the pixel filter, in pixels; 0 for the box, and negative for the centre alone.
   filterDeviation: f32,
   // The most that a path may bring by an indirect route.

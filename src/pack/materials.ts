@@ -1,16 +1,15 @@
 // Writes the `materials` arena that kernels/materials/record.wesl describes.
-import { BSDF_TABLES_BASE64 } from '../kernels/generated/bsdf-tables.ts';
 import * as layouts from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import { InputError } from '../platform/errors.ts';
-import { decodeBase64 } from '../platform/index.ts';
 import type { Material, Texture, TextureSlot } from '../scene/material.ts';
+import { MaterialArena } from './arena.ts';
 import { materialFeatures, SLOTS, texturesInUse } from './materials-features.ts';
 import type { MediaTable } from './media.ts';
 import type { TextureLayout } from './textures.ts';
 
 export interface PackedMaterials {
-  words: Uint32Array;
+  arena: MaterialArena;
   constants: Constants;
 }
 
@@ -34,6 +33,13 @@ function floatBits(...values: number[]): number[] {
 /** Files stray out of range, and a weight above 1 would make energy. */
 function unitBits(...values: number[]): number[] {
   return floatBits(...values.map((value) => Math.min(Math.max(value, 0), 1)));
+}
+
+/** A row may be short of its four words. */
+function wordsOf(rows: readonly number[][]): Uint32Array {
+  const words = new Uint32Array(4 * rows.length);
+  for (const [index, row] of rows.entries()) words.set(row, 4 * index);
+  return words;
 }
 
 function textureRows(material: Material, slot: TextureSlot, texture: Texture, layout: TextureLayout): number[][] {
@@ -188,40 +194,31 @@ export function packMaterials(
   layout: TextureLayout,
   media?: MediaTable,
 ): PackedMaterials {
-  const recordRow = (index: number): number => layouts.MATERIAL_HEADER_ROWS + index * layouts.MATERIAL_ROWS;
-  const rows: number[][] = Array.from({ length: recordRow(materials.length) }, () => []);
+  const arena = new MaterialArena();
+  const firstRecordRow = arena.allocate(materials.length * layouts.MATERIAL_ROWS);
   const solids = new Solids();
   const placements = materials.map((given, index): Placement => {
     const material = asMetallicRoughness(given);
     const features = materialFeatures(material);
     const textures = texturesInUse(material);
     const append = ([slot, texture]: [TextureSlot, Texture]): number =>
-      rows.push(...textureRows(material, slot, texture, layout)) - layouts.TEXTURE_ROWS;
+      arena.append(wordsOf(textureRows(material, slot, texture, layout)));
     const emissive = textures.find(([slot]) => slot === 'emissive');
     const emissiveTextureRow = emissive ? append(emissive) : 0;
-    const firstTextureRow = rows.length;
+    const firstTextureRow = arena.rows;
     for (const entry of textures) if (entry !== emissive) append(entry);
     const placement = {
       features,
       firstTextureRow,
-      endTextureRow: rows.length,
+      endTextureRow: arena.rows,
       // Base colour is the first slot.
       alphaTextureRow: material.alphaMode !== 'opaque' && material.textures.baseColor ? firstTextureRow : 0,
       emissiveTextureRow,
       solid: solids.numberOf(material, features, media?.fillingOf(material) ?? 0),
     };
-    for (const [offset, row] of materialRows(material, placement).entries()) rows[recordRow(index) + offset] = row;
+    arena.words.set(wordsOf(materialRows(material, placement)), 4 * (firstRecordRow + index * layouts.MATERIAL_ROWS));
     return placement;
   });
-  rows[0] = [rows.length];
-
-  const words = new Uint32Array((rows.length + solids.rows.length) * 4);
-  for (const [index, row] of rows.concat(solids.rows).entries()) words.set(row, index * 4);
-  return { words, constants: sceneConstants(materials, placements, solids) };
-}
-
-/** The `tables` binding. */
-export function bsdfTables(): Uint32Array {
-  // The copy is aligned, which the decoder's own memory need not be.
-  return new Uint32Array(new Uint8Array(decodeBase64(BSDF_TABLES_BASE64)).buffer);
+  arena.addSection('solids', wordsOf(solids.rows));
+  return { arena, constants: sceneConstants(materials, placements, solids) };
 }

@@ -6,6 +6,7 @@ import { createMaterial, type Material } from '../scene/material.ts';
 import { subtract } from '../scene/matrix.ts';
 import type { Medium } from '../scene/medium.ts';
 import type { Rgb, Scene, Vec3 } from '../scene/scene.ts';
+import type { MaterialArena } from './arena.ts';
 import { conductorFit } from './conductor.ts';
 
 /** Times any distance that a kernel passes, this stays finite. */
@@ -72,28 +73,25 @@ export class MediaTable {
     return volume ? this.#numberOf(subsurface, true) : 0;
   }
 
-  /** The `materials` arena with these rows after it, if the kernels read any. */
-  appendTo(arena: Uint32Array, originWorld: Vec3): Uint32Array {
-    if (!Object.values(this.constants).some(Boolean)) return arena;
-    const records = this.#materials.map((material) => {
-      const { first = 0, second = 0 } = material.mix ?? {};
-      return [extraFlags(material), this.#sidesOf(material), first, second];
-    });
-    const extrasRow = arena.length / 4;
-    const mediaRow = extrasRow + layouts.EXTRA_ROWS * records.length;
-    const words = new Uint32Array(4 * (mediaRow + layouts.MEDIUM_ROWS * this.#values.length));
+  /** Adds its sections, if the kernels read any. */
+  write(arena: MaterialArena, originWorld: Vec3): void {
+    if (!Object.values(this.constants).some(Boolean)) return;
+    arena.addSection('extras', this.#extras());
+    arena.addSection('media', Float32Array.from(this.#values.flat()));
+    const { fog } = this.#scene;
+    if (fog) arena.addSection('fog', Float32Array.of(...subtract(fog.centerWorld, originWorld), fog.radius));
+  }
+
+  #extras(): Uint32Array {
+    const words = new Uint32Array(4 * layouts.EXTRA_ROWS * this.#materials.length);
     const floats = new Float32Array(words.buffer);
-    words.set(arena);
-    words.set([extrasRow, mediaRow], 4 * layouts.EXTRAS_HEADER_ROW);
-    for (const [index, { conductor }] of this.#materials.entries()) {
-      const word = 4 * (extrasRow + layouts.EXTRA_ROWS * index);
-      words.set(records[index], word);
-      const fit = conductor && conductorFit(conductor);
+    for (const [index, material] of this.#materials.entries()) {
+      const word = 4 * layouts.EXTRA_ROWS * index;
+      const { first = 0, second = 0 } = material.mix ?? {};
+      words.set([extraFlags(material), this.#sidesOf(material), first, second], word);
+      const fit = material.conductor && conductorFit(material.conductor);
       if (fit) floats.set([...fit.riseOverF0, 0, ...fit.dipOverF0], word + 4);
     }
-    floats.set(this.#values.flat(), 4 * mediaRow);
-    const { fog } = this.#scene;
-    if (fog) floats.set([...subtract(fog.centerWorld, originWorld), fog.radius], 4 * layouts.FOG_ROW);
     return words;
   }
 

@@ -13,8 +13,8 @@ const COPIED_TRIANGLES = 12;
 /** One primitive as the device sees it. */
 export interface Part {
   primitive: Primitive;
-  /** Set where the part has been moved into the recentred world: by this matrix, from this entry of `Scene.instances`. */
-  placed?: { worldFromObject: Matrix4; object: number };
+  /** Set where the part has been moved into the recentred world: by this matrix, for the instance with this id. */
+  placed?: { worldFromObject: Matrix4; id: number };
   /** Set where its one triangle stands in for an exact shape. A shape that has been flattened keeps its triangles. */
   shape?: Shape;
   firstTriangle: number;
@@ -27,8 +27,8 @@ export interface Part {
 export interface PackedInstance {
   /** An index into `Arrangement.meshes`. */
   mesh: number;
-  /** An index into `Scene.instances`. */
-  object: number;
+  /** That of the scene's instance. */
+  id: number;
   worldFromObject: Matrix4;
 }
 
@@ -124,15 +124,15 @@ export function arrange(scene: Scene, animated: boolean): Arrangement {
   for (const mesh of uses.keys()) if (standInFor(mesh) !== mesh) meshNumbers.set(standInFor(mesh), meshNumbers.size);
   const instances: PackedInstance[] = [];
   const flattened: { mesh: Mesh; placed: Part['placed'] }[] = [];
-  for (const [object, { mesh, worldFromObject: matrix }] of scene.instances.entries()) {
+  for (const { id, mesh, worldFromObject: matrix } of scene.instances) {
     const worldFromObject = recentred(matrix, originWorld);
     const shared = standInFor(mesh);
     const isShared = animated || shared !== mesh || (uses.get(mesh) !== 1 && trianglesOf(mesh) > COPIED_TRIANGLES);
     if (isShared && isInvertible(worldFromObject) && fitsOwnSpace(shared)) {
       if (!meshNumbers.has(shared)) meshNumbers.set(shared, meshNumbers.size);
-      instances.push({ mesh: meshNumbers.get(shared) ?? 0, object, worldFromObject });
+      instances.push({ mesh: meshNumbers.get(shared) ?? 0, id, worldFromObject });
     } else {
-      flattened.push({ mesh, placed: { worldFromObject, object } });
+      flattened.push({ mesh, placed: { worldFromObject, id } });
     }
   }
   const total = [...meshNumbers.keys(), ...flattened.map(({ mesh }) => mesh)].reduce(

@@ -1,53 +1,34 @@
 // Holds a scene on a device, and repacks only what a new scene changes.
 import type { Device, DeviceBuffer } from '../devices/device.ts';
-import {
-  TRIANGLE_ALPHA,
-  TRIANGLE_CAMERA_ONLY,
-  TRIANGLE_CULLED,
-  TRIANGLE_EMISSIVE,
-} from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import { coreCount } from '../platform/index.ts';
 import { createPace, type Pace } from '../platform/pace.ts';
 import { sceneBounds } from '../scene/bounds.ts';
-import { createMaterial, type Material, type TextureImage } from '../scene/material.ts';
+import type { Material, TextureImage } from '../scene/material.ts';
 import { subtract } from '../scene/matrix.ts';
-import type { Environment, Instance, Scene, Vec3 } from '../scene/scene.ts';
+import { sameItems, samePlacement } from '../scene/same.ts';
+import type { Instance, Scene, Vec3 } from '../scene/scene.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
+import { CONTRIBUTORS } from './contributions.ts';
 import { findEmitters } from './emitters.ts';
 import { extraPairs, packGeometry } from './geometry.ts';
 import { prepareMap } from './lights/environment.ts';
-import { isWorthSampling, lightConstants, packLights } from './lights/pack.ts';
-import { bsdfTables, packMaterials } from './materials.ts';
-import { layeredForm, MediaTable } from './media.ts';
+import { isWorthSampling, packLights } from './lights/pack.ts';
+import { packMaterials } from './materials.ts';
+import type { SceneOptions, ShadowFloor } from './options.ts';
 import { type Arrangement, arrange, type Part } from './parts.ts';
-import { layoutTextures, type TextureLayout, uploadTextures } from './textures.ts';
-import { type Backfaces, bvhInput, type TriangleSetCache, triangleFlags } from './triangle-sets.ts';
+import { type Survey, surveyOf } from './survey.ts';
+import { type TextureLayout, uploadTextures } from './textures.ts';
+import { bvhInput, type TriangleSetCache } from './triangle-sets.ts';
 
-/** A level floor that only catches shadows. They fade out between the two radii. */
-export interface Ground {
-  centerWorld: Vec3;
-  fadeStartRadius: number;
-  fadeEndRadius: number;
-}
-
-export interface SceneOptions {
-  environment: Environment;
-  backfaces: Backfaces;
-  ground?: Ground;
-  /** Other poses will follow: each mesh keeps a tree of its own, at some cost in tracing speed. */
-  animated?: boolean;
-  /** For the BVH build. */
-  threads?: number;
-  signal?: AbortSignal;
-}
+export type { SceneOptions };
 
 export interface PackedScene {
   buffers: Record<string, DeviceBuffer>;
   constants: Constants;
   arrangement: Arrangement;
   typicalRadiance: number;
-  ground?: Ground;
+  ground?: ShadowFloor;
   groundMaterial: number;
   stats: SceneStats;
 }
@@ -66,15 +47,25 @@ export interface SceneStats {
 const SLICE_MILLISECONDS = 40;
 const UPLOAD_WORDS = 2 ** 20;
 
-const GROUND_MATERIAL = createMaterial({ metallic: 0, specular: 0 });
-
-const sameItems = <T>(a: ArrayLike<T>, b: ArrayLike<T>, same: (x: T, y: T) => boolean = Object.is): boolean =>
-  a.length === b.length && Array.from(a).every((item, index) => same(item, b[index]));
-
-const sameInstance = (a: Instance, b: Instance): boolean =>
-  a.mesh === b.mesh && sameItems(a.worldFromObject, b.worldFromObject);
+const sameInstance = (a: Instance, b: Instance): boolean => a.id === b.id && samePlacement(a, b);
 
 type Decoded = Map<TextureImage, Uint8Array | Uint16Array>;
+
+function packSceneLights(survey: Survey, decoded: Decoded): ReturnType<typeof packLights> {
+  const { scene, options, arrangement, materials, glows, materialOf } = survey;
+  const { environment } = options;
+  const moved = (point: Vec3): Vec3 => subtract(point, arrangement.originWorld);
+  const bounds = sceneBounds(scene) ?? { min: arrangement.originWorld, max: arrangement.originWorld };
+  const isSampled = (part: Part): boolean => glows(part) && isWorthSampling(materialOf(part), environment);
+  return packLights({
+    environment,
+    lamps: scene.lamps.map((lamp) =>
+      'positionWorld' in lamp ? { ...lamp, positionWorld: moved(lamp.positionWorld) } : lamp,
+    ),
+    bounds: { min: moved(bounds.min), max: moved(bounds.max) },
+    emitters: findEmitters(arrangement, materials, isSampled, decoded),
+  });
+}
 
 export class SceneStore {
   readonly #device: Device;
@@ -90,7 +81,7 @@ export class SceneStore {
 
   /** `onConstants` is called as soon as the scene's features are known, so that kernels can compile meanwhile. */
   async pack(scene: Scene, options: SceneOptions, onConstants: (constants: Constants) => void): Promise<PackedScene> {
-    const { environment, backfaces, ground, animated = false, threads = coreCount(), signal } = options;
+    const { environment, ground, animated = false, threads = coreCount(), signal } = options;
     const start = performance.now();
     const pace = createPace(signal, SLICE_MILLISECONDS);
     const upload = (name: string, words: Uint32Array): Promise<void> => this.#upload(name, words, pace);
@@ -98,35 +89,17 @@ export class SceneStore {
     const ready = (name: string): void => {
       readySeconds[name] = (performance.now() - start) / 1000;
     };
-    const materials = [...scene.materials.map(layeredForm), GROUND_MATERIAL];
-    const media = new MediaTable(scene, materials);
-    const layout = layoutTextures(materials);
-    const packedMaterials = packMaterials(materials, layout, media);
-    const flagsOf = ({ primitive }: Pick<Part, 'primitive'>): number =>
-      triangleFlags(primitive, materials[primitive.material], backfaces);
     const arrangement = this.#knownArrangement(scene, animated) ?? arrange(scene, animated);
-    const parts = [...arrangement.world, ...arrangement.meshes.flatMap((mesh) => mesh.parts)];
+    const survey = surveyOf(scene, options, arrangement);
+    const { materials, textures, parts, flagsOf } = survey;
+    const { arena, constants: materialConstants } = packMaterials(materials, textures, survey.mediaTable);
+    const contributions = CONTRIBUTORS.map((contribute) => contribute(survey));
+    const constants: Constants = Object.assign({}, materialConstants, ...contributions.map((each) => each.constants));
+    onConstants(constants);
+
     // All that the tree and the vertices take from the materials, so that a new colour rebuilds neither.
     const traits = parts.flatMap((part) => [flagsOf(part), extraPairs(part, materials)]);
     const known = arrangement === this.#geometry?.arrangement && sameItems(traits, this.#geometry.traits);
-    const flags = parts.reduce((all, part) => all | flagsOf(part), 0);
-    const glows = (part: Part): boolean => (flagsOf(part) & TRIANGLE_EMISSIVE) !== 0;
-    const materialOf = (part: Part): Material => materials[part.primitive.material];
-    const isSampled = (part: Part): boolean => glows(part) && isWorthSampling(materialOf(part), environment);
-    const constants = {
-      ...packedMaterials.constants,
-      ...media.constants,
-      ...lightConstants(environment, scene.lamps, parts.filter(glows).map(materialOf)),
-      HAS_INSTANCES: arrangement.instances.length > 0,
-      HAS_SHAPES: parts.some((part) => part.shape),
-      HAS_VERTEX_COLORS: parts.some(({ primitive }) => primitive.colors),
-      HAS_TANGENTS: parts.some(({ primitive }) => primitive.tangents),
-      HAS_ALPHA: (flags & TRIANGLE_ALPHA) !== 0,
-      HAS_CULLING: (flags & (TRIANGLE_CULLED | TRIANGLE_CAMERA_ONLY)) !== 0,
-      HAS_GROUND: ground !== undefined,
-    };
-    onConstants(constants);
-
     const tree = async (): Promise<void> => {
       if (known) return;
       this.#geometry = undefined;
@@ -138,27 +111,18 @@ export class SceneStore {
     const rest = async (decoding: Promise<Decoded>): Promise<number> => {
       await pace();
       if (!known) await upload('geometry', packGeometry(arrangement, materials));
-      await upload('materials', media.appendTo(packedMaterials.words, arrangement.originWorld));
-      if (!this.#buffers.tables) await upload('tables', bsdfTables());
+      for (const { write } of contributions) write?.(arena);
+      await upload('materials', arena.finish());
       await pace();
       if (environment.map) prepareMap(environment.map);
       const decoded = await decoding;
       ready('textures');
-      const moved = (point: Vec3): Vec3 => subtract(point, arrangement.originWorld);
-      const bounds = sceneBounds(scene) ?? { min: arrangement.originWorld, max: arrangement.originWorld };
-      const lights = packLights({
-        environment,
-        lamps: scene.lamps.map((lamp) =>
-          'positionWorld' in lamp ? { ...lamp, positionWorld: moved(lamp.positionWorld) } : lamp,
-        ),
-        bounds: { min: moved(bounds.min), max: moved(bounds.max) },
-        emitters: findEmitters(arrangement, materials, isSampled, decoded),
-      });
+      const lights = packSceneLights(survey, decoded);
       await upload('lights', lights.words);
       ready('lights');
       return lights.typicalRadiance;
     };
-    const [building, decoding] = [tree(), this.#uploadTextures(materials, layout)];
+    const [building, decoding] = [tree(), this.#uploadTextures(materials, textures)];
     const steps = [building, rest(decoding), decoding] as const;
     // All end before an error is passed on, so that none touches the device afterwards.
     await Promise.allSettled(steps);

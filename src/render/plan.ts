@@ -1,11 +1,10 @@
 // The launch plan: how a picture is cut into tiles and ranges of samples, and how many paths are in flight.
 // Only `firstNoiseCheck` changes the picture, and it depends on neither memory nor threads.
 import type { DeviceInfo } from '../devices/device.ts';
-import { NOISE_BLOCK, PATH_BLOCK, PATH_FIELDS, QUEUE_COUNT } from '../kernels/generated/layouts.ts';
+import { NOISE_BLOCK, PATH_BLOCK } from '../kernels/generated/layouts.ts';
+import { FIELD_BYTES, type PoolLayout, pathBytes } from '../kernels/paths/layout.ts';
 import { InputError } from '../platform/errors.ts';
 
-/** A path's state, and its place in every queue. */
-export const PATH_BYTES = 16 * PATH_FIELDS + 4 * QUEUE_COUNT;
 /** Besides its film record, a pixel has a resolved colour and a place in the pixel list. */
 export const PIXEL_BYTES = 16 + 4;
 /** Leaves a u32 counter room for every wavefront to reach past the end. */
@@ -25,6 +24,7 @@ export interface PlanRequest {
   height: number;
   samples: number;
   filmWords: number;
+  layout: PoolLayout;
   /** For the pools of all wavefronts and the film together. */
   memoryBytes: number;
   /** The device's largest buffer. */
@@ -88,9 +88,9 @@ function cutIntoTiles(width: number, height: number, maxPixels: number): Rectang
 }
 
 export function planLaunches(request: PlanRequest): LaunchPlan {
-  const { width, height, samples, filmWords, memoryBytes, bufferBytes, wavefronts, bestPoolSize } = request;
+  const { width, height, samples, filmWords, layout, memoryBytes, bufferBytes, wavefronts, bestPoolSize } = request;
   const pixelBytes = 4 * filmWords + PIXEL_BYTES;
-  const slotBytes = wavefronts * PATH_BYTES;
+  const slotBytes = wavefronts * pathBytes(layout);
   const leastBytes = 2 * Math.max(PATH_BLOCK * slotBytes, NOISE_BLOCK ** 2 * pixelBytes);
   if (memoryBytes < leastBytes) {
     const problem = `${memoryBytes} bytes cannot hold the smallest path pool and film`;
@@ -98,7 +98,7 @@ export function planLaunches(request: PlanRequest): LaunchPlan {
   }
   // The film may claim up to half of the budget, and gets whatever the pools leave.
   const poolBytes = memoryBytes - Math.min(memoryBytes / 2, width * height * pixelBytes);
-  const fitting = Math.min(bestPoolSize, poolBytes / slotBytes, bufferBytes / (16 * PATH_FIELDS));
+  const fitting = Math.min(bestPoolSize, poolBytes / slotBytes, bufferBytes / (FIELD_BYTES * layout.PATH_FIELDS));
   const poolSize = Math.min(floorTo(fitting, PATH_BLOCK), ceilTo((width * height * samples) / wavefronts, PATH_BLOCK));
   const maxPixels = Math.min(
     MAX_TILE_PIXELS,

@@ -3,7 +3,7 @@ import { FILM_SAMPLE_COUNT, FILM_STOPPED } from '../kernels/generated/layouts.ts
 import type { PackedScene } from '../pack/scene-store.ts';
 import { encodeFrame } from './frame.ts';
 import { nextRange, type Rectangle } from './plan.ts';
-import type { TraceSettings } from './settings.ts';
+import type { RaySource, TraceSettings } from './settings.ts';
 import type { Wavefront } from './wavefront.ts';
 
 /** While the film is kept, a range in hand is always finished, so it should take about this long. */
@@ -11,10 +11,11 @@ const KEPT_RANGE_MILLISECONDS = 1000;
 /** The same while someone watches. A range of a sample or two is slower than a long one. */
 const WATCHED_RANGE_MILLISECONDS = 250;
 
-/** One picture on its way. */
-export interface Shot {
+/** What stays the same from tile to tile. */
+export interface Sampling {
   scene: PackedScene;
   settings: TraceSettings;
+  source: RaySource;
   wavefront: Wavefront;
   poolSize: number;
   paths: number;
@@ -45,8 +46,8 @@ export function wakePixels(film: Uint32Array, filmWords: number): void {
 }
 
 /** Samples a tile until it is done, the signal comes or the deadline passes. Gives the sample count that it reached. */
-export async function sampleTile(shot: Shot, tile: Rectangle, course: TileCourse = {}): Promise<number> {
-  const { scene, settings, wavefront, poolSize, paths, firstCheck, signal } = shot;
+export async function sampleTile(sampling: Sampling, tile: Rectangle, course: TileCourse = {}): Promise<number> {
+  const { scene, settings, source, wavefront, poolSize, paths, firstCheck, signal } = sampling;
   const { deadline = Infinity, onProgress, counts = [0], onBoundary, onRange } = course;
   const pixels = tile.width * tile.height;
   const adaptive = settings.noiseThreshold > 0;
@@ -61,7 +62,11 @@ export async function sampleTile(shot: Shot, tile: Rectangle, course: TileCourse
     const range = nextRange({ firstSample, samples, pixels, paths, adaptive, firstCheck });
     const goOn = (): boolean => !signal?.aborted && (isOwed || performance.now() < deadline);
     const start = performance.now();
-    const traced = await wavefront.traceRange(encodeFrame(scene, settings, poolSize, tile, range), tile, (started) => {
+    const uniforms = {
+      frame: encodeFrame(scene, settings, poolSize, tile, range),
+      source: source.encode(settings, scene),
+    };
+    const traced = await wavefront.traceRange(uniforms, tile, (started) => {
       onProgress?.((range.firstSample + started / pixels) / settings.samples);
       return onBoundary !== undefined || goOn();
     });

@@ -1,11 +1,27 @@
 import type { DeviceBuffer } from '../devices/device.ts';
+import type { Constants, Program } from '../kernels/program.ts';
+import type { PackedScene } from '../pack/scene-store.ts';
 import type { Camera } from '../scene/scene.ts';
 import type { FeatureFilm, FeatureKind, FeatureRows } from './features.ts';
 import type { Rectangle } from './plan.ts';
 import type { TraceStats } from './stats.ts';
 import type { Workspace } from './workspace.ts';
 
+/** Where paths come from, and where their radiance goes. kernels/integrator/vacancy.wesl is the kernels' side. */
+export interface RaySource {
+  /** Its entry point `regenerate` gives each finished path to a sink, and starts another in its slot. */
+  program: Program;
+  /** For all the kernels of its rounds. */
+  constants?: Constants;
+  /** By WGSL name. They stay their maker's to destroy. */
+  buffers?: Record<string, DeviceBuffer>;
+  /** The words of the program's `source` uniform. */
+  encode(settings: TraceSettings, scene: PackedScene): Uint32Array;
+}
+
 export interface TraceSettings {
+  /** By default the rays are those of `camera`. */
+  source?: RaySource;
   camera: Camera;
   width: number;
   height: number;

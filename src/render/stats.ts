@@ -1,25 +1,6 @@
 // Counts and times of one picture.
-import {
-  Counters,
-  EMITTER_QUEUE,
-  FINISHED_QUEUE,
-  MEDIUM_QUEUE,
-  MISS_QUEUE,
-  QUEUE_COUNT,
-  RAY_QUEUE,
-  SHADOW_QUEUE,
-  SURFACE_QUEUE,
-} from '../kernels/generated/layouts.ts';
-
-const QUEUE_NAMES = {
-  finished: FINISHED_QUEUE,
-  rays: RAY_QUEUE,
-  surfaces: SURFACE_QUEUE,
-  misses: MISS_QUEUE,
-  emitters: EMITTER_QUEUE,
-  media: MEDIUM_QUEUE,
-  shadows: SHADOW_QUEUE,
-};
+import { QUEUE_COUNT, Queues, RAY_QUEUE, SHADOW_QUEUE } from '../kernels/generated/layouts.ts';
+import { QUEUES } from '../kernels/paths/declarations.ts';
 
 export interface TraceStats {
   /** Spent waiting for kernels that did not finish compiling while the scene was packed. */
@@ -51,7 +32,7 @@ export class Tally {
 
   add(before: Uint32Array | undefined, after: Uint32Array): void {
     const gain = (word: number): number => (after[word] - (before?.[word] ?? 0)) >>> 0;
-    const { totals, rounds, droppedSamples, startedPaths } = Counters.members;
+    const { totals, rounds, droppedSamples, startedPaths } = Queues.members;
     for (let queue = 0; queue < QUEUE_COUNT; queue++) this.#queued[queue] += gain(totals.word + queue);
     this.#rounds += gain(rounds.word);
     this.#dropped += gain(droppedSamples.word);
@@ -71,7 +52,7 @@ export class Tally {
       droppedSamples: this.#dropped,
       poolSize,
       queueFill: Object.fromEntries(
-        Object.entries(QUEUE_NAMES).map(([name, queue]) => [name, this.#queued[queue] / slots]),
+        Object.values(QUEUES).map(({ label }, queue) => [label, this.#queued[queue] / slots]),
       ),
     };
   }

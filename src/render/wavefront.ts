@@ -1,33 +1,31 @@
 // Drives the wavefronts through one range of samples of one tile.
-import { type Device, type DeviceBuffer, groupsFor, type Kernel, type Launch } from '../devices/device.ts';
-import { NOISE_BLOCK, Work } from '../kernels/generated/layouts.ts';
+import { type Device, type DeviceBuffer, groupsFor, headOf, type Kernel, type Launch } from '../devices/device.ts';
+import { NOISE_BLOCK, Queues, Work } from '../kernels/generated/layouts.ts';
 import develop from '../kernels/generated/programs/develop.ts';
 import schedule from '../kernels/generated/programs/schedule.ts';
 import type { Constants } from '../kernels/program.ts';
 import { MAX_WORK_ITEMS, type Rectangle } from './plan.ts';
-import { type CompiledStage, compileStages, type Stage } from './stages.ts';
+import { type CompiledCall, compileRound, type KernelCall } from './round.ts';
 import { Tally } from './stats.ts';
 import type { WorkBuffers } from './workspace.ts';
 
 export interface WavefrontKernels {
-  round: CompiledStage[];
+  round: CompiledCall[];
   initPaths: Kernel;
   listPixels: Kernel;
-  resolveFilm: Kernel;
 }
 
 export async function compileWavefront(
   device: Device,
-  stages: readonly Stage[],
+  calls: readonly KernelCall[],
   constants: Constants,
 ): Promise<WavefrontKernels> {
-  const [round, initPaths, listPixels, resolveFilm] = await Promise.all([
-    compileStages(device, stages, constants),
+  const [round, initPaths, listPixels] = await Promise.all([
+    compileRound(device, calls, constants),
     device.compile(schedule, 'initPaths', constants),
     device.compile(develop, 'listPixels', constants),
-    device.compile(develop, 'resolveFilm', constants),
   ]);
-  return { round, initPaths, listPixels, resolveFilm };
+  return { round, initPaths, listPixels };
 }
 
 export class Wavefront {
@@ -39,7 +37,7 @@ export class Wavefront {
   readonly #init: Launch;
   readonly #round: Launch[];
 
-  /** `buffers` holds the scene's too. */
+  /** `buffers` holds the scene's and the source's too. */
   constructor(
     device: Device,
     kernels: WavefrontKernels,
@@ -60,14 +58,19 @@ export class Wavefront {
   }
 
   /**
-   * Adds the range that `frame` describes to the film, and gives the number of paths that it took.
+   * Adds the range that `uniforms` describe to the film, and gives the number of paths that it took.
    * `goOn` hears that number as it grows; once it gives false, no more paths start and those in flight finish.
    */
-  async traceRange(frame: Uint32Array, tile: Rectangle, goOn: (paths: number) => boolean): Promise<number> {
+  async traceRange(
+    uniforms: Record<'frame' | 'source', Uint32Array>,
+    tile: Rectangle,
+    goOn: (paths: number) => boolean,
+  ): Promise<number> {
     const device = this.#device;
     const buffers = this.#buffers;
     const before = this.tally.paths;
-    device.write(buffers.frame, 0, frame);
+    device.write(buffers.frame, 0, uniforms.frame);
+    device.write(buffers.source, 0, uniforms.source);
     device.write(buffers.work, 4 * Work.members.pixelCount.word, Uint32Array.of(0));
     const blocks = Math.ceil(tile.width / NOISE_BLOCK) * Math.ceil(tile.height / NOISE_BLOCK);
     // Nothing waits here: the device keeps the order, and a second batch of rounds is always on its way.
@@ -90,18 +93,13 @@ export class Wavefront {
     return this.tally.paths - before;
   }
 
-  /** Turns the film's sums into the `colors` buffer. */
-  resolve(tile: Rectangle): Promise<void> {
-    return this.#device.run([this.#launch(this.#kernels.resolveFilm, tile.width * tile.height)]);
-  }
-
   #launch(kernel: Kernel, invocations: number): Launch {
     return { kernel, buffers: this.#buffers, groups: groupsFor(invocations, kernel.workgroupSize) };
   }
 
   /** Gives whether any wavefront still has paths. */
   #advance(): Promise<boolean> {
-    const busy = this.#device.advance(this.#round, this.#buffers.counters).then((counters) => {
+    const busy = this.#device.advance(this.#round, headOf(this.#buffers.queues, Queues.bytes)).then((counters) => {
       for (const [wavefront, words] of counters.entries()) {
         this.tally.add(this.#lastCounters[wavefront], words);
         this.#lastCounters[wavefront] = words;

@@ -1,10 +1,14 @@
 // The buffers that tracing works in. They are allocated once, and again only for a picture that needs other sizes.
 import type { BufferOptions, Device, DeviceBuffer } from '../devices/device.ts';
-import { Counters, Frame, PATH_FIELDS, QUEUE_COUNT, TRACE_LAUNCH, Work } from '../kernels/generated/layouts.ts';
-import type { LaunchPlan } from './plan.ts';
+import { Frame, Queues, TRACE_LAUNCH, Work } from '../kernels/generated/layouts.ts';
+import { FIELD_BYTES } from '../kernels/paths/layout.ts';
+import type { LaunchPlan, PlanRequest } from './plan.ts';
+
+/** Room for any source's uniform. */
+const SOURCE_BYTES = 512;
 
 export type WorkBuffers = Record<
-  'frame' | 'work' | 'counters' | 'launches' | 'paths' | 'queues' | 'film' | 'pixels' | 'colors',
+  'frame' | 'source' | 'work' | 'launches' | 'paths' | 'queues' | 'film' | 'pixels' | 'colors',
   DeviceBuffer
 >;
 
@@ -19,15 +23,15 @@ export class Workspace {
   }
 
   /** A buffer is kept if it is large enough and all that are kept stay within `memoryBytes`. */
-  prepare({ poolSize, tilePixels }: LaunchPlan, filmWords: number, memoryBytes: number): WorkBuffers {
+  prepare({ poolSize, tilePixels }: LaunchPlan, { layout, filmWords, memoryBytes }: PlanRequest): WorkBuffers {
     const own = { perWavefront: true };
     const wanted: Record<keyof WorkBuffers, [label: string, bytes: number, options?: BufferOptions]> = {
       frame: ['the frame', Frame.bytes, { usage: 'uniform' }],
+      source: ['the source of rays', SOURCE_BYTES, { usage: 'uniform' }],
       work: ['the work pool', Work.bytes],
-      counters: ['the queue counters', Counters.bytes, own],
       launches: ['the launch sizes', 16 * (TRACE_LAUNCH + 1), { ...own, usage: 'launch' }],
-      paths: ['the path pool', 16 * PATH_FIELDS * poolSize, own],
-      queues: ['the queues', 4 * QUEUE_COUNT * poolSize, own],
+      paths: ['the path pool', FIELD_BYTES * layout.PATH_FIELDS * poolSize, own],
+      queues: ['the queues', Queues.bytes + 4 * layout.QUEUES_IN_USE * poolSize, own],
       film: ['the film', 4 * filmWords * tilePixels],
       pixels: ['the pixel list', 4 * tilePixels],
       colors: ['the resolved tile', 16 * tilePixels],
@@ -44,6 +48,7 @@ export class Workspace {
       this.#buffers.get(name)?.destroy();
       this.#buffers.delete(name);
     }
+    if (!this.#buffers.has('queues')) this.lastCounters.length = 0;
     for (const [name, [label, bytes, options]] of entries) {
       if (!this.#buffers.has(name)) this.#buffers.set(name, this.#device.createBuffer(label, bytes, options));
     }

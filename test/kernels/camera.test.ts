@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest';
+import { CameraSource } from '../../src/kernels/generated/layouts.ts';
+import { encodeStruct } from '../../src/kernels/struct.ts';
 import { chiSquareTail } from '../support/chi-square.ts';
 import { eachDevice, runKernel } from '../support/kernels.ts';
 import { expectNear, frameWith, seeded } from '../support/render.ts';
 
 const SOURCE = `
-import package::stages::camera::cameraRay;
+import package::sources::camera::cameraRay;
 
 @group(0) @binding(20) var<storage, read> numbers: array<vec4f>;
 @group(0) @binding(21) var<storage, read_write> result: array<vec4f>;
@@ -20,12 +22,13 @@ const COUNT = 2 ** 17;
 const CELLS = 24;
 
 /** A pixel is one unit wide on the plane of focus, and centred on the axis. */
-async function crossings(device, values) {
-  const axes = { cameraRight: [1, 0, 0], cameraUp: [0, 1, 0], cameraBack: [0, 0, 1] };
-  const frame = frameWith({ ...axes, planeFromPixel: [0.5, 0.5, -0.25, -0.25], focusDistance: 2, ...values });
+async function crossings(device, { filterDeviation = 0, apertureRadius = 0 }) {
+  const pose = { right: [1, 0, 0], up: [0, 1, 0], back: [0, 0, 1], position: 0 };
+  const lens = { isOrthographic: 0, apertureRadius, focusDistance: 2 };
+  const source = encodeStruct(CameraSource, { ...pose, ...lens, planeFromPixel: [0.5, 0.5, -0.25, -0.25] });
   const numbers = Float32Array.from({ length: 4 * COUNT }, seeded(3));
   numbers.fill(0, 0, 4).fill(1 - 2 ** -24, 4, 8);
-  const buffers = { frame, numbers, result: 16 * COUNT };
+  const buffers = { frame: frameWith({ filterDeviation }), source, numbers, result: 16 * COUNT };
   const result = new Float32Array((await runKernel(device, SOURCE, { invocations: COUNT, buffers })).result);
   const points = (first) => Array.from({ length: COUNT }, (_, i) => [result[4 * i + first], result[4 * i + first + 1]]);
   return { onLens: points(0), inFocus: points(2) };

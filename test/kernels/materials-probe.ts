@@ -1,6 +1,6 @@
 // Runs the shipped material kernels at points described in plain objects.
 import { DataUtils } from 'three';
-import { bsdfTables, packMaterials } from '../../src/pack/materials.ts';
+import { packMaterials } from '../../src/pack/materials.ts';
 import { layoutTextures, uploadTextures } from '../../src/pack/textures.ts';
 import { createMaterial } from '../../src/scene/material.ts';
 import { testProgram } from '../support/kernels.ts';
@@ -51,7 +51,6 @@ fn look(@builtin(global_invocation_id) id: vec3u) {
 }`;
 
 const RESULT_FLOATS = 20;
-const tables = bsdfTables();
 
 export const radians = (degrees) => (degrees * Math.PI) / 180;
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -120,13 +119,12 @@ function pointRows(point, index) {
 export function probeOf(device, materialValues, { specialize = false } = {}) {
   const materials = materialValues.map((values) => createMaterial(values));
   const layout = layoutTextures(materials);
-  const { words, constants } = packMaterials(materials, layout);
+  const { arena, constants } = packMaterials(materials, layout);
 
   async function run(entry, points, inputs) {
     const kernel = await device.compile(testProgram(SOURCE), entry, specialize ? constants : {});
     const contents = {
-      materials: words,
-      tables,
+      materials: arena.finish(),
       geometry: geometryOf(points),
       points: Float32Array.from(points.flatMap(pointRows)),
       inputs,

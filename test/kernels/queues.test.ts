@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { groupsFor, MAX_GROUPS } from '../../src/devices/device.ts';
-import { Counters, NO_QUEUE, QUEUE_COUNT, Work } from '../../src/kernels/generated/layouts.ts';
+import { NO_QUEUE, QUEUE_COUNT, Queues, Work } from '../../src/kernels/generated/layouts.ts';
 import { encodeStruct } from '../../src/kernels/struct.ts';
 import { sumWords } from '../../src/render/reduce.ts';
 import { eachDevice, runKernel, testProgram } from '../support/kernels.ts';
 import { frameWith, seeded } from '../support/render.ts';
 
 const SOURCE = `
-import package::queues::queues::{QUEUE_COUNT, STAGE_WORKGROUP, enqueue, queuedPath, replaceTail};
+import package::queues::queues::{QUEUE_COUNT, QUEUE_WORKGROUP, enqueue, queuedPath, replaceTail};
 import package::queues::schedule::folded;
 import package::queues::work::{stealWork, work, workItem};
 import package::frame::frame;
@@ -16,7 +16,7 @@ import package::frame::frame;
 @group(0) @binding(21) var<storage, read_write> result: array<u32>;
 @group(0) @binding(22) var<storage, read_write> tallies: array<atomic<u32>>;
 
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn append(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
   enqueue(choices[id.x].x, choices[id.x].y, id.x, local);
 }
@@ -83,8 +83,7 @@ eachDevice(
       const own = { perWavefront: true };
       const buffers = {
         choices: device().createBuffer('choices', 8 * count),
-        queues: device().createBuffer('queues', 4 * QUEUE_COUNT * count, own),
-        counters: device().createBuffer('counters', Counters.bytes, own),
+        queues: device().createBuffer('queues', Queues.bytes + 4 * QUEUE_COUNT * count, own),
         result: device().createBuffer('result', 4 * QUEUE_COUNT * (count + 1), own),
       };
       device().write(buffers.choices, 0, Uint32Array.from(chosen.flat()));

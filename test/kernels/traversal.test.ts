@@ -1,7 +1,8 @@
 import { Ray, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { groupsFor } from '../../src/devices/device.ts';
-import { Frame, PATH_FIELDS } from '../../src/kernels/generated/layouts.ts';
+import { Frame } from '../../src/kernels/generated/layouts.ts';
+import { poolLayout } from '../../src/kernels/paths/layout.ts';
 import { SceneStore } from '../../src/pack/scene-store.ts';
 import { add, normalize, subtract, transformPoint, vectorAt } from '../../src/scene/matrix.ts';
 import { box, TRIANGLE } from '../support/gltf.ts';
@@ -14,7 +15,7 @@ import package::geometry::ray::{FAR_AWAY, NO_HIT, TRIANGLE_NUMBER};
 import package::geometry::surface::surfaceAt;
 @if(CPU) import package::geometry::wide4::traverse;
 @if(!CPU) import package::geometry::wide8::traverse;
-import package::paths::state::{FIELD_DIRECTION, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, storeVector};
+import package::paths::state::{storeDirection, storeOrigin, storeShadowDirection, storeShadowOrigin};
 
 // The origin and a shadow ray's reach, then the direction.
 @group(0) @binding(20) var<storage, read> rays: array<vec4f>;
@@ -26,8 +27,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   if (id.x >= arrayLength(&result)) { return; }
   let isShadow = (id.x & 1u) == 1u;
   let origin = rays[id.x & ~1u];
-  storeVector(id.x, select(FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, isShadow), origin.xyz, 0u);
-  storeVector(id.x, select(FIELD_DIRECTION, FIELD_SHADOW_DIRECTION, isShadow), rays[id.x | 1u].xyz, 0u);
+  if (isShadow) {
+    storeShadowOrigin(id.x, origin.xyz, origin.w);
+    storeShadowDirection(id.x, rays[id.x].xyz, 0u);
+  } else {
+    storeOrigin(id.x, origin.xyz, 0u);
+    storeDirection(id.x, rays[id.x + 1u].xyz, 0u);
+  }
   let hit = traverse(Query(id.x, isShadow), select(FAR_AWAY, origin.w, isShadow));
   result[id.x] = -1.0;
   if (hit.word == NO_HIT) { return; }
@@ -46,7 +52,7 @@ async function traverse(device, scene, rays, animated = false) {
     frame: device.createBuffer('frame', Frame.bytes),
     rays: device.createBuffer('rays', 4 * rows.length),
     result: device.createBuffer('result', 8 * rays.length),
-    paths: device.createBuffer('paths', 16 * PATH_FIELDS * (2 * rays.length + 64)),
+    paths: device.createBuffer('paths', 16 * poolLayout().PATH_FIELDS * (2 * rays.length + 64)),
   };
   device.write(own.rays, 0, Float32Array.from(rows));
   const { HAS_INSTANCES, HAS_ALPHA, HAS_CULLING } = packed.constants;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { LIGHT_TREE_DEPTH, TEXEL_EXPONENT_BIAS } from '../../src/kernels/generated/layouts.ts';
-import { LightArena } from '../../src/pack/lights/arena.ts';
+import { LightArena } from '../../src/pack/arena.ts';
 import { GlowList } from '../../src/pack/lights/clusters.ts';
 import { outwardSign, triangleRadiances } from '../../src/pack/lights/emission.ts';
 import { packEnvironment } from '../../src/pack/lights/environment.ts';

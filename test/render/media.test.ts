@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { MediaTable } from '../../src/pack/media.ts';
-import { pathStages } from '../../src/render/stages.ts';
+import { pathRound } from '../../src/render/round.ts';
 import { createMaterial } from '../../src/scene/material.ts';
 import { mediumFromAlbedo } from '../../src/scene/medium.ts';
 import { bulb, DARK, eachTracer, expectNear, orthographic, sun } from '../support/render.ts';
@@ -168,9 +168,10 @@ eachTracer('fog and translucent solids', (shoot, device) => {
   });
 });
 
-test('a scene without media runs none of their stages', () => {
+test('a scene without media runs none of their kernels', () => {
   const plain = sceneOf([[QUAD, lambert(WHITE)]]);
   const { constants } = new MediaTable(plain, plain.materials);
   expect(Object.values(constants).filter(Boolean)).toEqual([]);
-  expect(pathStages(constants).filter(({ entry }) => /cross|Medium/.test(entry))).toEqual([]);
+  const ofMedia = pathRound(undefined, constants).filter(({ entry }) => /cross|Medium/.test(entry));
+  expect(ofMedia.map(({ when }) => when)).toEqual([false, false, false]);
 });

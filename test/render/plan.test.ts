@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { groupsFor, MAX_GROUPS } from '../../src/devices/device.ts';
-import { LAYERED_FILM_WORDS, NOISE_BLOCK, PATH_FIELDS, PLAIN_FILM_WORDS } from '../../src/kernels/generated/layouts.ts';
-import { firstNoiseCheck, nextRange, PATH_BYTES, PIXEL_BYTES, planLaunches } from '../../src/render/plan.ts';
+import { LAYERED_FILM_WORDS, NOISE_BLOCK, PLAIN_FILM_WORDS } from '../../src/kernels/generated/layouts.ts';
+import { pathBytes, poolLayout } from '../../src/kernels/paths/layout.ts';
+import { firstNoiseCheck, nextRange, PIXEL_BYTES, planLaunches } from '../../src/render/plan.ts';
 
 const RUNS = { seed: 1, numRuns: 300 };
 
@@ -16,6 +17,7 @@ const requests = fc
     height: spread(0, 16),
     samples: spread(0, 20),
     filmWords: fc.constantFrom(PLAIN_FILM_WORDS, LAYERED_FILM_WORDS),
+    layout: fc.constantFrom(poolLayout({}), poolLayout()),
     memoryBytes: spread(16, 36),
     bufferBytes: spread(27, 32),
     wavefronts: spread(0, 7),
@@ -50,9 +52,9 @@ function checkPlan(request) {
   expect(poolSize).toBeGreaterThan(0);
   expect(poolSize % 64).toBe(0);
   const filmBytes = 4 * request.filmWords * tilePixels;
-  const poolBytes = poolSize * request.wavefronts * PATH_BYTES;
+  const poolBytes = poolSize * request.wavefronts * pathBytes(request.layout);
   expect(poolBytes + filmBytes + PIXEL_BYTES * tilePixels).toBeLessThanOrEqual(request.memoryBytes);
-  expect(Math.max(filmBytes, 16 * PATH_FIELDS * poolSize)).toBeLessThanOrEqual(request.bufferBytes);
+  expect(Math.max(filmBytes, 16 * request.layout.PATH_FIELDS * poolSize)).toBeLessThanOrEqual(request.bufferBytes);
   checkLaunch(poolSize);
   checkLaunch(filmBytes / 4);
   return { poolSize, tilePixels };
@@ -116,7 +118,7 @@ test('a real GPU measures the noise of a small picture less often', () => {
 });
 
 test('a pool of 2^23 paths, and 4096 by 4096 pixels at 1,024 samples, overflow nothing', () => {
-  const picture = { width: 4096, height: 4096, samples: 1024, filmWords: PLAIN_FILM_WORDS };
+  const picture = { width: 4096, height: 4096, samples: 1024, filmWords: PLAIN_FILM_WORDS, layout: poolLayout() };
   const device = { memoryBytes: 2 ** 34, bufferBytes: 2 ** 32, wavefronts: 1, bestPoolSize: 2 ** 23 };
   expect(checkPlan({ ...picture, ...device })).toEqual({ poolSize: 2 ** 23, tilePixels: 2 ** 24 });
   checkRanges({ samples: 1024, pixels: 2 ** 24, paths: 2 ** 23, adaptive: false });

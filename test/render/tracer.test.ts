@@ -3,9 +3,9 @@ import { runInNewContext } from 'node:vm';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openDevice } from '../../src/devices/open.ts';
 import { WebGpuDevice } from '../../src/devices/webgpu/webgpu-device.ts';
+import { pathBytes, poolLayout } from '../../src/kernels/paths/layout.ts';
 import { DeviceError } from '../../src/platform/errors.ts';
 import { webGpu } from '../../src/platform/index.ts';
-import { PATH_BYTES } from '../../src/render/plan.ts';
 import { Tracer } from '../../src/render/tracer.ts';
 import { box, read } from '../support/gltf.ts';
 import { hasWebGpu } from '../support/kernels.ts';
@@ -45,7 +45,7 @@ const SHOTS = [
 ];
 
 const bytesOf = ({ rgba }) => Buffer.from(rgba.buffer);
-const smallestMemory = (device) => 2 * 64 * PATH_BYTES * device.wavefronts;
+const smallestMemory = (device) => 2 * 64 * pathBytes(poolLayout()) * device.wavefronts;
 
 /** It would take minutes. */
 const ROOM = await new Model().put(box([2, 2, 2], 'inward'), matte()).pose();

@@ -91,7 +91,7 @@ export function lightScene({ environment = DARK, lamps = [], emitters = [], size
   const bounds = { min: [-size, -size, -size], max: [size, size, size] };
   const { words } = packLights({ environment, lamps, bounds, emitters });
   const constants = lightConstants(environment, lamps, list);
-  return { constants, buffers: { lights: words, geometry, materials: materials.words } };
+  return { constants, buffers: { lights: words, geometry, materials: materials.arena.finish() } };
 }
 
 const PATTERNS = ['independent', 'stratified', 'extremes'];

@@ -3,7 +3,7 @@ import { EXPOSURE_CELL_PIXELS } from '../../kernels/generated/layouts.ts';
 import type { Scratch } from '../../render/scratch.ts';
 import { loadNetwork } from './network.ts';
 import type { NoisyPicture } from './noisy.ts';
-import { partLaunch } from './part.ts';
+import { portionLaunch } from './portion.ts';
 import { areaOf, rectOf, split } from './rect.ts';
 import { TILE_SIDE } from './unet.ts';
 
@@ -21,7 +21,7 @@ export async function networkExposure(scratch: Scratch, picture: NoisyPicture): 
     const [left, right] = [area.left, area.right].map((column) => Math.floor((column * picture.width) / columns));
     const [top, bottom] = [area.top, area.bottom].map((row) => Math.floor((row * picture.height) / rows));
     const noisy = picture.window({ left, top, right, bottom }, false);
-    return device.run([partLaunch(measureCells, { scratch, picture, noisy }, area, { cellLuminances })]);
+    return device.run([portionLaunch(measureCells, { scratch, picture, noisy }, area, { cellLuminances })]);
   });
   const [bytes] = await Promise.all([device.read(cellLuminances, 0, 4 * areaOf(cells)), ...measured]);
   const lit = new Float32Array(bytes).filter((luminance) => luminance > BLACK);

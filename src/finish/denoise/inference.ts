@@ -2,7 +2,7 @@
 import type { DeviceBuffer, Launch } from '../../devices/device.ts';
 import { convolutionFor, type Layer, layerWords } from './convolution.ts';
 import { INPUT_GROUPS, type Network } from './network.ts';
-import { type Part, partLaunch } from './part.ts';
+import { type Portion, portionLaunch } from './portion.ts';
 import { areaOf, type Rect, rectOf, type Size } from './rect.ts';
 import { INPUT_SLOT, planTile, STEPS } from './unet.ts';
 
@@ -41,9 +41,9 @@ function slotBytes(layers: readonly Layer[]): Map<string, number> {
   return sizes;
 }
 
-/** They leave `rect` denoised in the part's clean pixels. Run them before asking for more. */
-export function networkLaunches(network: Network, part: Part, rect: Rect): Launch[] {
-  const { scratch, picture } = part;
+/** They leave `rect` denoised in the portion's clean pixels. Run them before asking for more. */
+export function networkLaunches(network: Network, portion: Portion, rect: Rect): Launch[] {
+  const { scratch, picture } = portion;
   const convolution = convolutionFor(scratch.device);
   const layers = layersFor(network, rect, picture);
   const slots: Record<string, DeviceBuffer> = {};
@@ -61,8 +61,8 @@ export function networkLaunches(network: Network, part: Part, rect: Rect): Launc
     return { kernel: network.convolve, buffers, groups: convolution.workgroups(layer) };
   };
   return [
-    partLaunch(network.encodeInput, part, layers[0].source, { resultTensor: slots[INPUT_SLOT] }),
+    portionLaunch(network.encodeInput, portion, layers[0].source, { resultTensor: slots[INPUT_SLOT] }),
     ...layers.map(convolve),
-    partLaunch(network.decodeOutput, part, rect, { resultTensor: slots[STEPS[STEPS.length - 1].slot] }),
+    portionLaunch(network.decodeOutput, portion, rect, { resultTensor: slots[STEPS[STEPS.length - 1].slot] }),
   ];
 }

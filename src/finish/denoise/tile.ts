@@ -5,7 +5,7 @@ import type { Scratch } from '../../render/scratch.ts';
 import { networkLaunches, PIXEL_BYTES } from './inference.ts';
 import { loadNetwork, type Network } from './network.ts';
 import type { NoisyPicture } from './noisy.ts';
-import { type Part, partLaunch } from './part.ts';
+import { type Portion, portionLaunch } from './portion.ts';
 import { areaOf, grown, heightOf, intersection, type Rect, rectOf, type Size, union } from './rect.ts';
 import { planTile } from './unet.ts';
 
@@ -16,7 +16,7 @@ export interface TileOptions {
   signal?: AbortSignal;
 }
 
-type CutOutPart = Part & Required<Pick<Part, 'clean' | 'marked'>>;
+type CutOutPortion = Portion & Required<Pick<Portion, 'clean' | 'marked'>>;
 
 const around = (rect: Rect, margin: number, picture: Size): Rect => intersection(grown(rect, margin), rectOf(picture));
 
@@ -26,19 +26,19 @@ export function inputOf(tile: Rect, picture: Size): Rect {
 }
 
 /** Marks the exact regions, and gives the bounds of what is left for the network: in colour, and in alpha. */
-async function findNoise(network: Network, part: CutOutPart): Promise<[DeviceBuffer, ...(Rect | undefined)[]]> {
-  const { scratch, marked } = part;
-  const { rect } = part.clean;
+async function findNoise(network: Network, portion: CutOutPortion): Promise<[DeviceBuffer, ...(Rect | undefined)[]]> {
+  const { scratch, marked } = portion;
+  const { rect } = portion.clean;
   const turns = [0, 1].map((turn) => scratch.buffer(`the denoiser's marks (${turn})`, 4 * areaOf(marked)));
   const steps = Array.from({ length: MARK_STEPS }, (_, mode) =>
-    partLaunch(network.markPixels, { ...part, mode }, marked, {
+    portionLaunch(network.markPixels, { ...portion, mode }, marked, {
       marks: turns[mode % 2],
       nextMarks: turns[1 - (mode % 2)],
     }),
   );
   const marks = turns[MARK_STEPS % 2];
   const noisySpans = scratch.buffer("the denoiser's spans", 16 * heightOf(rect));
-  const search = partLaunch(network.findNoise, part, { ...rect, right: rect.left + 1 }, { marks, noisySpans });
+  const search = portionLaunch(network.findNoise, portion, { ...rect, right: rect.left + 1 }, { marks, noisySpans });
   const [, bytes] = await Promise.all([
     scratch.device.run([...steps, search]),
     scratch.device.read(noisySpans, 0, 16 * heightOf(rect)),
@@ -68,19 +68,19 @@ export async function denoiseTile(
   const rect = alpha ? around(tile, OUTLINE_PIXELS, picture) : tile;
   const clean = { rect, pixels: scratch.buffer('denoised pixels', PIXEL_BYTES * areaOf(rect)) };
   const noisy = picture.window(inputOf(tile, picture), true);
-  const part = { scratch, picture, noisy, clean, marked: around(rect, MARK_REACH, picture), exposure };
+  const portion = { scratch, picture, noisy, clean, marked: around(rect, MARK_REACH, picture), exposure };
   if (!alpha) {
-    await device.run(networkLaunches(network, part, tile), signal);
+    await device.run(networkLaunches(network, portion, tile), signal);
     signal?.throwIfAborted();
     return clean.pixels;
   }
-  const [marks, noisyColor, noisyAlpha] = await findNoise(network, part);
+  const [marks, noisyColor, noisyAlpha] = await findNoise(network, portion);
   const finishedPixels = scratch.buffer('the denoised cut-out', PIXEL_BYTES * areaOf(tile));
-  const alphaPart = { ...part, exposure: 1, mode: DENOISE_ALPHA };
+  const alphaPortion = { ...portion, exposure: 1, mode: DENOISE_ALPHA };
   await Promise.all([
-    noisyColor && device.run(networkLaunches(network, part, noisyColor), signal),
-    noisyAlpha && device.run(networkLaunches(network, alphaPart, noisyAlpha), signal),
-    device.run([partLaunch(network.finishCutOut, part, tile, { marks, finishedPixels })], signal),
+    noisyColor && device.run(networkLaunches(network, portion, noisyColor), signal),
+    noisyAlpha && device.run(networkLaunches(network, alphaPortion, noisyAlpha), signal),
+    device.run([portionLaunch(network.finishCutOut, portion, tile, { marks, finishedPixels })], signal),
   ]);
   signal?.throwIfAborted();
   return finishedPixels;

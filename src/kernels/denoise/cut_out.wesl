@@ -1,5 +1,5 @@
 // A picture with a transparent background has regions that are exact, and an outline that must not get a fringe.
-import package::denoise::part::{cleanPixels, indexIn, isInArea, noisyPixel, part, placeInArea};
+import package::denoise::portion::{cleanPixels, indexIn, isInArea, noisyPixel, portion, placeInArea};
 
 // Noise hits exactly 0 or 1 by chance, so only a square of such pixels with this radius is taken to be exact.
 const REGION_RADIUS = 2;
@@ -41,17 +41,17 @@ const markExact = 1024u;
 @group(0) @binding(32) var<storage, read_write> finishedPixels: array<vec4f>;
 
 fn marksAt(pixel: vec2i) -> u32 {
-  return marks[indexIn(part.marked, pixel)];
+  return marks[indexIn(portion.marked, pixel)];
 }
 
 // The marks that all pixels within `radius` have, and those that any has.
 fn marksAround(pixel: vec2i, radius: i32) -> vec2u {
-  let first = max(pixel - radius, part.marked.xy);
-  let end = min(pixel + radius + 1, part.marked.xy + part.marked.zw);
+  let first = max(pixel - radius, portion.marked.xy);
+  let end = min(pixel + radius + 1, portion.marked.xy + portion.marked.zw);
   var inAll = 0xffffffffu;
   var inAny = 0u;
   for (var y = first.y; y < end.y; y++) {
-    let row = indexIn(part.marked, vec2i(0, y));
+    let row = indexIn(portion.marked, vec2i(0, y));
     for (var x = first.x; x < end.x; x++) {
       inAll &= marks[row + x];
       inAny |= marks[row + x];
@@ -80,18 +80,18 @@ fn isExact(pixel: vec2i, own: u32) -> bool {
 }
 
 fn stepMarks(pixel: vec2i) -> u32 {
-  if (part.mode == 0u) {
+  if (portion.mode == 0u) {
     let color = noisyPixel(pixel);
     let isUnlit = color.x + color.y + color.z == 0.0;
     return select(0u, markOne, color.w == 1.0) | select(0u, markZero, color.w == 0.0) | select(0u, markUnlit, isUnlit);
   }
-  if (part.mode == 1u) { return withCentres(pixel, markOne | markZero); }
-  if (part.mode == 2u) {
+  if (portion.mode == 1u) { return withCentres(pixel, markOne | markZero); }
+  if (portion.mode == 2u) {
     let own = withRegions(pixel, markOne | markZero);
     return select(own, own & ~markUnlit, (own & markSolid) != 0u);
   }
-  if (part.mode == 3u) { return withCentres(pixel, markUnlit); }
-  if (part.mode == 4u) {
+  if (portion.mode == 3u) { return withCentres(pixel, markUnlit); }
+  if (portion.mode == 4u) {
     let own = withRegions(pixel, markUnlit);
     return own | select(0u, markShadow, (own & (markBlack | markZero)) == markBlack);
   }
@@ -109,10 +109,10 @@ fn markPixels(@builtin(global_invocation_id) id: vec3u) {
 fn findNoise(@builtin(global_invocation_id) id: vec3u) {
   if (!isInArea(id.x)) { return; }
   let y = placeInArea(id.x).y;
-  let end = part.clean.x + part.clean.z;
+  let end = portion.clean.x + portion.clean.z;
   var color = vec2i(end, 0);
   var alpha = vec2i(end, 0);
-  for (var x = part.clean.x; x < end; x++) {
+  for (var x = portion.clean.x; x < end; x++) {
     let own = marksAt(vec2i(x, y));
     if ((own & markBlack) == 0u) { color = vec2i(min(color.x, x), x + 1); }
     if ((own & markExact) == 0u) { alpha = vec2i(min(alpha.x, x), x + 1); }
@@ -123,7 +123,7 @@ fn findNoise(@builtin(global_invocation_id) id: vec3u) {
 // The network's estimate, with what is exact put over it. Elsewhere there may be no estimate.
 fn settledPixel(pixel: vec2i) -> vec4f {
   let own = marksAt(pixel);
-  let clean = cleanPixels[indexIn(part.clean, pixel)];
+  let clean = cleanPixels[indexIn(portion.clean, pixel)];
   let agrees = ((own & markOne) != 0u && clean.w > nearlySolid) || ((own & markZero) != 0u && clean.w < nearlyClear);
   let alpha = select(clean.w, noisyPixel(pixel).w, agrees || (own & markExact) != 0u);
   return vec4f(select(clean.xyz, vec3f(0.0), (own & markBlack) != 0u), alpha);
@@ -133,7 +133,7 @@ fn settledPixel(pixel: vec2i) -> vec4f {
 // already smooth, so it is kept, and the network gives only the straight colour.
 fn onOutline(pixel: vec2i, settled: vec4f) -> vec4f {
   let first = max(pixel - OUTLINE_PIXELS, vec2i(0));
-  let end = min(pixel + OUTLINE_PIXELS + 1, part.pictureSize);
+  let end = min(pixel + OUTLINE_PIXELS + 1, portion.pictureSize);
   var sum = vec4f(0.0);
   for (var y = first.y; y < end.y; y++) {
     for (var x = first.x; x < end.x; x++) {

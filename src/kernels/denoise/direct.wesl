@@ -1,4 +1,4 @@
-// The GPU's 3x3 convolution. A workgroup stages a patch of one input group and its filters in shared memory, and each
+// The GPU's 3x3 convolution. A workgroup holds a patch of one input group and its filters in shared memory, and each
 // invocation keeps 2x2 pixels of 16 output channels in registers.
 // Filters: [output slice][input group][tap][output group][input channel], each a vec4f of output channels.
 import package::denoise::layer::{

@@ -2,7 +2,7 @@
 // The curve is Open Image Denoise's fit to the perceptually uniform encoding of Aydin, Mantiuk and Seidel, "Extending
 // Quality Metrics to Full Luminance Range Images", 2008: a line, then a power, then a logarithm.
 import package::denoise::layer::resultTensor;
-import package::denoise::part::{cleanPixels, finiteRadiance, guideSums, indexIn, isInArea, noisyPixel, part, placeInArea};
+import package::denoise::portion::{cleanPixels, finiteRadiance, guideSums, indexIn, isInArea, noisyPixel, portion, placeInArea};
 
 // The mode in which alpha goes through the network, as a grey picture with no albedo: a texture has no bearing on it.
 const DENOISE_ALPHA = 1u;
@@ -39,7 +39,7 @@ fn decodeRadiance(encoded: vec4f) -> vec4f {
 }
 
 fn guideMeans(word: i32) -> vec4f {
-  return vec4f(vec4i(guideSums[word], guideSums[word + 1], guideSums[word + 2], 0)) * part.guideScale;
+  return vec4f(vec4i(guideSums[word], guideSums[word + 1], guideSums[word + 2], 0)) * portion.guideScale;
 }
 
 // The three planes are radiance, albedo and normal.
@@ -47,12 +47,12 @@ fn guideMeans(word: i32) -> vec4f {
 fn encodeInput(@builtin(global_invocation_id) id: vec3u) {
   if (!isInArea(id.x)) { return; }
   let pixel = placeInArea(id.x);
-  let pixels = u32(part.area.z * part.area.w);
-  let word = indexIn(part.noisy, pixel) * part.guideWords + part.firstGuideWord;
-  let isAlpha = part.mode == DENOISE_ALPHA;
+  let pixels = u32(portion.area.z * portion.area.w);
+  let word = indexIn(portion.noisy, pixel) * portion.guideWords + portion.firstGuideWord;
+  let isAlpha = portion.mode == DENOISE_ALPHA;
   let color = noisyPixel(pixel);
-  let radiance = min(finiteRadiance(select(color.xyz, color.www, isAlpha)), vec4f(brightest / max(1.0, part.exposure)));
-  resultTensor[id.x] = encodeRadiance(radiance * part.exposure);
+  let radiance = min(finiteRadiance(select(color.xyz, color.www, isAlpha)), vec4f(brightest / max(1.0, portion.exposure)));
+  resultTensor[id.x] = encodeRadiance(radiance * portion.exposure);
   resultTensor[pixels + id.x] = select(saturate(guideMeans(word)), vec4f(1.0, 1.0, 1.0, 0.0), isAlpha);
   resultTensor[2u * pixels + id.x] = saturate(0.5 * guideMeans(word + 3) + 0.5);
 }
@@ -61,9 +61,9 @@ fn encodeInput(@builtin(global_invocation_id) id: vec3u) {
 fn decodeOutput(@builtin(global_invocation_id) id: vec3u) {
   if (!isInArea(id.x)) { return; }
   let pixel = placeInArea(id.x);
-  let at = indexIn(part.clean, pixel);
-  let radiance = decodeRadiance(resultTensor[id.x]).xyz / part.exposure;
-  if (part.mode == DENOISE_ALPHA) {
+  let at = indexIn(portion.clean, pixel);
+  let radiance = decodeRadiance(resultTensor[id.x]).xyz / portion.exposure;
+  if (portion.mode == DENOISE_ALPHA) {
     cleanPixels[at] = vec4f(cleanPixels[at].xyz, min(1.0, (radiance.x + radiance.y + radiance.z) / 3.0));
   } else {
     cleanPixels[at] = vec4f(radiance, noisyPixel(pixel).w);
@@ -77,9 +77,9 @@ fn decodeOutput(@builtin(global_invocation_id) id: vec3u) {
 fn measureCells(@builtin(global_invocation_id) id: vec3u) {
   if (!isInArea(id.x)) { return; }
   let cell = placeInArea(id.x);
-  let cells = (part.pictureSize + (EXPOSURE_CELL_PIXELS - 1)) / EXPOSURE_CELL_PIXELS;
-  let first = cell * part.pictureSize / cells;
-  let end = (cell + 1) * part.pictureSize / cells;
+  let cells = (portion.pictureSize + (EXPOSURE_CELL_PIXELS - 1)) / EXPOSURE_CELL_PIXELS;
+  let first = cell * portion.pictureSize / cells;
+  let end = (cell + 1) * portion.pictureSize / cells;
   let share = 1.0 / f32((end.x - first.x) * (end.y - first.y));
   var mean = vec4f(0.0);
   for (var y = first.y; y < end.y; y++) {

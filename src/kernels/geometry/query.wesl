@@ -4,7 +4,9 @@ import package::geometry::ray::{Hit, Ray, TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, 
 import package::geometry::surface::surfacePoint;
 import package::materials::extras::HAS_INTERFACES;
 import package::materials::material::materialOpacity;
-import package::paths::state::{FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, PATH_BOUNCES, loadSampler, loadVector, loadWord};
+import package::paths::state::{
+  FIELD_DIRECTION, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, PATH_BOUNCES, loadFloats, loadSampler, loadWord
+};
 import package::sampling::sampler::sample1;
 
 override HAS_ALPHA: bool = true;
@@ -19,14 +21,15 @@ struct Query {
 fn takesAnyHit(isShadow: bool) -> bool { return isShadow && !HAS_INTERFACES; }
 
 fn originField(query: Query) -> u32 { return select(FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, query.isShadow); }
+fn directionField(query: Query) -> u32 { return select(FIELD_DIRECTION, FIELD_SHADOW_DIRECTION, query.isShadow); }
 
 fn queryRay(query: Query) -> Ray {
-  return Ray(loadVector(query.path, originField(query)), loadVector(query.path, originField(query) + 1u));
+  return Ray(loadFloats(query.path, originField(query)).xyz, loadFloats(query.path, directionField(query)).xyz);
 }
 
 fn countsAsHit(query: Query, hit: Hit, isFront: bool) -> bool {
   if (!(HAS_ALPHA || HAS_CULLING) || hit.word < TRIANGLE_CAMERA_ONLY) { return true; }
-  let bounces = loadWord(query.path, originField(query) + 1u, 3u) & PATH_BOUNCES;
+  let bounces = loadWord(query.path, directionField(query), 3u) & PATH_BOUNCES;
   if (HAS_CULLING) {
     let fromCamera = bounces == 0u && !query.isShadow;
     let passes = select(TRIANGLE_CAMERA_ONLY, select(TRIANGLE_CULLED, 0u, isFront), fromCamera);

@@ -1,4 +1,4 @@
-// Direct light, as the stages see it: one light sample at each surface, and the MIS weights of the light that the
+// Direct light, as the integrator sees it: one light sample at each surface, and the MIS weights of the light that the
 // scattered ray finds instead. A bsdfPdf of 0 stands for a delta lobe.
 import package::lights::distant::{HAS_DIRECTIONAL_LAMPS, distantRadiance};
 import package::lights::environment::{HAS_ENVIRONMENT_MAP, directionToMap, environmentTint, mapRadiance};
@@ -9,7 +9,7 @@ import package::lights::selection::{receiverAt, sampleLights, treeShare};
 import package::lights::tree::SAMPLES_EMITTERS;
 import package::lights::triangles::trianglePdf;
 import package::materials::bsdf::{Bsdf, bsdfEval};
-import package::sampling::sampler::{Sampler, sample4};
+import package::sampling::sampler::{LIGHT_DIMENSION, Sampler, sampleAtBounce};
 
 struct DirectSample {
   wiWorld: vec3f,
@@ -31,7 +31,7 @@ fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf, bounce: u32) -> Receiver {
 }
 
 fn sampleDirect(receiver: Receiver, bsdf: Bsdf, state: Sampler, bounce: u32) -> DirectSample {
-  let light = sampleLights(receiver, sample4(state, 2u + 4u * bounce));
+  let light = sampleLights(receiver, sampleAtBounce(state, LIGHT_DIMENSION, bounce));
   var radiance = vec3f(0.0);
   if (light.misPdf > 1e-30) {
     let scattering = bsdfEval(bsdf, light.wiWorld);

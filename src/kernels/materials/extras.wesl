@@ -1,16 +1,14 @@
-// What few scenes ask of a material. These rows are at the end of the `materials` arena, if any material needs them:
+// What few scenes ask of a material. These rows are a section of the `materials` arena, if any material needs them:
 //   flags, inside medium + 65536 outside medium, a mix's first and second material
 //   a conductor's rise over its f0 | its dip over its f0
-import package::geometry::surface::{Surface, surfaceAt};
-import package::materials::record::materials;
+import package::geometry::surface::surfaceAt;
+import package::materials::record::{EXTRAS_SECTION, materials, sectionRow};
 
 override HAS_FRONT_EMISSION: bool = false;
 override HAS_INTERFACES: bool = false;
 override HAS_CONDUCTORS: bool = false;
 override HAS_MIXES: bool = false;
 
-// In the arena's header: where the extras start, where the media start.
-const EXTRAS_HEADER_ROW = 1u;
 const EXTRA_ROWS = 3u;
 
 const EXTRA_FRONT_EMISSION = 1u;
@@ -20,7 +18,7 @@ const EXTRA_CONDUCTOR = 8u;
 const EXTRA_MIX = 16u;
 
 fn materialExtras(material: u32, row: u32) -> vec4u {
-  return materials[materials[EXTRAS_HEADER_ROW].x + material * EXTRA_ROWS + row];
+  return materials[sectionRow(EXTRAS_SECTION) + material * EXTRA_ROWS + row];
 }
 
 fn hasExtra(material: u32, flag: u32) -> bool {

@@ -1,7 +1,7 @@
 // What a path remembers of the solids that it is in; vec2u(0) is outside everything.
 //   x  a stack of solids, numbered from 1, SOLID_BITS each, the latest entered lowest
 //   y  0 while the path is white, then the float by which its wavelength scales each solid's dispersion
-import package::materials::record::{SOLID_ROWS, materials};
+import package::materials::record::{SOLIDS_SECTION, SOLID_ROWS, materials, sectionRow};
 
 override HAS_INTERIORS: bool = true;
 // Each solid's IOR is the ratio across its surface, as in pbrt.
@@ -29,7 +29,7 @@ fn leaveSolid(stack: u32, solid: u32) -> u32 {
 
 // Solid 0 is the vacuum.
 fn solidRow(solid: u32) -> u32 {
-  return materials[0].x + solid * SOLID_ROWS;
+  return sectionRow(SOLIDS_SECTION) + solid * SOLID_ROWS;
 }
 
 fn interiorTransmittance(interior: vec2u, distance: f32) -> vec3f {

@@ -2,15 +2,15 @@
 import package::geometry::surface::Surface;
 import package::materials::extras::{EXTRA_MIX, HAS_MIXES, hasExtra, materialExtras};
 import package::materials::parameters::loadParameters;
-import package::paths::state::{PATH_BOUNCES, loadFlags, loadSampler};
-import package::sampling::sampler::sample1;
+import package::paths::state::{loadBounces, loadSampler};
+import package::sampling::sampler::{MIX_DIMENSION, sample1};
 
 const MIX_DEPTH = 16u;
 
 fn chooseFromMix(found: Surface, path: u32) -> Surface {
   var surface = found;
   if (!HAS_MIXES) { return surface; }
-  let key = 0x6d697800u + MIX_DEPTH * (loadFlags(path) & PATH_BOUNCES);
+  let key = MIX_DIMENSION + MIX_DEPTH * loadBounces(path);
   for (var depth = 0u; depth < MIX_DEPTH && hasExtra(surface.point.material, EXTRA_MIX); depth++) {
     let extras = materialExtras(surface.point.material, 0u);
     let takesSecond = sample1(loadSampler(path), key + depth) < loadParameters(surface.point).transmission;

@@ -1,9 +1,11 @@
 // The `materials` arena holds, in 16-byte rows:
-//   header     where the solids start | the rows of extras.wesl and media/medium.wesl
+//   header     for each section, the row where it starts
+//   tables     those of tables.wesl
 //   materials  MATERIAL_ROWS each; a material reads only the rows of the features that it has
 //   textures   image and flags | columns of the UV transform | its offset, the normal map's scale
-//   solids     absorption per unit length, IOR | dispersion, the medium that fills it
+//   sections   which paths/declarations.ts names. A solid is absorption per unit length, IOR | dispersion, its medium
 import package::geometry::surface::{SurfacePoint, surfaceUv};
+import package::materials::tables::{TABLE_SIZE, TABLE_SLICES};
 
 @group(0) @binding(10) var<storage, read> materials: array<vec4u>;
 
@@ -22,8 +24,9 @@ override HAS_ANISOTROPY: bool = true;
 override HAS_DIFFUSE_TRANSMISSION: bool = true;
 override HAS_UNLIT: bool = true;
 
-// Four rows, so that the rows which every hit reads share a cache line.
-const MATERIAL_HEADER_ROWS = 4u;
+// A multiple of four, so that the rows which every hit reads share a cache line.
+const TABLES_ROW = (SECTION_COUNT + 3u) / 4u * 4u;
+const FIRST_MATERIAL_ROW = TABLES_ROW + TABLE_SLICES * TABLE_SIZE * TABLE_SIZE;
 const MATERIAL_ROWS = 12u;
 const TEXTURE_ROWS = 3u;
 const SOLID_ROWS = 2u;
@@ -81,8 +84,10 @@ const SLOT_DIFFUSE_TRANSMISSION = 15u;
 const SLOT_DIFFUSE_TRANSMISSION_COLOR = 16u;
 const SLOT_EMISSIVE = 17u;
 
+fn sectionRow(section: u32) -> u32 { return materials[section].x; }
+
 fn materialWords(material: u32, row: u32) -> vec4u {
-  return materials[MATERIAL_HEADER_ROWS + material * MATERIAL_ROWS + row];
+  return materials[FIRST_MATERIAL_ROW + material * MATERIAL_ROWS + row];
 }
 
 fn materialValues(material: u32, row: u32) -> vec4f {

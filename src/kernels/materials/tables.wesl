@@ -1,6 +1,6 @@
 // Albedo tables, which tools/bsdf-tables computes at build time. A slice is TABLE_SIZE squared rows:
 // the square root of the view's cosine runs fastest, then roughness.
-@group(0) @binding(12) var<storage, read> tables: array<vec4u>;
+import package::materials::record::{TABLES_ROW, materials};
 
 const TABLE_SIZE = 32u;
 
@@ -28,10 +28,10 @@ fn lookUpSlice(slice: u32, cosine: f32, roughness: f32) -> vec4f {
   let position = saturate(vec2f(sqrt(cosine), roughness)) * (f32(TABLE_SIZE) - 1.0001);
   let cell = vec2i(position);
   let fraction = position - vec2f(cell);
-  let row = (slice * TABLE_SIZE + u32(cell.y)) * TABLE_SIZE + u32(cell.x);
-  let smoother = mix(bitcast<vec4f>(tables[row]), bitcast<vec4f>(tables[row + 1u]), fraction.x);
+  let row = TABLES_ROW + (slice * TABLE_SIZE + u32(cell.y)) * TABLE_SIZE + u32(cell.x);
+  let smoother = mix(bitcast<vec4f>(materials[row]), bitcast<vec4f>(materials[row + 1u]), fraction.x);
   let next = row + TABLE_SIZE;
-  let rougher = mix(bitcast<vec4f>(tables[next]), bitcast<vec4f>(tables[next + 1u]), fraction.x);
+  let rougher = mix(bitcast<vec4f>(materials[next]), bitcast<vec4f>(materials[next + 1u]), fraction.x);
   return mix(smoother, rougher, fraction.y);
 }
 

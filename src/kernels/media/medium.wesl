@@ -1,13 +1,13 @@
 // Homogeneous media, numbered from 1; 0 is the vacuum. Their rows in the `materials` arena:
 //   absorption, g | scattering, whether it fills a translucent solid
-// The last word of a path's identity holds the medium that the boundaries have put it in, and above that the number of
+// A path's `mediumAndSteps` holds the medium that the boundaries have put it in, and above that the number of
 // steps that it has taken since its last bounce.
 import package::geometry::ray::FAR_AWAY;
 import package::geometry::surface::Surface;
-import package::materials::extras::{EXTRAS_HEADER_ROW, EXTRA_MEDIA, materialExtras};
+import package::materials::extras::{EXTRA_MEDIA, materialExtras};
 import package::materials::interior::{HAS_INTERIORS, innermostSolid, solidRow};
-import package::materials::record::materials;
-import package::paths::state::{FIELD_EXTRA, FIELD_IDENTITY, loadWord, loadWords, storeWords};
+import package::materials::record::{FOG_SECTION, MEDIA_SECTION, materials, sectionRow};
+import package::paths::state::{loadInterior, loadMediumAndSteps, setMediumAndSteps};
 
 override HAS_MEDIA: bool = false;
 override HAS_SUBSURFACE: bool = false;
@@ -16,8 +16,6 @@ override FOG_MEDIUM: u32 = 0u;
 
 const MEDIUM_ROWS = 2u;
 const MEDIUM_NUMBER = 0xffffu;
-// In the arena's header: the fog's centre and radius.
-const FOG_ROW = 2u;
 // The word of a hit that is no surface. Its next words are the queue that the path joins, and the distance.
 const IN_MEDIUM = 0x0fffffffu;
 
@@ -29,15 +27,13 @@ struct Medium {
   isFog: bool,
 }
 
-fn pathMedium(path: u32) -> u32 { return loadWord(path, FIELD_IDENTITY, 3u) & MEDIUM_NUMBER; }
-
-fn storeMedium(path: u32, medium: u32, steps: u32) {
-  storeWords(path, FIELD_IDENTITY, vec4u(loadWords(path, FIELD_IDENTITY).xyz, medium | (steps << 16u)));
-}
+fn pathMedium(path: u32) -> u32 { return loadMediumAndSteps(path) & MEDIUM_NUMBER; }
+fn pathSteps(path: u32) -> u32 { return loadMediumAndSteps(path) >> 16u; }
+fn storeMedium(path: u32, medium: u32, steps: u32) { setMediumAndSteps(path, medium | (steps << 16u)); }
 
 fn pathSolids(path: u32) -> u32 {
   if (!HAS_INTERIORS) { return 0u; }
-  return loadWord(path, FIELD_EXTRA, 0u);
+  return loadInterior(path).x;
 }
 
 // The medium of a ray that leaves the surface, having come in `medium`.
@@ -58,7 +54,7 @@ fn mediumIn(solids: u32, medium: u32) -> Medium {
   var number = select(medium, FOG_MEDIUM, isFog);
   let filling = solidFilling(innermostSolid(solids));
   number = select(number, filling, filling != 0u);
-  let row = materials[EXTRAS_HEADER_ROW].y + MEDIUM_ROWS * number;
+  let row = sectionRow(MEDIA_SECTION) + MEDIUM_ROWS * number;
   let first = bitcast<vec4f>(materials[row]);
   let second = materials[row + 1u];
   return Medium(first.xyz, bitcast<vec3f>(second.xyz), first.w, HAS_SUBSURFACE && second.w != 0u, isFog);
@@ -74,7 +70,8 @@ fn spanIn(medium: Medium, origin: vec3f, direction: vec3f, reach: f32) -> Span {
   // Times any coefficient, this stays finite.
   let end = clamp(reach, 0.0, 1e18);
   if (!medium.isFog) { return Span(0.0, end); }
-  let ball = bitcast<vec4f>(materials[FOG_ROW]);
+  // Its centre and radius.
+  let ball = bitcast<vec4f>(materials[sectionRow(FOG_SECTION)]);
   let along = dot(ball.xyz - origin, direction);
   let apart = distance(origin + along * direction, ball.xyz);
   let halfChord = sqrt(max((ball.w - apart) * (ball.w + apart), 0.0));

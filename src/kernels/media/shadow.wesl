@@ -3,11 +3,11 @@ import package::materials::extras::HAS_INTERFACES;
 import package::materials::interior::innermostSolid;
 import package::media::medium::{mediumIn, transmittance};
 import package::paths::clamp::clamped;
-import package::paths::state::{FIELD_SHADOW_RADIANCE, storeVector};
+import package::paths::state::storeShadowRadiance;
 
 // `ray` is the origin and the length. The field's last word takes the medium, and above it the solid.
 fn storeShadowInMedium(path: u32, radiance: vec3f, bounces: u32, ray: vec4f, direction: vec3f, solids: u32, medium: u32) {
   var arriving = radiance;
   if (!HAS_INTERFACES) { arriving *= transmittance(mediumIn(solids, medium), ray.xyz, direction, ray.w); }
-  storeVector(path, FIELD_SHADOW_RADIANCE, clamped(arriving, bounces), medium | (innermostSolid(solids) << 16u));
+  storeShadowRadiance(path, clamped(arriving, bounces), medium | (innermostSolid(solids) << 16u));
 }

@@ -1,20 +1,10 @@
-// The queues between stages. Kernels append to a queue's tail; sealing it fixes its length and sizes the launch
-// that reads it. No stage reads and appends to the same queue, so none needs a second buffer.
+// The queues between kernels, which paths/declarations.ts names. Kernels append to a queue's tail; sealing it fixes its
+// length and sizes the launch that reads it. No kernel reads and appends to the same queue, so none needs a second buffer.
 
-// Paths that have ended, and whose slots are free.
-const FINISHED_QUEUE = 0u;
-const RAY_QUEUE = 1u;
-const SURFACE_QUEUE = 2u;
-const MISS_QUEUE = 3u;
-const EMITTER_QUEUE = 4u;
-const SHADOW_QUEUE = 5u;
-// Paths that scatter in a medium.
-const MEDIUM_QUEUE = 6u;
-const QUEUE_COUNT = 7u;
-const NO_QUEUE = 7u;
+const NO_QUEUE = QUEUE_COUNT;
 
 // Every workgroup adds to the same few tails, so the cheaper a kernel, the larger its workgroups.
-const STAGE_WORKGROUP = 256u;
+const QUEUE_WORKGROUP = 256u;
 const SURFACE_WORKGROUP = 128u;
 const TRACE_WORKGROUP = 64u;
 
@@ -28,48 +18,49 @@ struct Tail {
   padding: array<u32, 31>,
 }
 
-struct Counters {
+struct Queues {
   // 0 once the wavefront has drained. The device looks at this word.
   busy: u32,
   // The first work item that the finished paths take next, and how many there are for them.
   firstItem: u32,
   itemCount: u32,
   pixelCount: u32,
-  lengths: array<u32, 8>,
+  lengths: array<u32, QUEUE_COUNT>,
   // For statistics; they wrap.
   rounds: u32,
   startedPaths: u32,
-  totals: array<u32, 8>,
+  totals: array<u32, QUEUE_COUNT>,
   droppedSamples: atomic<u32>,
-  padding: array<u32, 9>,
+  padding: array<u32, 32u - (7u + 2u * QUEUE_COUNT) % 32u>,
   // One more than the queues: where the tracing kernels take their next ray.
-  tails: array<Tail, 8>,
+  tails: array<Tail, QUEUE_COUNT + 1u>,
+  // All above are the counters, which the host reads after each batch of rounds.
+  entries: array<u32>,
 }
 
-@group(0) @binding(4) var<storage, read_write> queues: array<u32>;
-@group(0) @binding(5) var<storage, read_write> counters: Counters;
+@group(0) @binding(4) var<storage, read_write> queues: Queues;
 
-fn entryIndex(queue: u32, slot: u32) -> u32 { return ((slot >> 6u) * QUEUE_COUNT + queue) * 64u + (slot & 63u); }
-fn queueLength(queue: u32) -> u32 { return counters.lengths[queue]; }
-fn queuedPath(queue: u32, slot: u32) -> u32 { return queues[entryIndex(queue, slot)]; }
+fn entryIndex(queue: u32, slot: u32) -> u32 { return ((slot >> 6u) * QUEUES_IN_USE + queue) * 64u + (slot & 63u); }
+fn queueLength(queue: u32) -> u32 { return queues.lengths[queue]; }
+fn queuedPath(queue: u32, slot: u32) -> u32 { return queues.entries[entryIndex(queue, slot)]; }
 
 // Gives the old value.
 fn addToTail(queue: u32, count: u32) -> u32 {
   @if(CPU) {
-    let old = counters.tails[queue].count;
-    counters.tails[queue].count = old + count;
+    let old = queues.tails[queue].count;
+    queues.tails[queue].count = old + count;
     return old;
   }
-  @else { return atomicAdd(&counters.tails[queue].count, count); }
+  @else { return atomicAdd(&queues.tails[queue].count, count); }
 }
 
 fn replaceTail(queue: u32, count: u32) -> u32 {
   @if(CPU) {
-    let old = counters.tails[queue].count;
-    counters.tails[queue].count = count;
+    let old = queues.tails[queue].count;
+    queues.tails[queue].count = count;
     return old;
   }
-  @else { return atomicExchange(&counters.tails[queue].count, count); }
+  @else { return atomicExchange(&queues.tails[queue].count, count); }
 }
 
 @if(!CPU) var<workgroup> groupCounts: array<atomic<u32>, QUEUE_COUNT>;
@@ -89,10 +80,10 @@ fn replaceTail(queue: u32, count: u32) -> u32 {
     if (count > 0u) { groupSlots[localIndex] = addToTail(localIndex, count); }
   }
   workgroupBarrier();
-  if (first != NO_QUEUE) { queues[entryIndex(first, groupSlots[first] + ranks.x)] = path; }
-  if (second != NO_QUEUE) { queues[entryIndex(second, groupSlots[second] + ranks.y)] = path; }
+  if (first != NO_QUEUE) { queues.entries[entryIndex(first, groupSlots[first] + ranks.x)] = path; }
+  if (second != NO_QUEUE) { queues.entries[entryIndex(second, groupSlots[second] + ranks.y)] = path; }
 }
 @else fn enqueue(first: u32, second: u32, path: u32, localIndex: u32) {
-  if (first != NO_QUEUE) { queues[entryIndex(first, addToTail(first, 1u))] = path; }
-  if (second != NO_QUEUE) { queues[entryIndex(second, addToTail(second, 1u))] = path; }
+  if (first != NO_QUEUE) { queues.entries[entryIndex(first, addToTail(first, 1u))] = path; }
+  if (second != NO_QUEUE) { queues.entries[entryIndex(second, addToTail(second, 1u))] = path; }
 }

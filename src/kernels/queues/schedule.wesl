@@ -1,10 +1,9 @@
-// The small kernels between the stages. They let the device run round after round without asking the host.
+// The small kernels between those of the integrator. They let the device run round after round without asking the host.
 import package::frame::{flatIndex, frame};
-import package::media::medium::HAS_MEDIA;
-import package::paths::state::{FIELD_IDENTITY, NO_PIXEL, storeWords};
+import package::paths::state::{NO_PIXEL, setPixel};
 import package::queues::queues::{
-  EMITTER_QUEUE, FINISHED_QUEUE, MEDIUM_QUEUE, MISS_QUEUE, QUEUE_COUNT, RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE,
-  SURFACE_WORKGROUP,  counters, entryIndex, queues, replaceTail
+  FINISHED_QUEUE, QUEUES_IN_USE, QUEUE_COUNT, QUEUE_WORKGROUP, RAY_QUEUE, SHADOW_QUEUE, SURFACE_QUEUE, SURFACE_WORKGROUP,
+  entryIndex, queues, replaceTail
 };
 import package::queues::ray_pool::{RAY_CURSOR, traceGroups};
 import package::queues::work::{stealWork, work};
@@ -22,9 +21,9 @@ fn folded(groups: u32) -> vec4u {
 
 fn sealQueue(queue: u32) -> u32 {
   let count = replaceTail(queue, 0u);
-  counters.lengths[queue] = count;
-  counters.totals[queue] += count;
-  let size = select(STAGE_WORKGROUP, SURFACE_WORKGROUP, queue == SURFACE_QUEUE);
+  queues.lengths[queue] = count;
+  queues.totals[queue] += count;
+  let size = select(QUEUE_WORKGROUP, SURFACE_WORKGROUP, queue == SURFACE_QUEUE);
   launches[queue] = folded((count + size - 1u) / size);
   return count;
 }
@@ -37,41 +36,38 @@ fn sealRayQueue(queue: u32) -> u32 {
 }
 
 // Empties the pool and the queues, offers every slot for new work, and rewinds the work.
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn initPaths(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let path = flatIndex(id, groups, STAGE_WORKGROUP);
+  let path = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (path >= frame.poolSize) { return; }
-  storeWords(path, FIELD_IDENTITY, vec4u(NO_PIXEL));
-  queues[entryIndex(FINISHED_QUEUE, path)] = path;
+  setPixel(path, NO_PIXEL);
+  queues.entries[entryIndex(FINISHED_QUEUE, path)] = path;
   if (path < QUEUE_COUNT) { _ = replaceTail(path, select(0u, frame.poolSize, path == FINISHED_QUEUE)); }
   if (path == 0u) { atomicStore(&work.nextItem, 0u); }
 }
 
-// Before the shadow rays and the camera. One add takes the work for all the paths that have ended.
+// Before the shadow rays and the source. One add takes the work for all the paths that have ended.
 @compute @workgroup_size(1)
 fn sealShading() {
   _ = sealRayQueue(SHADOW_QUEUE);
   let items = stealWork(sealQueue(FINISHED_QUEUE));
-  counters.firstItem = items.x;
-  counters.itemCount = items.y;
-  counters.startedPaths += items.y;
-  // The camera reads the count from here: an atomic load in every invocation would queue up on one address.
-  counters.pixelCount = atomicLoad(&work.pixelCount);
+  queues.firstItem = items.x;
+  queues.itemCount = items.y;
+  queues.startedPaths += items.y;
+  // The source reads the count from here: an atomic load in every invocation would queue up on one address.
+  queues.pixelCount = atomicLoad(&work.pixelCount);
 }
 
-// After the camera, which has put every finished path on film: with no ray left, the wavefront has drained.
+// After the source, which has put every finished path in its sink: with no ray left, the wavefront has drained.
 @compute @workgroup_size(1)
 fn sealRays() {
-  counters.busy = min(sealRayQueue(RAY_QUEUE), 1u);
+  queues.busy = min(sealRayQueue(RAY_QUEUE), 1u);
   // Routing looks at every slot.
-  launches[RAY_QUEUE] = folded(counters.busy * ((frame.poolSize + STAGE_WORKGROUP - 1u) / STAGE_WORKGROUP));
-  counters.rounds += counters.busy;
+  launches[RAY_QUEUE] = folded(queues.busy * ((frame.poolSize + QUEUE_WORKGROUP - 1u) / QUEUE_WORKGROUP));
+  queues.rounds += queues.busy;
 }
 
 @compute @workgroup_size(1)
 fn sealHits() {
-  _ = sealQueue(SURFACE_QUEUE);
-  _ = sealQueue(MISS_QUEUE);
-  _ = sealQueue(EMITTER_QUEUE);
-  if (HAS_MEDIA) { _ = sealQueue(MEDIUM_QUEUE); }
+  for (var queue = SURFACE_QUEUE; queue < QUEUES_IN_USE; queue++) { _ = sealQueue(queue); }
 }

@@ -1,6 +1,7 @@
-// Random numbers as a pure function of pixel, sample, dimension and seed. Each group of four dimensions is its own
+// Random numbers as a pure function of pixel, sample, dimension and seed. A dimension is four numbers, and its own
 // shuffled and Owen-scrambled copy of the sequence that pack/sequence.ts tabulates (after Burley, "Practical
 // Hash-based Owen Scrambling", JCGT 9(4), 2020). Scrambling is cheap on reversed bits, so the tables take and give those.
+// paths/declarations.ts names the dimensions.
 import package::lights::arena::lights;
 import package::sampling::hash::hash;
 
@@ -30,14 +31,25 @@ fn scramble4(reversed: vec4u, key: vec4u) -> vec4u {
 }
 
 // In [0, 1), in steps of 2^-24. xy and zw are each perfectly stratified pairs, and all four are stratified together.
-fn sample4(state: Sampler, group: u32) -> vec4f {
-  let key = hash(state.stream + group * 0x9e3779b9u);
+fn sample4(state: Sampler, dimension: u32) -> vec4f {
+  let key = hash(state.stream + dimension * 0x9e3779b9u);
   let index = scramble(state.reversedSample, key);
   let point = lights[index >> 24u] ^ lights[256u + ((index >> 16u) & 255u)] ^ lights[512u + ((index >> 8u) & 255u)];
   var keys = vec4u(key) * vec4u(0x2c1b3c6du, 0x297a2d39u, 0x9e485565u, 0xef1d6b47u);
   keys ^= keys >> vec4u(15u);
   let bits = reverseBits(scramble4(point, keys)) >> vec4u(8u);
   return vec4f(bitcast<vec4i>(bits)) * (1.0 / 16777216.0);
+}
+
+const KEYS_PER_BOUNCE = 4u;
+
+fn sampleAtBounce(state: Sampler, dimension: u32, bounce: u32) -> vec4f {
+  return sample4(state, dimension + KEYS_PER_BOUNCE * bounce);
+}
+
+// For a walk through a medium, whose steps are counted above the most that the bounces reach.
+fn sampleAtStep(state: Sampler, dimension: u32, bounce: u32, steps: u32) -> vec4f {
+  return sampleAtBounce(state, dimension + (steps << 18u), bounce);
 }
 
 // In [0, 1), stratified over a pixel's samples and independent from key to key. It reads no buffer.

@@ -1,7 +1,7 @@
 import type { Constants } from '../../kernels/program.ts';
 import type { Material } from '../../scene/material.ts';
 import type { Environment, Lamp } from '../../scene/scene.ts';
-import { brightness } from './arena.ts';
+import { brightness } from './brightness.ts';
 import { meanBrightness } from './environment-texels.ts';
 import { discRadians } from './lamps.ts';
 

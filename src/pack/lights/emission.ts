@@ -1,7 +1,7 @@
 // What the light tree needs to know of an emissive mesh. These are estimates: a wrong one costs noise, never bias.
 import type { Material, Texture, Wrap } from '../../scene/material.ts';
 import type { Shape } from '../../scene/shapes.ts';
-import { brightness } from './arena.ts';
+import { brightness } from './brightness.ts';
 
 export interface EmitterPart {
   /** The global number of its triangle 0. */

@@ -13,8 +13,8 @@ import {
   vectorAt,
 } from '../../scene/matrix.ts';
 import type { Matrix4, Vec3 } from '../../scene/scene.ts';
+import type { LightArena } from '../arena.ts';
 import { shapeGlow } from '../shapes.ts';
-import type { LightArena } from './arena.ts';
 import { type Cluster, type Glow, GlowList } from './clusters.ts';
 import { type EmitterPart, outwardSign, triangleRadiances } from './emission.ts';
 import { buildTree, linkTo } from './tree.ts';

@@ -8,7 +8,8 @@ import {
 } from '../../kernels/generated/layouts.ts';
 import { dot, normalize, scale } from '../../scene/matrix.ts';
 import type { Environment, RadianceMap, Vec3 } from '../../scene/scene.ts';
-import { brightness, type LightArena } from './arena.ts';
+import type { LightArena } from '../arena.ts';
+import { brightness } from './brightness.ts';
 import { cutIntoRegions, type Region, type Regions } from './environment-regions.ts';
 import { encodeMap, meanBrightness } from './environment-texels.ts';
 

@@ -1,7 +1,8 @@
 import { DIRECTIONAL_LAMP_ROWS, LAMP_ROWS } from '../../kernels/generated/layouts.ts';
 import { add, cross, length, normalize, scale, subtract } from '../../scene/matrix.ts';
 import type { AreaLamp, DirectionalLamp, PointLamp, SpotLamp, Vec3 } from '../../scene/scene.ts';
-import { brightness, type LightArena } from './arena.ts';
+import type { LightArena } from '../arena.ts';
+import { brightness } from './brightness.ts';
 import { type Glow, spreadOf } from './clusters.ts';
 
 /** Single precision cannot tell which directions lie in a smaller disc. */

@@ -10,7 +10,8 @@ import {
 import type { Bounds } from '../../scene/bounds.ts';
 import { subtract } from '../../scene/matrix.ts';
 import type { Environment, Lamp } from '../../scene/scene.ts';
-import { brightness, LightArena } from './arena.ts';
+import { LightArena } from '../arena.ts';
+import { brightness } from './brightness.ts';
 import { type Glow, GlowList } from './clusters.ts';
 import { isWorthSampling, lightConstants } from './constants.ts';
 import type { EmitterPart } from './emission.ts';

@@ -10,7 +10,7 @@ import {
   ORIENTED_LIGHT_NODE_ROWS,
 } from '../../kernels/generated/layouts.ts';
 import { dot } from '../../scene/matrix.ts';
-import type { LightArena } from './arena.ts';
+import type { LightArena } from '../arena.ts';
 import { type Cluster, type GlowList, spreadOf } from './clusters.ts';
 
 /** The variance of normals counts as this many times the variance of the positions in the node. */

@@ -1,12 +1,12 @@
-// The host's side of `part.wesl`.
+// The host's side of `portion.wesl`.
 import { type DeviceBuffer, groupsFor, type Kernel, type Launch } from '../../devices/device.ts';
-import { Part as PART_LAYOUT } from '../../kernels/generated/layouts.ts';
+import { Portion as PORTION_LAYOUT } from '../../kernels/generated/layouts.ts';
 import { encodeStruct } from '../../kernels/struct.ts';
 import type { Scratch } from '../../render/scratch.ts';
 import type { NoisyWindow } from './noisy.ts';
 import { areaOf, heightOf, type Rect, type Size, widthOf } from './rect.ts';
 
-export interface Part {
+export interface Portion {
   scratch: Scratch;
   picture: Size;
   noisy: NoisyWindow;
@@ -20,10 +20,10 @@ export interface Part {
 const wordsOf = (rect?: Rect): number[] => (rect ? [rect.left, rect.top, widthOf(rect), heightOf(rect)] : []);
 
 /** Launches that are run together must differ in their kernel or their mode. */
-export function partLaunch(kernel: Kernel, part: Part, area: Rect, buffers: Launch['buffers']): Launch {
-  const { scratch, picture, noisy, clean, marked, exposure = 1, mode = 0 } = part;
+export function portionLaunch(kernel: Kernel, portion: Portion, area: Rect, buffers: Launch['buffers']): Launch {
+  const { scratch, picture, noisy, clean, marked, exposure = 1, mode = 0 } = portion;
   const { guides } = noisy;
-  const words = encodeStruct(PART_LAYOUT, {
+  const words = encodeStruct(PORTION_LAYOUT, {
     area: wordsOf(area),
     noisy: wordsOf(noisy.rect),
     clean: wordsOf(clean?.rect),
@@ -38,7 +38,7 @@ export function partLaunch(kernel: Kernel, part: Part, area: Rect, buffers: Laun
   const own = { noisyPixels: noisy.pixels, guideSums: guides?.sums, cleanPixels: clean?.pixels };
   return {
     kernel,
-    buffers: { part: scratch.uniform(`the part for ${kernel.name} ${mode}`, words), ...own, ...buffers },
+    buffers: { portion: scratch.uniform(`the portion for ${kernel.name} ${mode}`, words), ...own, ...buffers },
     groups: groupsFor(areaOf(area), kernel.workgroupSize),
   };
 }

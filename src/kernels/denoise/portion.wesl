@@ -1,6 +1,6 @@
-// The part of a noisy picture that one launch works on. Rectangles are left, top, width and height, in the picture.
+// The portion of a noisy picture that one launch works on. Rectangles are left, top, width and height, in the picture.
 
-struct Part {
+struct Portion {
   // One invocation for each of its pixels, rows or cells.
   area: vec4i,
   // What `noisyPixels` and `guideSums` hold.
@@ -19,7 +19,7 @@ struct Part {
   mode: u32,
 }
 
-@group(0) @binding(25) var<uniform> part: Part;
+@group(0) @binding(25) var<uniform> portion: Portion;
 // Linear radiance, premultiplied by the alpha that follows it.
 @group(0) @binding(26) var<storage, read> noisyPixels: array<vec4f>;
 @group(0) @binding(27) var<storage, read> guideSums: array<i32>;
@@ -30,15 +30,15 @@ fn indexIn(rect: vec4i, pixel: vec2i) -> i32 {
 }
 
 fn isInArea(index: u32) -> bool {
-  return index < u32(part.area.z * part.area.w);
+  return index < u32(portion.area.z * portion.area.w);
 }
 
 fn placeInArea(index: u32) -> vec2i {
-  return part.area.xy + vec2i(i32(index % u32(part.area.z)), i32(index / u32(part.area.z)));
+  return portion.area.xy + vec2i(i32(index % u32(portion.area.z)), i32(index / u32(portion.area.z)));
 }
 
 fn noisyPixel(pixel: vec2i) -> vec4f {
-  return noisyPixels[indexIn(part.noisy, pixel)];
+  return noisyPixels[indexIn(portion.noisy, pixel)];
 }
 
 // One NaN or infinity would spread over the network's whole field of view. The fourth lane is 0.

@@ -1,4 +1,4 @@
-// Sends each traced path to the stages that its hit needs. Tracing cannot: its invocations end at different times.
+// Sends each traced path to the kernels that its hit needs. Tracing cannot: its invocations end at different times.
 // It goes through the pool and not the ray queue, which puts all later queues back in the pool's order: their
 // kernels then read neighbouring paths together, and run two to three times as fast on a GPU.
 // Writes queues: surfaces, media, rays or finished; and misses, emitters or neither
@@ -7,25 +7,23 @@ import package::frame::{flatIndex, frame};
 import package::geometry::ray::{NO_HIT, TRIANGLE_EMISSIVE};
 import package::lights::lamps::HAS_AREA_LAMPS;
 import package::media::medium::{HAS_MEDIA, IN_MEDIUM};
-import package::paths::state::{FIELD_HIT, PATH_BOUNCES, PATH_IDLE, loadFlags, loadWord};
-import package::queues::queues::{
-  EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE, enqueue
-};
+import package::paths::state::{PATH_IDLE, loadBounces, loadFlags, loadHitInstance, loadHitWord};
+import package::queues::queues::{EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, QUEUE_WORKGROUP, SURFACE_QUEUE, enqueue};
 
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn routeHits(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
-  let path = flatIndex(id, groups, STAGE_WORKGROUP);
+  let path = flatIndex(id, groups, QUEUE_WORKGROUP);
   var next = NO_QUEUE;
   var light = NO_QUEUE;
   if (path < frame.poolSize && loadFlags(path) != PATH_IDLE) {
-    let word = loadWord(path, FIELD_HIT, 0u);
-    let bounces = loadFlags(path) & PATH_BOUNCES;
+    let word = loadHitWord(path);
+    let bounces = loadBounces(path);
     let glows = ((word & TRIANGLE_EMISSIVE) != 0u) | ((HAS_AREA_LAMPS && !HAS_MEDIA) & (bounces > 0u));
     next = select(SURFACE_QUEUE, FINISHED_QUEUE, (word == NO_HIT) | (bounces > frame.maxBounces));
     light = select(select(NO_QUEUE, EMITTER_QUEUE, glows), MISS_QUEUE, word == NO_HIT);
-    if (HAS_MEDIA && word == IN_MEDIUM) { next = loadWord(path, FIELD_HIT, 1u); }
+    if (HAS_MEDIA && word == IN_MEDIUM) { next = loadHitInstance(path); }
   }
   enqueue(next, light, path, local);
 }

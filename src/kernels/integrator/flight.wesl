@@ -1,11 +1,12 @@
-// The two stages that take rays through media and their interfaces. Both trace on by themselves where they need to,
+// The two kernels that take rays through media and their interfaces. Both trace on by themselves where they need to,
 // so that passing an interface, or a step inside a translucent solid, does not cost a round of the whole wavefront.
 import package::frame::{flatIndex, frame};
 import package::geometry::query::Query;
-import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, Ray, TRIANGLE_NUMBER, hitFromWords, hitWords};
+import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, Ray, TRIANGLE_NUMBER};
 import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
 @if(CPU) import package::geometry::wide4::traverse;
 @if(!CPU) import package::geometry::wide8::traverse;
+import package::integrator::trace::answer;
 import package::lights::direct::areaLampRadiance;
 import package::lights::lamps::HAS_AREA_LAMPS;
 import package::lights::receiver::Receiver;
@@ -13,20 +14,17 @@ import package::materials::extras::{HAS_INTERFACES, isInterface};
 import package::materials::interior::interiorTransmittance;
 import package::media::medium::{
   HAS_SUBSURFACE, IN_MEDIUM, MEDIUM_NUMBER, Medium, Span, channelChances, decay, flightWeight, mediumBeyond, mediumIn,
-  mediumSurvival, pathMedium, pathSolids, sampleFlight, spanIn, storeMedium, transmittance
+  mediumSurvival, pathMedium, pathSolids, pathSteps, sampleFlight, spanIn, storeMedium, transmittance
 };
 import package::media::phase::samplePhase;
 import package::paths::clamp::clamped;
 import package::paths::state::{
-  FIELD_DIRECTION, FIELD_HIT, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN,
-  FIELD_SHADOW_RADIANCE, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_FROM_GROUND, PATH_IDLE, addRadiance, loadFlags, loadFloats,
-  loadReceiver, loadSampler, loadVector, loadWord, loadWords, storeFloats, storeVector, storeWords
+  FIELD_SHADOW_ORIGIN, FIELD_SHADOW_RADIANCE, PATH_BOUNCES, PATH_FROM_GROUND, PATH_IDLE, addRadiance, loadDirection,
+  loadFlags, loadFloats, loadHit, loadRayPdf, loadReceiver, loadSampler, loadShadowDirection, loadShadowFlags, loadThroughput,
+  loadWords, storeDirection, storeHit, storeOrigin, storeShadowOrigin, storeShadowRadiance, storeThroughput
 };
-import package::queues::queues::{
-  FINISHED_QUEUE, MEDIUM_QUEUE, RAY_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, queueLength, queuedPath
-};
-import package::sampling::sampler::{sample1, sample4};
-import package::stages::trace::answer;
+import package::queues::queues::{FINISHED_QUEUE, MEDIUM_QUEUE, QUEUE_WORKGROUP, RAY_QUEUE, SHADOW_QUEUE, queueLength, queuedPath};
+import package::sampling::sampler::{FLIGHT_DIMENSION, LAMP_FLIGHT_DIMENSION, WALK_SURVIVAL_DIMENSION, sample1, sampleAtStep};
 
 // Between two bounces. A walk through a thick white solid is still inside after this many about once in fifty.
 const MOST_STEPS = 4096u;
@@ -49,15 +47,15 @@ struct Flight {
 
 fn notASurface(queue: u32, distance: f32) -> Hit { return Hit(IN_MEDIUM, queue, vec2f(distance, 0.0)); }
 
-fn stepNumbers(path: u32, flight: Flight, group: u32) -> vec4f {
-  return sample4(loadSampler(path), group + 4u * (flight.flags & PATH_BOUNCES) + (flight.steps << 18u));
+fn stepNumbers(path: u32, flight: Flight, dimension: u32) -> vec4f {
+  return sampleAtStep(loadSampler(path), dimension, flight.flags & PATH_BOUNCES, flight.steps);
 }
 
 // The lamps on a stretch count as far as a flight of their own gets, which on average is their transmittance.
 fn addAreaLamps(path: u32, flight: Flight, medium: Medium, span: Span, reach: f32) {
   let extinction = medium.absorption + medium.scattering;
   let chances = channelChances(flight.throughput);
-  let free = sampleFlight(extinction, chances, stepNumbers(path, flight, 4u).xy);
+  let free = sampleFlight(extinction, chances, stepNumbers(path, flight, LAMP_FLIGHT_DIMENSION).xy);
   let end = flight.travelled + select(reach, span.start + free, free < span.length);
   var radiance = areaLampRadiance(flight.receiver, flight.ray.direction, end, flight.pdfSolidAngle);
   if (HAS_INTERFACES && flight.travelled > 0.0) {
@@ -72,7 +70,7 @@ fn turnInSolid(path: u32, flight: ptr<function, Flight>, g: f32, distance: f32, 
   let ray = (*flight).ray;
   let bounces = (*flight).flags & PATH_BOUNCES;
   let chance = mediumSurvival((*flight).throughput);
-  if (sample1(loadSampler(path), 0x77000000u + MOST_STEPS * bounces + (*flight).steps) >= chance) { return false; }
+  if (sample1(loadSampler(path), WALK_SURVIVAL_DIMENSION + MOST_STEPS * bounces + (*flight).steps) >= chance) { return false; }
   let position = ray.origin + distance * ray.direction;
   (*flight).receiver = Receiver(position, 0u);
   (*flight).ray = Ray(position, samplePhase(g, ray.direction, u));
@@ -85,19 +83,19 @@ fn turnInSolid(path: u32, flight: ptr<function, Flight>, g: f32, distance: f32, 
 
 // Gives what the path meets in the end.
 fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
-  var hit = hitFromWords(loadWords(path, FIELD_HIT));
+  var hit = loadHit(path);
   let bounces = (*flight).flags & PATH_BOUNCES;
   for (var turn = 0u; turn < MOST_INTERFACES && (*flight).steps < MOST_STEPS; turn++) {
     let ray = (*flight).ray;
     let medium = mediumIn(pathSolids(path), (*flight).medium);
     // A ray that meets nothing has slipped out of its solid through a hole.
     if (medium.isSubsurface && turn == 0u && hit.word == NO_HIT) { return hit; }
-    let u = stepNumbers(path, *flight, 3u);
+    let u = stepNumbers(path, *flight, FLIGHT_DIMENSION);
     let chances = channelChances((*flight).throughput);
     let free = sampleFlight(medium.scattering, chances, u.xy);
     if ((HAS_INTERFACES || HAS_SUBSURFACE) && turn > 0u) {
-      storeVector(path, FIELD_ORIGIN, ray.origin, 0u);
-      storeVector(path, FIELD_DIRECTION, ray.direction, (*flight).flags);
+      storeOrigin(path, ray.origin, 0u);
+      storeDirection(path, ray.direction, (*flight).flags);
       hit = traverse(Query(path, false), select(FAR_AWAY, free, medium.isSubsurface));
     }
     var surface: Surface;
@@ -128,21 +126,20 @@ fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
 
 // Finds where each traced ray scatters, if it does before its surface. Like routing, it goes through the pool.
 // Path state: reads and writes origin, direction, throughput, hit, identity; adds area lamps to radiance
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn crossMedia(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let path = flatIndex(id, groups, STAGE_WORKGROUP);
+  let path = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (path >= frame.poolSize || loadFlags(path) == PATH_IDLE) { return; }
   let receiver = loadReceiver(path);
-  let throughput = loadFloats(path, FIELD_THROUGHPUT);
-  let ray = Ray(receiver.positionWorld, loadVector(path, FIELD_DIRECTION));
-  let steps = loadWord(path, FIELD_IDENTITY, 3u) >> 16u;
-  var flight = Flight(receiver, ray, 0.0, loadFlags(path), throughput.xyz, throughput.w, pathMedium(path), steps);
-  storeWords(path, FIELD_HIT, hitWords(fly(path, &flight)));
-  storeFloats(path, FIELD_THROUGHPUT, vec4f(flight.throughput, flight.pdfSolidAngle));
+  let ray = Ray(receiver.positionWorld, loadDirection(path));
+  var flight = Flight(receiver, ray, 0.0, loadFlags(path), loadThroughput(path), loadRayPdf(path), pathMedium(path), pathSteps(path));
+  let hit = fly(path, &flight);
+  storeHit(path, hit.word, hit.instance, hit.barycentrics);
+  storeThroughput(path, flight.throughput, flight.pdfSolidAngle);
   if (HAS_INTERFACES || HAS_SUBSURFACE) {
     // The origin is the receiver's again, against which the light that the ray has found is weighed.
-    storeVector(path, FIELD_ORIGIN, flight.receiver.positionWorld, flight.receiver.code);
-    storeVector(path, FIELD_DIRECTION, flight.ray.direction, flight.flags);
+    storeOrigin(path, flight.receiver.positionWorld, flight.receiver.code);
+    storeDirection(path, flight.ray.direction, flight.flags);
     storeMedium(path, flight.medium, flight.steps);
   }
 }
@@ -150,15 +147,15 @@ fn crossMedia(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
 // Takes the place of intersectShadow in a scene with interfaces, where a shadow ray must meet them in their order.
 // Reads queue: shadows
 // Path state:  reads and writes the shadow fields; adds to radiance
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn crossShadow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (slot >= queueLength(SHADOW_QUEUE)) { return; }
   let query = Query(queuedPath(SHADOW_QUEUE, slot), true);
   let path = query.path;
-  let direction = loadVector(path, FIELD_SHADOW_DIRECTION);
+  let direction = loadShadowDirection(path);
   var light = loadWords(path, FIELD_SHADOW_RADIANCE);
-  if ((loadWord(path, FIELD_SHADOW_DIRECTION, 3u) & PATH_FROM_GROUND) != 0u) { light = vec4u(0u); }
+  if ((loadShadowFlags(path) & PATH_FROM_GROUND) != 0u) { light = vec4u(0u); }
   var radiance = bitcast<vec3f>(light.xyz);
   var medium = light.w & MEDIUM_NUMBER;
   for (var turn = 0u; turn < MOST_INTERFACES; turn++) {
@@ -166,7 +163,7 @@ fn crossShadow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
     let hit = traverse(query, ray.w);
     let around = mediumIn(light.w >> 16u, medium);
     if (hit.word == NO_HIT) {
-      storeFloats(path, FIELD_SHADOW_RADIANCE, vec4f(radiance * transmittance(around, ray.xyz, direction, ray.w), 0.0));
+      storeShadowRadiance(path, radiance * transmittance(around, ray.xyz, direction, ray.w), 0u);
       answer(query, hit);
       return;
     }
@@ -175,6 +172,6 @@ fn crossShadow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
     let reach = distance(ray.xyz, surface.positionWorld);
     radiance *= transmittance(around, ray.xyz, direction, reach);
     medium = mediumBeyond(surface, medium, direction);
-    storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(rayOriginWorld(surface, direction), ray.w - reach - 2.0 * surface.clearance));
+    storeShadowOrigin(path, rayOriginWorld(surface, direction), ray.w - reach - 2.0 * surface.clearance);
   }
 }

@@ -1,31 +1,30 @@
-// The two stages that walk the BVH.
+// The two kernels that walk the BVH.
+import package::film::record::HAS_GROUND;
 import package::frame::flatIndex;
 import package::geometry::query::Query;
-import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, hitWords};
+import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT};
 @if(CPU) import package::geometry::wide4::{beginWalk, finishWalks, walkHit, walkQuery};
 @if(!CPU) import package::geometry::wide8::{Walk, beginWalk, stepWalk};
-import package::film::record::HAS_GROUND;
 import package::paths::state::{
-  FIELD_EXTRA, FIELD_HIT, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, FIELD_SHADOW_RADIANCE, PATH_FROM_GROUND,
-  addRadiance, loadVector, loadWord, loadWords, storeWords
+  PATH_FROM_GROUND, addRadiance, loadShadowFlags, loadShadowRadiance, loadShadowReach, setGroundBlocked, storeHit
 };
 import package::queues::queues::{RAY_QUEUE, SHADOW_QUEUE, TRACE_WORKGROUP, addToTail, queueLength, queuedPath};
 import package::queues::ray_pool::{RAYS_PER_INVOCATION, RAY_CURSOR};
 
 fn reachOf(query: Query) -> f32 {
   if (!query.isShadow) { return FAR_AWAY; }
-  return bitcast<f32>(loadWord(query.path, FIELD_SHADOW_ORIGIN, 3u));
+  return loadShadowReach(query.path);
 }
 
 fn answer(query: Query, hit: Hit) {
   let path = query.path;
   if (!query.isShadow) {
-    storeWords(path, FIELD_HIT, hitWords(hit));
+    storeHit(path, hit.word, hit.instance, hit.barycentrics);
   } else if (hit.word == NO_HIT) {
-    if (HAS_GROUND && (loadWord(path, FIELD_SHADOW_DIRECTION, 3u) & PATH_FROM_GROUND) != 0u) {
-      storeWords(path, FIELD_EXTRA, vec4u(loadWords(path, FIELD_EXTRA).xyz, 0u));
+    if (HAS_GROUND && (loadShadowFlags(path) & PATH_FROM_GROUND) != 0u) {
+      setGroundBlocked(path, 0.0);
     } else {
-      addRadiance(path, loadVector(path, FIELD_SHADOW_RADIANCE));
+      addRadiance(path, loadShadowRadiance(path));
     }
   }
 }

@@ -1,7 +1,7 @@
 // The light that a traced ray finds by itself.
 import package::film::record::IS_TRANSPARENT;
 import package::frame::flatIndex;
-import package::geometry::ray::{FAR_AWAY, TRIANGLE_EMISSIVE, TRIANGLE_NUMBER, hitFromWords};
+import package::geometry::ray::{FAR_AWAY, TRIANGLE_EMISSIVE, TRIANGLE_NUMBER};
 import package::geometry::surface::{isShape, surfaceAt, surfacePoint, triangleCornersWorld};
 import package::lights::direct::{areaLampRadiance, emitterWeight, environmentRadiance, escapedRadiance};
 import package::materials::extras::meetsDarkSide;
@@ -10,51 +10,53 @@ import package::materials::material::materialEmission;
 import package::media::medium::HAS_MEDIA;
 import package::paths::clamp::clamped;
 import package::paths::state::{
-  FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_RADIANCE, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
-  addRadiance, loadFlags, loadFloats, loadReceiver, loadVector, loadWords, storeFloats
+  FIELD_RADIANCE, PATH_BOUNCES, PATH_SEE_THROUGH, addRadiance, loadBounces, loadDirection, loadFlags, loadFloats, loadHit,
+  loadInterior, loadRayPdf, loadReceiver, loadThroughput, storeFloats, storeRadiance
 };
-import package::queues::queues::{EMITTER_QUEUE, MISS_QUEUE, STAGE_WORKGROUP, queueLength, queuedPath};
+import package::queues::queues::{EMITTER_QUEUE, MISS_QUEUE, QUEUE_WORKGROUP, queueLength, queuedPath};
 
 fn addEscapedLight(path: u32) {
-  let direction = loadVector(path, FIELD_DIRECTION);
+  let direction = loadDirection(path);
   let flags = loadFlags(path);
   let bounces = flags & PATH_BOUNCES;
   if (bounces == 0u) {
     var seen = vec4f(0.0, 0.0, 0.0, 1.0);
     if (!IS_TRANSPARENT) { seen = vec4f(environmentRadiance(direction), 1.0); }
     if (HAS_MEDIA) {
-      let left = loadVector(path, FIELD_THROUGHPUT);
+      let left = loadThroughput(path);
       let clear = select(0.0, min(left.x, min(left.y, left.z)), IS_TRANSPARENT);
       seen = vec4f((left - clear) * environmentRadiance(direction), select(1.0, clear, IS_TRANSPARENT));
     }
-    storeFloats(path, FIELD_RADIANCE, seen);
+    storeRadiance(path, seen.xyz, seen.w);
     return;
   }
-  let throughput = loadFloats(path, FIELD_THROUGHPUT);
+  let throughput = loadThroughput(path);
+  let rayPdf = loadRayPdf(path);
   let receiver = loadReceiver(path);
   // Alpha has no colour, so tinted glass lets its weakest channel through and shows the environment in the rest.
   var clear = 0.0;
   if (IS_TRANSPARENT && (flags & PATH_SEE_THROUGH) != 0u) { clear = min(throughput.x, min(throughput.y, throughput.z)); }
-  var radiance = (throughput.xyz - clear) * escapedRadiance(receiver, direction, throughput.w);
+  var radiance = (throughput - clear) * escapedRadiance(receiver, direction, rayPdf);
   // With media, crossMedia has added the area lamps.
-  if (!HAS_MEDIA) { radiance += throughput.xyz * areaLampRadiance(receiver, direction, FAR_AWAY, throughput.w); }
+  if (!HAS_MEDIA) { radiance += throughput * areaLampRadiance(receiver, direction, FAR_AWAY, rayPdf); }
   storeFloats(path, FIELD_RADIANCE, loadFloats(path, FIELD_RADIANCE) + vec4f(clamped(radiance, bounces), clear));
 }
 
 // Reads queue: misses
 // Path state:  reads origin, direction, throughput; adds to radiance
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn shadeEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (slot < queueLength(MISS_QUEUE)) { addEscapedLight(queuedPath(MISS_QUEUE, slot)); }
 }
 
 fn addEmittedLight(path: u32) {
-  let hit = hitFromWords(loadWords(path, FIELD_HIT));
+  let hit = loadHit(path);
   let triangle = hit.word & TRIANGLE_NUMBER;
-  let direction = loadVector(path, FIELD_DIRECTION);
-  let bounces = loadFlags(path) & PATH_BOUNCES;
-  let throughput = loadFloats(path, FIELD_THROUGHPUT);
+  let direction = loadDirection(path);
+  let bounces = loadBounces(path);
+  let throughput = loadThroughput(path);
+  let rayPdf = loadRayPdf(path);
   let receiver = loadReceiver(path);
   let corners = triangleCornersWorld(hit.instance, triangle);
   let toCorner = corners.a - receiver.positionWorld;
@@ -64,17 +66,17 @@ fn addEmittedLight(path: u32) {
   if ((hit.word & TRIANGLE_EMISSIVE) != 0u) { radiance = materialEmission(surfacePoint(triangle, hit.barycentrics)); }
   if (meetsDarkSide(hit.instance, triangle, hit.barycentrics, direction)) { radiance = vec3f(0.0); }
   if (bounces > 0u) {
-    if (any(radiance > vec3f(0.0))) { radiance *= emitterWeight(receiver, hit.instance, triangle, direction, reach, throughput.w); }
-    if (!HAS_MEDIA) { radiance += areaLampRadiance(receiver, direction, reach, throughput.w); }
+    if (any(radiance > vec3f(0.0))) { radiance *= emitterWeight(receiver, hit.instance, triangle, direction, reach, rayPdf); }
+    if (!HAS_MEDIA) { radiance += areaLampRadiance(receiver, direction, reach, rayPdf); }
   }
-  if (HAS_INTERIORS) { radiance *= interiorTransmittance(loadWords(path, FIELD_EXTRA).xy, reach); }
-  addRadiance(path, clamped(throughput.xyz * radiance, bounces));
+  if (HAS_INTERIORS) { radiance *= interiorTransmittance(loadInterior(path), reach); }
+  addRadiance(path, clamped(throughput * radiance, bounces));
 }
 
 // Reads queue: emitters
 // Path state:  reads origin, direction, throughput, hit; adds to radiance
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn shadeEmitter(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (slot < queueLength(EMITTER_QUEUE)) { addEmittedLight(queuedPath(EMITTER_QUEUE, slot)); }
 }

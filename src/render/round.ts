@@ -10,7 +10,6 @@ import {
   SURFACE_QUEUE,
   TRACE_LAUNCH,
 } from '../kernels/generated/layouts.ts';
-import camera from '../kernels/generated/programs/camera.ts';
 import emission from '../kernels/generated/programs/emission.ts';
 import features from '../kernels/generated/programs/features.ts';
 import flight from '../kernels/generated/programs/flight.ts';
@@ -22,59 +21,66 @@ import shade from '../kernels/generated/programs/shade.ts';
 import trace from '../kernels/generated/programs/trace.ts';
 import type { Constants, Program } from '../kernels/program.ts';
 
-export interface Stage {
+export interface KernelCall {
   program: Program;
   entry: string;
   /** The row of the `launches` buffer that sizes it. Without one it runs a single invocation. */
   launch?: number;
+  /** With `false`, it is left out. */
+  when?: boolean;
 }
 
-export interface CompiledStage {
+export interface CompiledCall {
   kernel: Kernel;
   launch?: number;
 }
 
-/** A path's radiance is always summed in the same order: emission, then the light sample, bounce after bounce. */
-export function pathStages(constants: Constants): Stage[] {
-  const hasEmitters = constants.HAS_EMITTERS || constants.HAS_AREA_LAMPS;
+/** From the paths that have ended to the queues of hits. */
+function findHits(source: Program, hasMedia: boolean): KernelCall[] {
   return [
-    { program: schedule, entry: 'sealShading' },
-    constants.HAS_INTERFACES
-      ? { program: flight, entry: 'crossShadow', launch: SHADOW_QUEUE }
-      : { program: trace, entry: 'intersectShadow', launch: TRACE_LAUNCH },
-    { program: camera, entry: 'regenerate', launch: FINISHED_QUEUE },
+    { program: source, entry: 'regenerate', launch: FINISHED_QUEUE },
     { program: schedule, entry: 'sealRays' },
     { program: trace, entry: 'intersectClosest', launch: TRACE_LAUNCH },
-    ...(constants.HAS_MEDIA ? [{ program: flight, entry: 'crossMedia', launch: RAY_QUEUE }] : []),
+    { program: flight, entry: 'crossMedia', launch: RAY_QUEUE, when: hasMedia },
     { program: route, entry: 'routeHits', launch: RAY_QUEUE },
     { program: schedule, entry: 'sealHits' },
+  ];
+}
+
+/** A path's radiance is always summed in the same order: emission, then the light sample, bounce after bounce. */
+export function pathRound(source: Program, constants: Constants): KernelCall[] {
+  const has = (...names: string[]): boolean => names.some((name) => constants[`HAS_${name}`]);
+  return [
+    { program: schedule, entry: 'sealShading' },
+    { program: trace, entry: 'intersectShadow', launch: TRACE_LAUNCH, when: !has('INTERFACES') },
+    { program: flight, entry: 'crossShadow', launch: SHADOW_QUEUE, when: has('INTERFACES') },
+    ...findHits(source, has('MEDIA')),
     { program: emission, entry: 'shadeEnvironment', launch: MISS_QUEUE },
-    ...(constants.HAS_GROUND ? [{ program: ground, entry: 'shadeGround', launch: MISS_QUEUE }] : []),
-    ...(hasEmitters ? [{ program: emission, entry: 'shadeEmitter', launch: EMITTER_QUEUE }] : []),
-    ...(constants.HAS_MEDIA ? [{ program: scatter, entry: 'shadeMedium', launch: MEDIUM_QUEUE }] : []),
+    { program: ground, entry: 'shadeGround', launch: MISS_QUEUE, when: has('GROUND') },
+    { program: emission, entry: 'shadeEmitter', launch: EMITTER_QUEUE, when: has('EMITTERS', 'AREA_LAMPS') },
+    { program: scatter, entry: 'shadeMedium', launch: MEDIUM_QUEUE, when: has('MEDIA') },
     { program: shade, entry: 'shadeSurface', launch: SURFACE_QUEUE },
   ];
 }
 
 /** The same round up to the hits, so that it shares those kernels. Only guides take anything from a miss. */
-export function featureStages(isGuide: boolean): Stage[] {
-  const round = pathStages({}).filter(({ entry }) => entry !== 'intersectShadow' && !entry.startsWith('shade'));
+export function featureRound(source: Program, isGuide: boolean): KernelCall[] {
   return [
-    ...round,
-    ...(isGuide ? [{ program: features, entry: 'guideEnvironment', launch: MISS_QUEUE }] : []),
+    { program: schedule, entry: 'sealShading' },
+    ...findHits(source, false),
+    { program: features, entry: 'guideEnvironment', launch: MISS_QUEUE, when: isGuide },
     { program: features, entry: 'shadeFeatures', launch: SURFACE_QUEUE },
   ];
 }
 
-export function compileStages(
+export function compileRound(
   device: Device,
-  stages: readonly Stage[],
+  round: readonly KernelCall[],
   constants: Constants,
-): Promise<CompiledStage[]> {
+): Promise<CompiledCall[]> {
   return Promise.all(
-    stages.map(async ({ program, entry, launch }) => ({
-      kernel: await device.compile(program, entry, constants),
-      launch,
-    })),
+    round
+      .filter(({ when = true }) => when)
+      .map(async ({ program, entry, launch }) => ({ kernel: await device.compile(program, entry, constants), launch })),
   );
 }

@@ -3,10 +3,11 @@
 // Writes queues: rays or finished; and shadows if the light sample brings anything
 // Path state:    reads hit, direction, throughput, identity; writes origin, direction, throughput, the shadow ray
 import package::frame::flatIndex;
-import package::geometry::ray::{FAR_AWAY, Hit, TRIANGLE_NUMBER, hitFromWords};
-import package::geometry::surface::{Surface, largest, rayOriginWorld, surfaceAt};
+import package::geometry::ray::{FAR_AWAY, TRIANGLE_NUMBER};
+import package::geometry::surface::{largest, rayOriginWorld, surfaceAt};
 import package::geometry::terminator::liftedOriginWorld;
-import package::lights::direct::{DirectSample, makeReceiver, sampleDirect};
+@if(CPU) import package::integrator::warm::warmSurfaces;
+import package::lights::direct::{makeReceiver, sampleDirect};
 import package::materials::bsdf::{bsdfSample, makeBsdf};
 import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
 import package::materials::mix::chooseFromMix;
@@ -15,15 +16,13 @@ import package::media::medium::{HAS_MEDIA, mediumBeyond, pathMedium, storeMedium
 import package::media::shadow::storeShadowInMedium;
 import package::paths::clamp::clamped;
 import package::paths::state::{
-  FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN,
-  FIELD_SHADOW_RADIANCE, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
-  addRadiance, loadFlags, loadSampler, loadVector, loadWords, storeFloats, storeVector, storeWords
+  PATH_BOUNCES, addRadiance, loadDirection, loadFlags, loadHit, loadInterior, loadOrigin, loadSampler, loadThroughput,
+  storeDirection, storeInterior, storeOrigin, storeShadowDirection, storeShadowOrigin, storeShadowRadiance, storeThroughput
 };
 import package::queues::queues::{
-  FINISHED_QUEUE, NO_QUEUE, RAY_QUEUE, SHADOW_QUEUE, SURFACE_WORKGROUP, SURFACE_QUEUE, enqueue, queueLength, queuedPath
+  FINISHED_QUEUE, NO_QUEUE, RAY_QUEUE, SHADOW_QUEUE, SURFACE_QUEUE, SURFACE_WORKGROUP, enqueue, queueLength, queuedPath
 };
-import package::sampling::sampler::sample4;
-@if(CPU) import package::stages::warm::warmSurfaces;
+import package::sampling::sampler::{SCATTER_DIMENSION, sampleAtBounce};
 
 // Transmission that is sharper than this, per steradian, counts as clear glass.
 const CLEAR_GLASS_PDF = 50.0;
@@ -38,17 +37,17 @@ fn survival(throughput: vec3f, bounce: u32) -> f32 {
 
 // Gives the queues that the path joins.
 fn shadePath(path: u32) -> vec2u {
-  let hit = hitFromWords(loadWords(path, FIELD_HIT));
+  let hit = loadHit(path);
   let surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
-  let wo = -loadVector(path, FIELD_DIRECTION);
+  let wo = -loadDirection(path);
   var interior = vec2u(0u);
-  if (HAS_INTERIORS) { interior = loadWords(path, FIELD_EXTRA).xy; }
+  if (HAS_INTERIORS) { interior = loadInterior(path); }
   let bsdf = makeBsdf(chooseFromMix(surface, path), wo, interior);
 
   let flags = loadFlags(path);
   let bounce = flags & PATH_BOUNCES;
-  var throughput = loadVector(path, FIELD_THROUGHPUT);
-  if (HAS_INTERIORS) { throughput *= interiorTransmittance(interior, distance(loadVector(path, FIELD_ORIGIN), surface.positionWorld)); }
+  var throughput = loadThroughput(path);
+  if (HAS_INTERIORS) { throughput *= interiorTransmittance(interior, distance(loadOrigin(path), surface.positionWorld)); }
   if (HAS_UNLIT) { addRadiance(path, clamped(throughput * bsdf.unlitRadiance, bounce)); }
   var next = vec2u(FINISHED_QUEUE, NO_QUEUE);
   if (bsdf.isBlack) { return next; }
@@ -74,9 +73,9 @@ fn shadePath(path: u32) -> vec2u {
       let slack = 2.0 * length(back);
       let reach = direct.distance - slack;
       let toLight = normalize(direct.wiWorld + back / max(direct.distance, slack + 1e-30));
-      storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(origin, reach));
-      storeVector(path, FIELD_SHADOW_DIRECTION, toLight, bounce);
-      storeFloats(path, FIELD_SHADOW_RADIANCE, vec4f(clamped(radiance, bounce + 1u), 0.0));
+      storeShadowOrigin(path, origin, reach);
+      storeShadowDirection(path, toLight, bounce);
+      storeShadowRadiance(path, clamped(radiance, bounce + 1u), 0u);
       if (HAS_MEDIA) {
         let solids = select(bsdf.stackBehind, interior.x, dot(direct.wiWorld, bsdf.geometricNormal) > 0.0);
         let medium = mediumBeyond(surface, pathMedium(path), direct.wiWorld);
@@ -86,16 +85,16 @@ fn shadePath(path: u32) -> vec2u {
     }
   }
 
-  let u = sample4(state, 1u + 4u * bounce);
+  let u = sampleAtBounce(state, SCATTER_DIMENSION, bounce);
   let scattered = bsdfSample(bsdf, u.xyz);
   throughput *= scattered.weight;
   let chance = survival(throughput, bounce);
   if (u.w < chance) {
     let isClear = scattered.isTransmission & ((scattered.pdfSolidAngle == 0.0) | (scattered.pdfSolidAngle > CLEAR_GLASS_PDF));
-    storeVector(path, FIELD_ORIGIN, rayOriginWorld(surface, scattered.wiWorld), receiver.code);
-    storeVector(path, FIELD_DIRECTION, scattered.wiWorld, select(bounce, flags, isClear) + 1u);
-    storeFloats(path, FIELD_THROUGHPUT, vec4f(throughput / chance, scattered.pdfSolidAngle));
-    if (HAS_INTERIORS) { storeWords(path, FIELD_EXTRA, vec4u(scattered.interior, 0u, 0u)); }
+    storeOrigin(path, rayOriginWorld(surface, scattered.wiWorld), receiver.code);
+    storeDirection(path, scattered.wiWorld, select(bounce, flags, isClear) + 1u);
+    storeThroughput(path, throughput / chance, scattered.pdfSolidAngle);
+    if (HAS_INTERIORS) { storeInterior(path, scattered.interior); }
     if (HAS_MEDIA) { storeMedium(path, mediumBeyond(surface, pathMedium(path), scattered.wiWorld), 0u); }
     next.x = RAY_QUEUE;
   }

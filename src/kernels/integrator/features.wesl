@@ -1,11 +1,9 @@
-// The stages that take the place of shading in a wavefront that gathers the denoiser's guides or the passes.
-// Its paths carry no radiance, so the camera only counts them.
-import package::film::feature_sums::{
-  FEATURE_KIND, FINISH_FEATURES, GUIDE_FEATURES, POINT_FEATURES, addFeatures, storePoint
-};
+// The kernels that take the place of shading in a wavefront that gathers the denoiser's guides or the passes.
+// Its paths carry no radiance, so the film only counts them.
+import package::film::feature_sums::{FEATURE_KIND, FINISH_FEATURES, GUIDE_FEATURES, POINT_FEATURES, addFeatures, storePoint};
 import package::film::record::IS_TRANSPARENT;
 import package::frame::{flatIndex, frame};
-import package::geometry::ray::{TRIANGLE_NUMBER, hitFromWords};
+import package::geometry::ray::TRIANGLE_NUMBER;
 import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
 import package::lights::direct::environmentRadiance;
 import package::materials::bsdf::{SurfaceTraits, surfaceTraits};
@@ -14,11 +12,11 @@ import package::materials::mix::chooseFromMix;
 import package::materials::record::{FEATURE_SOLID_GLASS, MATERIAL_ROW_FEATURES, MATERIAL_ROW_TRANSMISSION, materialWords};
 import package::media::medium::solidFilling;
 import package::paths::state::{
-  FIELD_DIRECTION, FIELD_EXTRA, FIELD_HIT, FIELD_IDENTITY, FIELD_ORIGIN, FIELD_THROUGHPUT, PATH_BOUNCES, PATH_SEE_THROUGH,
-  loadFlags, loadVector, loadWord, loadWords, storeFloats, storeVector, storeWords
+  PATH_BOUNCES, PATH_SEE_THROUGH, loadDirection, loadFlags, loadHit, loadInterior, loadPixel, loadThroughput, storeDirection,
+  storeInterior, storeOrigin, storeThroughput
 };
 import package::queues::queues::{
-  FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, RAY_QUEUE, STAGE_WORKGROUP, SURFACE_QUEUE, enqueue, queueLength, queuedPath
+  FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, QUEUE_WORKGROUP, RAY_QUEUE, SURFACE_QUEUE, enqueue, queueLength, queuedPath
 };
 
 // Rougher mirrors and glass blur what they show, so its edges are no guide.
@@ -30,13 +28,13 @@ fn throughGlass(path: u32, surface: Surface, normal: vec3f, direction: vec3f) ->
   if (!HAS_INTERIORS || (materialWords(material, MATERIAL_ROW_FEATURES).x & FEATURE_SOLID_GLASS) == 0u) { return direction; }
   let solid = materialWords(material, MATERIAL_ROW_TRANSMISSION).y;
   let isEntering = dot(direction, surface.geometricNormalWorld) < 0.0;
-  let stack = loadWord(path, FIELD_EXTRA, 0u);
+  let stack = loadInterior(path).x;
   let stackBehind = stackAfterCrossing(stack, solid, isEntering);
   let eta = crossingEta(mediaAtCrossing(stack, stackBehind, solid, isEntering), 0u);
   let tangential = (direction - normal * dot(direction, normal)) / eta;
   let cosSquared = 1.0 - dot(tangential, tangential);
   if (cosSquared <= 0.0) { return reflect(direction, normal); }
-  storeWords(path, FIELD_EXTRA, vec4u(stackBehind, 0u, 0u, 0u));
+  storeInterior(path, vec2u(stackBehind, 0u));
   return tangential - normal * sqrt(cosSquared);
 }
 
@@ -50,29 +48,29 @@ fn followSharp(path: u32, surface: Surface, traits: SurfaceTraits, direction: ve
   if ((flags & PATH_BOUNCES) >= frame.maxBounces) { return false; }
   var onward = reflect(direction, traits.normalWorld);
   if (isGlass) { onward = throughGlass(path, surface, traits.normalWorld, direction); }
-  storeVector(path, FIELD_ORIGIN, rayOriginWorld(surface, onward), 0u);
-  storeVector(path, FIELD_DIRECTION, normalize(onward), select(flags & PATH_BOUNCES, flags, isGlass) + 1u);
-  storeFloats(path, FIELD_THROUGHPUT, vec4f(tint, 0.0));
+  storeOrigin(path, rayOriginWorld(surface, onward), 0u);
+  storeDirection(path, normalize(onward), select(flags & PATH_BOUNCES, flags, isGlass) + 1u);
+  storeThroughput(path, tint, 0.0);
   return true;
 }
 
 // Gives the queue that the path joins.
 fn gatherFeatures(path: u32) -> u32 {
-  let pixel = loadWord(path, FIELD_IDENTITY, 2u);
-  let hit = hitFromWords(loadWords(path, FIELD_HIT));
+  let pixel = loadPixel(path);
+  let hit = loadHit(path);
   let triangle = hit.word & TRIANGLE_NUMBER;
   let surface = chooseFromMix(surfaceAt(hit.instance, triangle, hit.barycentrics), path);
   if (FEATURE_KIND == POINT_FEATURES) {
     storePoint(pixel, triangle, hit.instance, surface.positionWorld, surface.point.uv);
     return FINISHED_QUEUE;
   }
-  let direction = loadVector(path, FIELD_DIRECTION);
+  let direction = loadDirection(path);
   let traits = surfaceTraits(surface, -direction);
   if (FEATURE_KIND == FINISH_FEATURES) {
     addFeatures(pixel, vec3f(traits.roughness, traits.metallic, 1.0), vec3f(0.0));
     return FINISHED_QUEUE;
   }
-  let albedo = loadVector(path, FIELD_THROUGHPUT) * traits.albedo;
+  let albedo = loadThroughput(path) * traits.albedo;
   if (FEATURE_KIND == GUIDE_FEATURES && followSharp(path, surface, traits, direction, albedo)) { return RAY_QUEUE; }
   addFeatures(pixel, albedo, traits.normalWorld);
   return FINISHED_QUEUE;
@@ -81,11 +79,11 @@ fn gatherFeatures(path: u32) -> u32 {
 // Reads queue:   surfaces
 // Writes queues: rays or finished
 // Path state:    reads hit, direction, throughput, identity; writes origin, direction, throughput
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn shadeFeatures(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   var path = 0u;
   var next = NO_QUEUE;
   if (slot < queueLength(SURFACE_QUEUE)) {
@@ -98,19 +96,19 @@ fn shadeFeatures(
 // The environment is its own albedo, so that the denoiser keeps its detail.
 // Reads queue: misses
 // Path state:  reads direction, throughput, identity
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn guideEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (slot >= queueLength(MISS_QUEUE)) { return; }
   let path = queuedPath(MISS_QUEUE, slot);
   let flags = loadFlags(path);
   let isDirect = (flags & PATH_BOUNCES) == 0u;
   if (IS_TRANSPARENT && isDirect) { return; }
-  let direction = loadVector(path, FIELD_DIRECTION);
-  var albedo = loadVector(path, FIELD_THROUGHPUT);
+  let direction = loadDirection(path);
+  var albedo = loadThroughput(path);
   if (!IS_TRANSPARENT || (flags & PATH_SEE_THROUGH) == 0u) {
     let radiance = environmentRadiance(direction);
     albedo *= radiance / (radiance + frame.typicalRadiance);
   }
-  addFeatures(loadWord(path, FIELD_IDENTITY, 2u), albedo, select(-direction, vec3f(0.0), isDirect));
+  addFeatures(loadPixel(path), albedo, select(-direction, vec3f(0.0), isDirect));
 }

@@ -2,7 +2,7 @@
 // its clear glass, and meets the floor measures the light that falls there, and how much of it the model blocks.
 // Reads queue:  misses
 // Writes queue: shadows
-// Path state:   reads origin, direction, throughput, identity; writes extra, the shadow ray
+// Path state:   reads origin, direction, throughput, identity; writes ground, the shadow ray
 import package::film::record::IS_TRANSPARENT;
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::FAR_AWAY;
@@ -10,16 +10,16 @@ import package::geometry::surface::{Surface, SurfacePoint};
 import package::lights::direct::{areaLampRadiance, escapedRadiance, makeReceiver, sampleDirect};
 import package::materials::bsdf::{bsdfSample, makeBsdf};
 import package::paths::state::{
-  FIELD_DIRECTION, FIELD_EXTRA, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, FIELD_THROUGHPUT,
-  PATH_BOUNCES, PATH_FROM_GROUND, PATH_SEE_THROUGH, loadFlags, loadSampler, loadVector, storeFloats, storeVector
+  PATH_BOUNCES, PATH_FROM_GROUND, PATH_SEE_THROUGH, loadDirection, loadFlags, loadOrigin, loadSampler, loadThroughput,
+  storeGround, storeShadowDirection, storeShadowOrigin
 };
-import package::queues::queues::{MISS_QUEUE, NO_QUEUE, SHADOW_QUEUE, STAGE_WORKGROUP, enqueue, queueLength, queuedPath};
-import package::sampling::sampler::sample4;
+import package::queues::queues::{MISS_QUEUE, NO_QUEUE, QUEUE_WORKGROUP, SHADOW_QUEUE, enqueue, queueLength, queuedPath};
+import package::sampling::sampler::{SCATTER_DIMENSION, sampleAtBounce};
 
 // Gives whether there is a shadow ray.
 fn lightFloor(path: u32) -> bool {
-  let direction = loadVector(path, FIELD_DIRECTION);
-  let origin = loadVector(path, FIELD_ORIGIN);
+  let direction = loadDirection(path);
+  let origin = loadOrigin(path);
   let height = origin.y - frame.groundCenter.y;
   let flags = loadFlags(path);
   let bounce = flags & PATH_BOUNCES;
@@ -36,7 +36,7 @@ fn lightFloor(path: u32) -> bool {
   let receiver = makeReceiver(position, bsdf, 0u);
   let state = loadSampler(path);
   let direct = sampleDirect(receiver, bsdf, state, bounce);
-  let u = sample4(state, 1u + 4u * bounce);
+  let u = sampleAtBounce(state, SCATTER_DIMENSION, bounce);
   let scattered = bsdfSample(bsdf, u.xyz);
   let found = escapedRadiance(receiver, scattered.wiWorld, scattered.pdfSolidAngle)
     + areaLampRadiance(receiver, scattered.wiWorld, FAR_AWAY, scattered.pdfSolidAngle);
@@ -44,19 +44,19 @@ fn lightFloor(path: u32) -> bool {
   let sampled = dot(direct.radiance, vec3f(1.0));
   let light = sampled + dot(scattered.weight * found, vec3f(1.0));
   let testsLight = u.w * light < sampled;
-  let throughput = loadVector(path, FIELD_THROUGHPUT);
+  let throughput = loadThroughput(path);
   let seen = light * min(throughput.x, min(throughput.y, throughput.z));
-  storeFloats(path, FIELD_EXTRA, vec4f(0.0, 0.0, seen, seen * fade));
-  storeFloats(path, FIELD_SHADOW_ORIGIN, vec4f(position, select(FAR_AWAY, direct.distance, testsLight)));
-  storeVector(path, FIELD_SHADOW_DIRECTION, select(scattered.wiWorld, direct.wiWorld, testsLight), PATH_FROM_GROUND);
+  storeGround(path, seen, seen * fade);
+  storeShadowOrigin(path, position, select(FAR_AWAY, direct.distance, testsLight));
+  storeShadowDirection(path, select(scattered.wiWorld, direct.wiWorld, testsLight), PATH_FROM_GROUND);
   return seen > 0.0;
 }
 
-@compute @workgroup_size(STAGE_WORKGROUP)
+@compute @workgroup_size(QUEUE_WORKGROUP)
 fn shadeGround(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
-  let slot = flatIndex(id, groups, STAGE_WORKGROUP);
+  let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   var path = 0u;
   var next = NO_QUEUE;
   if (slot < queueLength(MISS_QUEUE)) {

@@ -1,9 +1,9 @@
 // For the CPU: loads what a batch of surfaces is about to need. Shading one surface meets its cache misses one after
 // another, triangle, vertices, texels; here the misses of the whole batch overlap. Nothing in it changes the picture.
-import package::geometry::ray::{TRIANGLE_NUMBER, hitFromWords};
+import package::geometry::ray::TRIANGLE_NUMBER;
 import package::geometry::surface::{geometry, surfacePoint};
 import package::materials::record::{HAS_TEXTURES, MATERIAL_ROW_FEATURES, TEXTURE_ROWS, materialWords, materials, textureUv};
-import package::paths::state::{FIELD_HIT, loadWord, loadWords};
+import package::paths::state::{loadHit, loadHitWord};
 import package::queues::queues::{SURFACE_QUEUE, queueLength, queuedPath};
 import package::textures::image::{HAS_16_BIT_IMAGES, IMAGE_16_BIT};
 import package::textures::texels::fetchTexel;
@@ -17,7 +17,7 @@ var<private> wanted: array<u32, WARM_TEXELS>;
 fn listTexels(first: u32, end: u32) -> u32 {
   var count = 0u;
   for (var slot = first; slot < end; slot++) {
-    let hit = hitFromWords(loadWords(queuedPath(SURFACE_QUEUE, slot), FIELD_HIT));
+    let hit = loadHit(queuedPath(SURFACE_QUEUE, slot));
     let point = surfacePoint(hit.word & TRIANGLE_NUMBER, hit.barycentrics);
     let header = materialWords(point.material, MATERIAL_ROW_FEATURES);
     for (var row = header.y; row < header.z && count < WARM_TEXELS; row += TEXTURE_ROWS) {
@@ -41,7 +41,7 @@ fn warmSurfaces(first: u32) {
   let triangles = geometry[0].x;
   var sum = 0u;
   for (var slot = first; slot < end; slot++) {
-    let row = triangles + (loadWord(queuedPath(SURFACE_QUEUE, slot), FIELD_HIT, 0u) & TRIANGLE_NUMBER);
+    let row = triangles + (loadHitWord(queuedPath(SURFACE_QUEUE, slot)) & TRIANGLE_NUMBER);
     wanted[slot - first] = row;
     sum += geometry[row].x;
   }

@@ -1,0 +1,40 @@
+// What each feature adds to a packed scene. A new one is a function of this shape, and a line in CONTRIBUTORS.
+import { TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_CULLED } from '../kernels/generated/layouts.ts';
+import type { Constants } from '../kernels/program.ts';
+import type { MaterialArena } from './arena.ts';
+import { lightConstants } from './lights/pack.ts';
+import type { Survey } from './survey.ts';
+
+export interface Contribution {
+  /** For the kernels' `override`s. They must be quick to find, since compiling waits for them. */
+  constants: Constants;
+  /** Adds the feature's sections, while the kernels compile. */
+  write?(arena: MaterialArena): void;
+}
+
+function geometry({ arrangement, parts, flagsOf }: Survey): Contribution {
+  const flags = parts.reduce((all, part) => all | flagsOf(part), 0);
+  const constants = {
+    HAS_INSTANCES: arrangement.instances.length > 0,
+    HAS_SHAPES: parts.some((part) => part.shape),
+    HAS_VERTEX_COLORS: parts.some(({ primitive }) => primitive.colors),
+    HAS_TANGENTS: parts.some(({ primitive }) => primitive.tangents),
+    HAS_ALPHA: (flags & TRIANGLE_ALPHA) !== 0,
+    HAS_CULLING: (flags & (TRIANGLE_CULLED | TRIANGLE_CAMERA_ONLY)) !== 0,
+  };
+  return { constants };
+}
+
+function lights({ scene, options, parts, glows, materialOf }: Survey): Contribution {
+  return { constants: lightConstants(options.environment, scene.lamps, parts.filter(glows).map(materialOf)) };
+}
+
+function media({ mediaTable, arrangement }: Survey): Contribution {
+  return { constants: mediaTable.constants, write: (arena) => mediaTable.write(arena, arrangement.originWorld) };
+}
+
+function shadowFloor({ options }: Survey): Contribution {
+  return { constants: { HAS_GROUND: options.ground !== undefined } };
+}
+
+export const CONTRIBUTORS: readonly ((survey: Survey) => Contribution)[] = [geometry, lights, media, shadowFloor];

@@ -1,0 +1,47 @@
+// Which kernels a picture takes, and with which constants.
+import type { Device } from '../devices/device.ts';
+import { type PoolLayout, poolLayout } from '../kernels/paths/layout.ts';
+import type { Constants } from '../kernels/program.ts';
+import { FEATURE_KINDS, type FeatureKind } from './features.ts';
+import { compileResolve } from './film.ts';
+import { featureRound, pathRound } from './round.ts';
+import type { RaySource, TraceSettings } from './settings.ts';
+import { cameraSource } from './sources/camera.ts';
+import { compileWavefront, type WavefrontKernels } from './wavefront.ts';
+
+/** The settings that decide kernels. */
+export type KernelSettings = Partial<Pick<TraceSettings, 'source' | 'transparent'>>;
+
+export class PictureKernels {
+  readonly source: RaySource;
+  readonly layout: PoolLayout;
+  readonly constants: Constants;
+  readonly #device: Device;
+
+  constructor(device: Device, ofScene: Constants, { source = cameraSource, transparent = false }: KernelSettings) {
+    const features = { ...ofScene, ...source.constants, IS_TRANSPARENT: transparent };
+    this.#device = device;
+    this.source = source;
+    this.layout = poolLayout(features);
+    this.constants = { ...features, ...this.layout };
+  }
+
+  async forPaths(): Promise<WavefrontKernels> {
+    const { source, constants } = this;
+    const [kernels] = await Promise.all([
+      compileWavefront(this.#device, pathRound(source.program, constants), constants),
+      compileResolve(this.#device, constants),
+    ]);
+    return kernels;
+  }
+
+  forFeatures(kind: FeatureKind): Promise<WavefrontKernels> {
+    return compileWavefront(this.#device, featureRound(this.source.program, kind === 'guides'), {
+      ...this.constants,
+      // Features are those of the surfaces behind any media.
+      HAS_MEDIA: false,
+      HAS_INTERFACES: false,
+      FEATURE_KIND: FEATURE_KINDS[kind],
+    });
+  }
+}
