@@ -12,6 +12,13 @@ export default defineConfig({
   build: { outDir: '../../dist/viewer', emptyOutDir: true, assetsInlineLimit: 0, target: 'es2023' },
   plugins: [
     {
+      // The page asks the registry only which names are models'. The readers run in the library's worker.
+      name: 'registry-without-readers',
+      enforce: 'pre',
+      resolveId: (source, importer, { kind }) =>
+        kind === 'dynamic-import' && importer?.endsWith('/formats/registry.ts') ? { id: source, external: true } : null,
+    },
+    {
       name: 'notices',
       generateBundle() {
         const notices = globSync('dist/browser/THIRD-PARTY-LICENSES*').map((file) => readFileSync(file, 'utf8'));

@@ -1,33 +1,33 @@
-// Builds a page's engine as one classic script, and whatever it reaches by `import()` as parts that it loads on demand.
-// An app's bundler copies a file only if the page's module names it, so that module is given the list of parts.
+// Builds a page's engine as one classic script, and whatever it reaches by `import()` as chunks that it loads on demand.
+// An app's bundler copies a file only if the page's module names it, so that module is given the list of chunks.
 import { Rolldown } from 'tsdown';
 
-const LIST = 'virtual:engine-parts';
-const FOLDER = 'workers/parts';
+const LIST = 'virtual:engine-chunks';
+const FOLDER = 'workers/chunks';
 const ENGINE = 'engine.js';
 /** Spelled in pieces, since the loader of build settings rewrites these words even in a string. */
 const META = ['import', 'meta'].join('.');
-/** A smaller part is not worth a request. Below 4 kB, Vite would also make it a data URL, which a page's policy may forbid. */
-const FEWEST_PART_BYTES = 8000;
+/** A smaller chunk is not worth a request. Below 4 kB, Vite would also make it a data URL, which a page's policy may forbid. */
+const FEWEST_CHUNK_BYTES = 8000;
 
-/** Each part is a CommonJS module, run once, so that all share one copy of every class. src/page sets `loadPart`. */
-const LINKER = `self.parts = {};
+/** Each chunk is a CommonJS module, run once, so that all share one copy of every class. src/page sets `loadChunk`. */
+const LINKER = `self.chunks = {};
 ((modules) => {
   const require = (path) => {
     const name = path.replace('./', '');
     if (!modules[name]) {
-      if (!parts[name]) loadPart(name);
+      if (!chunks[name]) loadChunk(name);
       const module = (modules[name] = { exports: {} });
-      try { parts[name](require, module.exports, module); } catch (error) { delete modules[name]; throw error; }
+      try { chunks[name](require, module.exports, module); } catch (error) { delete modules[name]; throw error; }
     }
     return modules[name].exports;
   };
-  self.startParts = require;
+  self.runChunk = require;
 })({});
 `;
 
 const scriptOf = ({ fileName, code }: Rolldown.OutputChunk): string =>
-  `parts[${JSON.stringify(fileName)}] = function (require, exports, module) {'use strict';${code}\n};\n`;
+  `chunks[${JSON.stringify(fileName)}] = function (require, exports, module) {'use strict';${code}\n};\n`;
 
 async function buildEngine(plugins: Rolldown.Plugin[]): Promise<Rolldown.RolldownOutput['output']> {
   const bundle = await Rolldown.rolldown({
@@ -56,33 +56,33 @@ async function buildEngine(plugins: Rolldown.Plugin[]): Promise<Rolldown.Rolldow
 
 /** For the build of the page's module. `plugins` are for the engine's own. */
 export function engineWorker(plugins: Rolldown.Plugin[]): Rolldown.Plugin {
-  let partNames: string[] = [];
+  let chunkNames: string[] = [];
   return {
     name: 'engine-worker',
     async buildStart() {
       const output = await buildEngine(plugins);
-      const chunks = output.filter((file) => file.type === 'chunk');
+      const all = output.filter((file) => file.type === 'chunk');
       const atStart = new Set([ENGINE]);
       for (const name of atStart) {
-        for (const needed of chunks.find(({ fileName }) => fileName === name)?.imports ?? []) atStart.add(needed);
+        for (const needed of all.find(({ fileName }) => fileName === name)?.imports ?? []) atStart.add(needed);
       }
-      const parts = chunks.filter(({ fileName, code }) => !atStart.has(fileName) && code.length >= FEWEST_PART_BYTES);
-      const engine = chunks.filter((chunk) => !parts.includes(chunk)).map(scriptOf);
+      const apart = all.filter(({ fileName, code }) => !atStart.has(fileName) && code.length >= FEWEST_CHUNK_BYTES);
+      const engine = all.filter((chunk) => !apart.includes(chunk)).map(scriptOf);
       const emit = (fileName: string, source: string | Uint8Array): string =>
         this.emitFile({ type: 'asset', fileName, source });
-      emit(`workers/${ENGINE}`, `${LINKER}${engine.join('')}startParts('${ENGINE}');\n`);
-      for (const part of parts) emit(`${FOLDER}/${part.fileName}`, scriptOf(part));
+      emit(`workers/${ENGINE}`, `${LINKER}${engine.join('')}runChunk('${ENGINE}');\n`);
+      for (const chunk of apart) emit(`${FOLDER}/${chunk.fileName}`, scriptOf(chunk));
       for (const file of output) if (file.type === 'asset') emit(file.fileName, file.source);
-      partNames = parts.map(({ fileName }) => fileName);
+      chunkNames = apart.map(({ fileName }) => fileName);
     },
     resolveId: { filter: { id: new RegExp(`^${LIST}$`) }, handler: () => `\0${LIST}` },
     load: {
       filter: { id: new RegExp(`^\0${LIST}$`) },
       handler() {
-        const entries = partNames.map(
+        const entries = chunkNames.map(
           (name) => `'${name}': new URL('../../dist/browser/${FOLDER}/${name}', ${META}.url)`,
         );
-        return `export const partUrls = () => ({ ${entries.join(', ')} });`;
+        return `export const chunkUrls = () => ({ ${entries.join(', ')} });`;
       },
     },
   };

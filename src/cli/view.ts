@@ -48,15 +48,19 @@ function settingsOf(job: Job): Session['settings'] {
   };
 }
 
-async function offerOf(input: string, flags: ViewFlags): Promise<Offer> {
-  const job = applyFlags(/\.json$/i.test(input) ? await readJob(input) : { scene: input }, flags);
+/** Without an input, it offers the flags alone, for the models that are dropped. */
+async function offerOf(input: string | undefined, flags: ViewFlags): Promise<Offer> {
+  const job = applyFlags(
+    input && /\.json$/i.test(input) ? await readJob(input) : { scene: input ?? 'the model' },
+    flags,
+  );
   const { scene, maxTextureSize, up, smooth, environment: { file: map } = {} } = job;
   const { allowMissing, allowOutside } = flags;
   const reading = { allowMissing, allowOutside, maxTextureSize, up, smooth, limits: limitsOf(flags) };
   // The page reads the files again, and shows the warnings.
   const warn = (): void => {};
   const { readAssetFile } = await import('../formats/disk.ts');
-  const read = await filesReadBy(() => readAssetFile(scene, { ...reading, warn }));
+  const read = input === undefined ? [] : await filesReadBy(() => readAssetFile(scene, { ...reading, warn }));
   if (map) await (await import('../formats/environment.ts')).readRadianceMap(map, warn, reading.limits);
 
   const paths = new Map<string, string>();
@@ -78,14 +82,14 @@ async function viewCommand(input: string | undefined, flags: ViewFlags): Promise
   process.on('SIGINT', () => process.exit(EXIT.interrupted));
   const port = flagValue('--port', wholeNumber(0, 65_535), flags.port ?? '0');
   const query = flags.device ? `?device=${flagValue('--device', OPTION_FIELDS.device, flags.device)}` : '';
-  const nothing = (session: Session = {}): Offer => ({ session, paths: new Map() });
-  let first = input === undefined ? undefined : await offerOf(input, flags);
+  let first: Offer | undefined = await offerOf(input, flags);
   // Loading the page again reads the scene again, so that a model can be watched while it is worked on.
   const offer = async (): Promise<Offer> => {
     const known = first;
     first = undefined;
-    if (input === undefined) return nothing();
-    return known ?? offerOf(input, flags).catch(({ message }: Error) => nothing({ error: message }));
+    return (
+      known ?? offerOf(input, flags).catch(({ message }: Error) => ({ session: { error: message }, paths: new Map() }))
+    );
   };
   const site = fileURLToPath(new URL('viewer', import.meta.url));
   console.log(`${await serveViewer(site, port, offer)}${query}`);

@@ -1,8 +1,8 @@
-/// <reference path="./engine-parts.d.ts" />
-import { partUrls } from 'virtual:engine-parts';
+/// <reference path="./engine-chunks.d.ts" />
+import { chunkUrls } from 'virtual:engine-chunks';
 import type { AssetUrls } from '../platform/browser/assets.ts';
 
-export type PageUrls = AssetUrls & { engine: string; parts: Record<string, string> };
+export type PageUrls = AssetUrls & { engine: string; chunks: Record<string, string> };
 
 /** Before version 8, Vite's development server moves this module to node_modules/.vite/deps, and leaves its URLs be. */
 function hrefOf({ href }: URL): string {
@@ -15,7 +15,7 @@ function hrefOf({ href }: URL): string {
  */
 export function assetUrls(): PageUrls {
   return {
-    parts: Object.fromEntries(Object.entries(partUrls()).map(([name, url]) => [name, hrefOf(url)])),
+    chunks: Object.fromEntries(Object.entries(chunkUrls()).map(([name, url]) => [name, hrefOf(url)])),
     engine: hrefOf(new URL('../../dist/browser/workers/engine.js', import.meta.url)),
     threads: hrefOf(new URL('../../dist/browser/workers/threads.js', import.meta.url)),
     weights: hrefOf(new URL('../../weights/rt_hdr_alb_nrm.tza', import.meta.url)),

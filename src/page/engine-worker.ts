@@ -10,7 +10,7 @@ import { Engine } from '../session/renderer/engine.ts';
 import { checkRendererOptions } from '../session/renderer/options.ts';
 import type { Frame, FrameOptions, PictureSettings, Renderer, RendererOptions } from '../session/renderer-types.ts';
 import type { PageUrls } from './asset-urls.ts';
-import { allowParts } from './parts.ts';
+import { allowChunks } from './chunks.ts';
 
 // A page that is not isolated hides this class, though one thread may still use such memory.
 globalThis.SharedArrayBuffer ??= new WebAssembly.Memory({ initial: 0, maximum: 0, shared: true }).buffer
@@ -38,7 +38,7 @@ const methods = {
   async open(options: RendererOptions, urls: PageUrls): Promise<DeviceInfo> {
     checkRendererOptions(options);
     setAssetUrls(urls);
-    allowParts(urls.parts);
+    allowChunks(urls.chunks);
     const onWarning = (message: string): void => void page.call('warn', message);
     const settled = { ...options, threads: crossOriginIsolated ? options.threads : 1, onWarning };
     engine = new Engine(await openDevice(settled), settled);

@@ -9,7 +9,7 @@ import { backgroundOf, withDomes } from './sky.ts';
 import { sizeOf, texelsKey } from './textures.ts';
 import { fittedCamera, jobCameraOf, type Size, toneOf } from './view.ts';
 
-export interface Shot {
+export interface MirroredView {
   settings: PictureSettings;
   /** Goes under the traced picture: an image of its size, or a CSS colour. */
   underlay?: ImageBitmap | string;
@@ -33,7 +33,7 @@ export class Mirror {
     this.#converter = new SceneConverter((recipe) => this.#readBack.image(recipe), warn);
   }
 
-  async update(scene: Scene, appCamera: Camera, size: Size, signal: AbortSignal): Promise<Shot> {
+  async update(scene: Scene, appCamera: Camera, size: Size, signal: AbortSignal): Promise<MirroredView> {
     const pace = createPace(signal);
     const camera = fittedCamera(appCamera, size);
     const tone = toneOf(this.#app, this.#warn);

@@ -2,14 +2,14 @@ import { type Camera, type Scene, Vector2, type WebGLRenderer } from 'three';
 import type { DeviceInfo } from '../devices/device.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import type { Frame, Renderer } from '../session/renderer-types.ts';
-import { Mirror, type Shot } from './mirror.ts';
+import { Mirror, type MirroredView } from './mirror.ts';
 import type { BlobOptions, LiveOptions, PathTracer, PathTracerOptions, PhotoOptions } from './types.ts';
 import type { Size } from './view.ts';
 
 function paint(
   canvas: HTMLCanvasElement | OffscreenCanvas,
   { width, height, pixels }: Frame,
-  { underlay }: Shot,
+  { underlay }: MirroredView,
 ): void {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext('2d') as CanvasRenderingContext2D;
@@ -52,10 +52,10 @@ export class CanvasPathTracer implements PathTracer {
     const live = new AbortController();
     this.#live = live;
     try {
-      return await this.#take(options, live.signal, async (shot, signal) => {
-        for await (const frame of this.#tracer.frames(shot.settings, { signal })) {
+      return await this.#take(options, live.signal, async (view, signal) => {
+        for await (const frame of this.#tracer.frames(view.settings, { signal })) {
           signal.throwIfAborted();
-          paint(this.canvas, frame, shot);
+          paint(this.canvas, frame, view);
           onFrame?.(frame);
         }
         return true;
@@ -68,10 +68,10 @@ export class CanvasPathTracer implements PathTracer {
 
   toBlob({ type, quality, ...options }: BlobOptions = {}): Promise<Blob> {
     this.stop();
-    return this.#take(options, undefined, async (shot, signal) => {
-      const frame = await this.#tracer.render(shot.settings, { signal });
+    return this.#take(options, undefined, async (view, signal) => {
+      const frame = await this.#tracer.render(view.settings, { signal });
       const canvas = new OffscreenCanvas(frame.width, frame.height);
-      paint(canvas, frame, shot);
+      paint(canvas, frame, view);
       return canvas.convertToBlob({ type, quality });
     });
   }
@@ -92,7 +92,7 @@ export class CanvasPathTracer implements PathTracer {
   #take<Result>(
     options: PhotoOptions,
     stop: AbortSignal | undefined,
-    trace: (shot: Shot, signal: AbortSignal) => Promise<Result>,
+    trace: (view: MirroredView, signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
     const { signal: given, width, height, apertureRadius, focusDistance, ...quality } = options;
     const signal = AbortSignal.any([stop, given, this.#life.signal].filter((one) => one !== undefined));

@@ -1,26 +1,26 @@
-// The side panel's controls. Each shows one thing of the shot, and sets it.
+// The side panel's controls. Each shows one thing of the live job, and sets it.
 
 import type { PassName } from '../job/passes.ts';
 import type { PictureSettings } from '../session/renderer-types.ts';
 import { byId, element } from './dom.ts';
-import type { Light, Shot } from './shot.ts';
+import type { Light, LiveJob } from './live-job.ts';
 import type { Viewer } from './viewer.ts';
 
 type Choices = [value: string, label: string][];
 
 interface Control<Value> {
   /** Undefined hides the control. */
-  get(shot: Shot, viewer: Viewer): Value | undefined;
-  set(shot: Shot, value: Value, viewer: Viewer): void;
+  get(live: LiveJob, viewer: Viewer): Value | undefined;
+  set(live: LiveJob, value: Value, viewer: Viewer): void;
 }
 
 interface Menu extends Control<string> {
   /** A value that a job brought, and that is not among these, is added as it is. */
-  choices(shot: Shot, viewer: Viewer): Choices;
+  choices(live: LiveJob, viewer: Viewer): Choices;
 }
 
 interface Slider extends Control<number> {
-  range(shot: Shot): [least: number, most: number];
+  range(live: LiveJob): [least: number, most: number];
   label(value: number): string;
 }
 
@@ -30,13 +30,19 @@ const named = (labels: Record<string, string>): Choices => Object.entries(labels
 const listed = (values: unknown[]): Choices => values.map((value) => [String(value), String(value)]);
 const RIGS = named({ studio: 'Studio', soft: 'Soft', dramatic: 'Dramatic', daylight: 'Daylight', sunset: 'Sunset' });
 
-function setEnvironment(shot: Shot, fields: PictureSettings['environment']): void {
-  shot.fields.environment = { ...shot.fields.environment, ...fields };
+function setEnvironment(live: LiveJob, fields: PictureSettings['environment']): void {
+  live.fields.environment = { ...live.fields.environment, ...fields };
 }
 
-const hasSky = ({ light, scene }: Shot): boolean => light !== 'own' || scene.hasEnvironment;
+const hasSky = ({ light, scene }: LiveJob): boolean => light !== 'own' || scene.hasEnvironment;
 
-function cameraChoice({ fields, scene, isPlaced }: Shot): string {
+/** A clip goes by its name where that tells it from the others, or else by its position. */
+function clipsOf(names: string[]): Choices {
+  const isOwn = (name: string): boolean => name !== '' && names.indexOf(name) === names.lastIndexOf(name);
+  return names.map((name, at) => (isOwn(name) ? [name, name] : [String(at), `${name || 'Clip'} (${at})`]));
+}
+
+function cameraChoice({ fields, scene, isPlaced }: LiveJob): string {
   const { camera, gltfCamera, orbit, fill } = fields;
   const isSet = typeof camera === 'object' && (camera.position || camera.pose || camera.target);
   if (isPlaced || isSet) return 'Your own';
@@ -55,10 +61,15 @@ const MENUS: Record<string, Menu> = {
     get: ({ scene, fields }) => (scene.variants.length > 0 ? (fields.variant ?? '') : undefined),
     set: ({ fields }, value) => Object.assign(fields, { variant: value || undefined }),
   },
+  animation: {
+    choices: ({ scene }) => [['', 'All at once'], ...clipsOf(scene.animations)],
+    get: ({ scene, fields }) => (scene.animations.length > 1 ? String(fields.animation ?? '') : undefined),
+    set: ({ fields }, value) => Object.assign(fields, { animation: value || undefined }),
+  },
   camera: {
     choices: ({ scene }) => [['framed', 'Whole model'], ...Object.entries(scene.cameras)],
     get: cameraChoice,
-    set: (shot, value) => shot.useCamera(value === 'framed' ? undefined : Number(value)),
+    set: (live, value) => live.useCamera(value === 'framed' ? undefined : Number(value)),
   },
   light: {
     choices: ({ hasOwnLight }, { held }) => [
@@ -67,7 +78,7 @@ const MENUS: Record<string, Menu> = {
       ...RIGS,
     ],
     get: ({ light }) => light,
-    set: (shot, value) => shot.setLight(value as Light),
+    set: (live, value) => live.setLight(value as Light),
   },
   background: {
     choices: () =>
@@ -99,7 +110,7 @@ const MENUS: Record<string, Menu> = {
         materialId: 'Material id',
       } satisfies Record<PassName | '', string>),
     get: ({ pass }) => pass ?? '',
-    set: (shot, value) => Object.assign(shot, { pass: value || undefined }),
+    set: (live, value) => Object.assign(live, { pass: value || undefined }),
   },
   size: {
     choices: () => [
@@ -107,9 +118,9 @@ const MENUS: Record<string, Menu> = {
       ...listed(['512 × 512', '1024 × 1024', '1080 × 1350', '1920 × 1080', '2048 × 2048', '3840 × 2160']),
     ],
     get: ({ fields: { width, height } }) => (width ? `${width} × ${height}` : ''),
-    set(shot, value, { stage }) {
+    set(live, value, { stage }) {
       const [width, height] = value.split(' × ').map(Number);
-      shot.setSize(value ? { width, height } : undefined, stage);
+      live.setSize(value ? { width, height } : undefined, stage);
     },
   },
   samples: {
@@ -130,26 +141,26 @@ const SLIDERS: Record<string, Slider> = {
     range: () => [5, 100],
     label: (fov) => `${Math.round(fov)}°`,
     get: ({ camera }) => (camera ? camera.fov : 30),
-    set: (shot, fov) => shot.setLens({ fov }),
+    set: (live, fov) => live.setFov(fov),
   },
   aperture: {
     range: () => [0, 0.1],
     label: (share) => (share > 0 ? `${(100 * share).toFixed(1)}%` : 'Off'),
     get: ({ aperture }) => aperture,
-    set: (shot, share) => shot.setAperture(share),
+    set: (live, share) => live.setAperture(share),
   },
   intensity: {
     range: () => [0, 4],
     label: (factor) => `× ${factor.toFixed(2)}`,
-    get: (shot) =>
-      hasSky(shot) || shot.fields.environment?.color ? (shot.fields.environment?.intensity ?? 1) : undefined,
-    set: (shot, intensity) => setEnvironment(shot, { intensity }),
+    get: (live) =>
+      hasSky(live) || live.fields.environment?.color ? (live.fields.environment?.intensity ?? 1) : undefined,
+    set: (live, intensity) => setEnvironment(live, { intensity }),
   },
   rotation: {
     range: () => [-180, 180],
     label: (angle) => `${Math.round(angle)}°`,
-    get: (shot) => (hasSky(shot) ? (shot.fields.environment?.rotation ?? 0) : undefined),
-    set: (shot, rotation) => setEnvironment(shot, { rotation }),
+    get: (live) => (hasSky(live) ? (live.fields.environment?.rotation ?? 0) : undefined),
+    set: (live, rotation) => setEnvironment(live, { rotation }),
   },
   exposure: {
     range: ({ baseStops }) => [
@@ -190,29 +201,29 @@ function showSlider(input: HTMLInputElement, [least, most]: number[], label: str
 
 /** Gives the function that brings the controls up to date. */
 export function addControls(viewer: Viewer): () => void {
-  const updates: ((shot: Shot) => void)[] = [];
+  const updates: ((live: LiveJob) => void)[] = [];
   function bind<Value, Input extends HTMLElement>(
     id: string,
     { get, set }: Control<Value>,
     read: (input: Input) => Value,
-    show: (input: Input, value: Value, shot: Shot) => void,
+    show: (input: Input, value: Value, live: LiveJob) => void,
   ): void {
     const input = byId<Input>(id);
-    input.addEventListener('input', () => viewer.change((shot) => set(shot, read(input), viewer)));
-    updates.push((shot) => {
-      const value = get(shot, viewer);
+    input.addEventListener('input', () => viewer.change((live) => set(live, read(input), viewer)));
+    updates.push((live) => {
+      const value = get(live, viewer);
       (input.closest('.row') as HTMLElement).hidden = value === undefined;
-      if (value !== undefined) show(input, value, shot);
+      if (value !== undefined) show(input, value, live);
     });
   }
   for (const [id, menu] of Object.entries(MENUS)) {
-    const show = (select: HTMLSelectElement, value: string, shot: Shot): void =>
-      showMenu(select, menu.choices(shot, viewer), value);
+    const show = (select: HTMLSelectElement, value: string, live: LiveJob): void =>
+      showMenu(select, menu.choices(live, viewer), value);
     bind(id, menu, ({ value }) => value, show);
   }
   for (const [id, slider] of Object.entries(SLIDERS)) {
-    const show = (input: HTMLInputElement, value: number, shot: Shot): void =>
-      showSlider(input, slider.range(shot), slider.label(value), value);
+    const show = (input: HTMLInputElement, value: number, live: LiveJob): void =>
+      showSlider(input, slider.range(live), slider.label(value), value);
     bind(id, slider, ({ valueAsNumber }) => valueAsNumber, show);
   }
   for (const [id, control] of Object.entries(SWITCHES)) {
@@ -220,8 +231,8 @@ export function addControls(viewer: Viewer): () => void {
     bind(id, control, ({ checked }) => checked, show);
   }
   return () => {
-    const { shot } = viewer;
-    if (!shot) return;
-    for (const update of updates) update(shot);
+    const { live } = viewer;
+    if (!live) return;
+    for (const update of updates) update(live);
   };
 }

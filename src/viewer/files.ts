@@ -1,4 +1,5 @@
 // The files that were dropped, picked or served, sorted into a model and an environment.
+import { modelsAmong, SCENE_EXTENSIONS } from '../formats/registry.ts';
 import type { FileSet } from '../session/renderer-types.ts';
 import type { ServedFile, Session } from './session.ts';
 
@@ -16,28 +17,30 @@ export interface Delivery extends Pick<Session, 'settings' | 'reading'> {
   environment?: Given<File>;
 }
 
-/** In the order in which they count as the model, since a pbrt scene comes with meshes of its own. */
-const MODELS = [/\.(glb|gltf)$/i, /\.pbrt(\.gz)?$/i, /\.(obj|ply|stl)(\.gz)?$/i];
-const ENVIRONMENT = /\.(hdr|exr)$/i;
+const MAP_EXTENSIONS = ['.hdr', '.exr'];
+/** macOS leaves such a twin beside each file on other systems' disks and in archives. */
+const RESOURCE_FORK = /(^|\/)(\._|__MACOSX\/)/;
 
-const baseName = (path: string): string => path.replace(/^.*[/\\]/s, '');
+export const baseName = (path: string): string => path.replace(/^.*[/\\]/s, '');
 
 function given<Source>(source: Source, path: string, isRelative = true): Given<Source> {
   return { source, name: baseName(path), path, isRelative };
 }
 
 export function sortFiles(files: Record<string, File>): Delivery {
-  const paths = Object.keys(files).sort();
-  const kind = MODELS.find((pattern) => paths.some((path) => pattern.test(path)));
-  const models = paths.filter((path) => kind?.test(path));
-  // A pbrt scene names its own maps.
-  const map = kind === MODELS[1] ? undefined : paths.find((path) => ENVIRONMENT.test(path));
+  const paths = Object.keys(files)
+    .filter((path) => !RESOURCE_FORK.test(path))
+    .sort();
+  const models = modelsAmong(paths);
+  // A pbrt scene names its own maps, which need not be panoramas.
+  const map = /\.pbrt(\.gz)?$/i.test(models[0])
+    ? undefined
+    : paths.find((path) => MAP_EXTENSIONS.some((ending) => path.toLowerCase().endsWith(ending)));
   if (models.length > 1) throw new Error(`There are several models: ${models.join(', ')}. Open one of them.`);
   if (models.length === 0 && !map) {
     const what = paths.length === 1 ? `${paths[0]}: this is not` : 'None of these files is';
-    throw new Error(
-      `${what} a model or an environment. Open a .glb, .gltf, .obj, .ply, .stl, .pbrt, .hdr or .exr file.`,
-    );
+    const endings = [...SCENE_EXTENSIONS, ...MAP_EXTENSIONS].join(', ');
+    throw new Error(`${what} a model or an environment. Open a file that ends in ${endings}.`);
   }
   const [main] = models;
   const folder = main?.replace(/[^/]*$/, '') ?? '';

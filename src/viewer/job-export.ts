@@ -1,9 +1,11 @@
 // The job, and the command, that give the picture on show.
 
 import type { Job } from '../job/job.ts';
+import { PASSES, type PassName } from '../job/passes.ts';
 import { LIMIT_NAMES, type Limits } from '../scene/limits.ts';
 import type { PictureSettings } from '../session/renderer-types.ts';
-import type { Delivery } from './files.ts';
+import { baseName } from './files.ts';
+import type { Held } from './holdings.ts';
 
 export interface ExportedJob {
   fileName: string;
@@ -11,6 +13,8 @@ export interface ExportedJob {
   command: string;
   /** Files that the job expects in its own folder. */
   beside: string[];
+  /** What to know of the command's files. */
+  note?: string;
 }
 
 const PERMISSIONS = {
@@ -19,12 +23,30 @@ const PERMISSIONS = {
 };
 
 /** A model's name without its ending, and with nothing that a shell or the output's name would read a meaning into. */
-export function stemOf(name: string): string {
+function stemOf(name: string): string {
   const plain = name.replace(/\.[^.]*$/, '').replace(/[^\p{L}\p{N}_]+/gu, '-');
   return plain.replace(/^-|-$/g, '') || 'picture';
 }
 
-export function exportJob(settings: PictureSettings, { model, environment, reading = {} }: Delivery): ExportedJob {
+/** What the names of pictures start with. No file of the scene's does, since a texture is often named for its model. */
+export function pictureStem({ model, environment }: Held): string {
+  const paths = [...Object.keys(model?.source.files ?? {}), environment?.path ?? ''];
+  const names = paths.map((path) => baseName(path).normalize().toLowerCase());
+  for (let count = 1; ; count++) {
+    const stem = `${stemOf(model?.name ?? '')}-render${count > 1 ? count : ''}`;
+    const starts = [`${stem}.`, `${stem}-`].map((start) => start.normalize().toLowerCase());
+    if (!names.some((name) => starts.some((start) => name.startsWith(start)))) return stem;
+  }
+}
+
+function floatsNote(pass: PassName | undefined, stem: string): string | undefined {
+  if (!pass || PASSES[pass].display) return undefined;
+  return `A PNG cannot hold this pass's numbers, so the command writes ${stem}-${pass}.exr. For a PNG of the colours on show, use Save.`;
+}
+
+export function exportJob(settings: PictureSettings, held: Held): ExportedJob {
+  const { model, environment, reading = {} } = held;
+  const picture = pictureStem(held);
   const stem = stemOf(model?.name ?? '');
   const { maxTextureSize, up, smooth, limits = {} } = reading;
   const job: Job = {
@@ -36,7 +58,7 @@ export function exportJob(settings: PictureSettings, { model, environment, readi
   };
   const flags = Object.entries(PERMISSIONS).flatMap(([name, flag]) => (reading[name as 'allowMissing'] ? [flag] : []));
   for (const [kind, most] of Object.entries(limits)) flags.push(`${LIMIT_NAMES[kind as keyof Limits].flag} ${most}`);
-  const output = job.passes ? `"${stem}-{pass}.png"` : `${stem}.png`;
+  const output = job.passes ? `"${picture}-{pass}.png"` : `${picture}.png`;
   // A list of numbers reads best on one line. A name cannot match, since its line breaks are escaped.
   const text = JSON.stringify(job, undefined, 2).replace(
     /\[\n[-\d.e+,\s]+\]/g,
@@ -46,6 +68,7 @@ export function exportJob(settings: PictureSettings, { model, environment, readi
     fileName: `${stem}.job.json`,
     text: `${text}\n`,
     command: ['splitray render', `${stem}.job.json`, '-o', output, ...flags].join(' '),
+    note: floatsNote(job.passes?.[0] as PassName | undefined, picture),
     beside: [model, environment].flatMap((file) => (file?.isRelative ? [file.path] : [])),
   };
 }

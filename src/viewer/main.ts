@@ -1,4 +1,5 @@
 // Joins the page's buttons, keys and drops to the viewer.
+import { SCENE_EXTENSIONS } from '../formats/registry.ts';
 import { addControls } from './controls.ts';
 import { byId, download } from './dom.ts';
 import { droppedFiles, fetchFile, pickedFiles, servedFiles, sortFiles } from './files.ts';
@@ -37,6 +38,7 @@ function addExport(viewer: Viewer): void {
     byId('job-text').textContent = job.text;
     byId('job-command').textContent = job.command;
     byId('job-place').textContent = job.beside.length > 0 ? ` beside ${job.beside.join(' and ')}` : '';
+    byId('job-note').textContent = job.note ?? '';
     byId('job-copy').textContent = 'Copy';
     byId('job-download').onclick = () => download(job.fileName, new Blob([job.text], { type: 'application/json' }));
     byId('job-copy').onclick = async () => {
@@ -50,10 +52,13 @@ function addExport(viewer: Viewer): void {
 function addShortcuts(): void {
   addEventListener('keydown', (event) => {
     const { key, target, ctrlKey, metaKey, altKey, repeat } = event;
-    // A menu takes letters, to find its entries by.
-    if (ctrlKey || metaKey || altKey || repeat || (target as Element).closest('select, dialog')) return;
+    if (ctrlKey || metaKey || altKey || (target as Element).closest('dialog')) return;
     if (key === 'Escape') hideError();
-    if (SHORTCUTS[key.toLowerCase()]) byId(SHORTCUTS[key.toLowerCase()]).click();
+    const button = SHORTCUTS[key.toLowerCase()];
+    if (!button) return;
+    // A menu that has kept the focus would take the letter for an entry's.
+    event.preventDefault();
+    if (!repeat) byId(button).click();
   });
 }
 
@@ -65,11 +70,14 @@ const updateControls = addControls(viewer);
 viewer.onChange = () => {
   const name = viewer.held.model?.name;
   byId('model-name').textContent = name ?? '';
+  const map = viewer.held.environment?.name;
+  byId('welcome-map').textContent = map ? `${map} will light it.` : 'An .hdr or .exr map lights it.';
   document.title = name ? `${name} · splitray` : 'splitray';
-  for (const id of ['settings', 'save', 'export']) byId<HTMLButtonElement>(id).disabled = !viewer.shot;
+  for (const id of ['settings', 'save', 'export']) byId<HTMLButtonElement>(id).disabled = !viewer.live;
   updateControls();
 };
 
+byId('welcome-kinds').textContent = SCENE_EXTENSIONS.join(' ');
 deviceMenu.onchange = () => viewer.setDevice(deviceMenu.value as DeviceChoice);
 byId('save').onclick = () => viewer.save();
 byId('meter').onclick = () => viewer.change(({ fields }) => Object.assign(fields, { exposure: 'auto' }));

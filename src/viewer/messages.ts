@@ -1,5 +1,7 @@
 // What the page says: its state, errors and warnings.
+import type { Frame } from 'splitray';
 import { byId, element } from './dom.ts';
+import type { SizedSettings } from './progressive.ts';
 
 const NOTE_MILLISECONDS = 3000;
 let noteTimer: ReturnType<typeof setTimeout> | undefined;
@@ -10,6 +12,15 @@ export function showStatus(state: State, text: string, fraction = 0): void {
   document.body.dataset.state = state;
   byId('status').textContent = text;
   byId<HTMLProgressElement>('progress').value = fraction;
+}
+
+export function showProgress({ samples, final, stats }: Frame, settings: SizedSettings): void {
+  const { width, height, samples: most = Infinity, timeLimit = Infinity, denoise = true } = settings;
+  const size = `${width} × ${height}`;
+  const count = `${samples} sample${samples === 1 ? '' : 's'}`;
+  const fraction = Math.max(samples / most, stats.renderSeconds / timeLimit);
+  if (final) showStatus('done', `${size} · ${count}${denoise ? ', denoised' : ''}`, 1);
+  else showStatus('tracing', `${size} · ${fraction >= 1 && denoise ? 'denoising' : count}`, fraction);
 }
 
 export function showError(error: unknown): void {

@@ -34,31 +34,31 @@ class Moves {
   }
 
   drag(across: number, y: number, pans: boolean): void {
-    this.#viewer.change((shot) => {
-      const x = shot.scene.isMirrored ? -across : across;
-      const size = shot.settings(this.#viewer.stage);
-      shot.move((camera) =>
+    this.#viewer.change((live) => {
+      const x = live.scene.isMirrored ? -across : across;
+      const size = live.settings(this.#viewer.stage);
+      live.move((camera) =>
         pans ? panned(camera, -x, y, size) : orbited(camera, -x * DRAG_DEGREES, y * DRAG_DEGREES),
       );
     });
   }
 
   zoom(factor: number): void {
-    this.#viewer.change((shot) => shot.move((camera, modelSize) => zoomed(camera, factor, modelSize)));
+    this.#viewer.change((live) => live.move((camera, modelSize) => zoomed(camera, factor, modelSize)));
   }
 
   async focus({ x, y }: Point): Promise<void> {
     const hit = await this.#viewer.pick(x, y);
-    this.#viewer.change((shot) => {
-      if (!hit && !shot.aperture) return;
-      shot.focusOn(hit);
-      showNote(hit ? `Focused on ${shot.scene.instances[hit.instance] || 'that point'}` : 'Everything is in focus');
+    this.#viewer.change((live) => {
+      if (!hit && !live.aperture) return;
+      live.focusOn(hit);
+      showNote(hit ? `Focused on ${live.scene.instances[hit.instance] || 'that point'}` : 'Everything is in focus');
     });
   }
 
   async center({ x, y }: Point): Promise<void> {
     const hit = await this.#viewer.pick(x, y);
-    if (hit) this.#viewer.change((shot) => shot.move((camera) => centeredOn(camera, hit.position)));
+    if (hit) this.#viewer.change((live) => live.move((camera) => centeredOn(camera, hit.position)));
   }
 }
 
@@ -124,7 +124,7 @@ function followKeys(canvas: HTMLElement, moves: Moves, viewer: Viewer): void {
     '=': () => moves.zoom(1 / KEY_ZOOM),
     '-': () => moves.zoom(KEY_ZOOM),
     Enter: () => void moves.focus({ x: 0.5, y: 0.5 }).catch(showError),
-    Home: () => viewer.change((shot) => shot.useCamera()),
+    Home: () => viewer.change((live) => live.useCamera()),
   };
   addEventListener('keydown', (event) => {
     // A control keeps the keys that are its own.

@@ -119,14 +119,14 @@ describe.skipIf(!hasChromium)('the installed package under Vite', () => {
           [name, text],
         );
       expect([/pbrt-read/, /gpu-kernels/, /cpu-kernels/].map(fetched)).toEqual([false, false, true]);
-      const part = path(
+      const chunk = path(
         'dist/assets',
         readdirSync(path('dist/assets')).find((name) => name.startsWith('pbrt-read')),
       );
-      renameSync(part, `${part}.away`);
+      renameSync(chunk, `${chunk}.away`);
       const BALL = 'WorldBegin Shape "sphere"';
       expect(await load('ball.pbrt', BALL)).toEqual([false, expect.stringMatching(/pbrt-read.*did not load/)]);
-      renameSync(`${part}.away`, part);
+      renameSync(`${chunk}.away`, chunk);
       expect(await load('ball.pbrt', BALL)).toBe(1);
       expect(await load('bad.pbrt', 'WorldBegin Nonsense')).toEqual([true, expect.stringContaining('bad.pbrt')]);
     });

@@ -1,10 +1,10 @@
-// Fetches the scripts behind the engine's `import()`s. tools/engine-worker.ts makes them, and calls `loadPart`.
+// Fetches the scripts behind the engine's `import()`s. tools/engine-worker.ts makes them, and calls `loadChunk`.
 import { SplitrayError } from '../platform/errors.ts';
 
 declare function importScripts(url: string): void;
 
-export function allowParts(urls: Record<string, string>): void {
-  Reflect.set(globalThis, 'loadPart', (name: string): void => {
+export function allowChunks(urls: Record<string, string>): void {
+  Reflect.set(globalThis, 'loadChunk', (name: string): void => {
     try {
       importScripts(urls[name]);
     } catch (cause) {

@@ -1,7 +1,9 @@
 // All that the user has set, as the fields of a job.
 
-import type { JobCamera, RigName } from '../job/job.ts';
+import type { RigName } from '../job/job.ts';
 import type { PassName } from '../job/passes.ts';
+import { DEFAULT_FILL } from '../job/schema.ts';
+import { scale, subtract } from '../scene/matrix.ts';
 import type { Size } from '../scene/projection.ts';
 import type { Vec3 } from '../scene/scene.ts';
 import type { Frame, Hit, PictureSettings, SceneInfo } from '../session/renderer-types.ts';
@@ -18,7 +20,7 @@ const DEFAULT_SAMPLES = 64;
 /** Where a click finds the lens shut, its radius becomes this share of the distance in focus. */
 const GENTLE_APERTURE = 0.02;
 
-export class Shot {
+export class LiveJob {
   scene: SceneInfo;
   /** Without a width and a height, the picture fills the stage. */
   fields: PictureSettings;
@@ -31,14 +33,32 @@ export class Shot {
   #seen?: Frame;
   #placed?: PlacedCamera;
   #focus?: Vec3;
+  /** The field of view that was asked for, and did not come with one of the file's cameras. */
+  #ownFov?: number;
 
   constructor(scene: SceneInfo, { rig, ...fields }: PictureSettings, hasMap: boolean) {
     const isLit = (scene.lamps.length > 0 || scene.hasEnvironment) && fields.fileLights !== false;
     const { width = fields.height, height = width } = fields;
     this.scene = scene;
     this.fields = { samples: fields.timeLimit ? undefined : DEFAULT_SAMPLES, ...fields, width, height };
+    this.#ownFov = typeof fields.camera === 'object' ? fields.camera.fov : undefined;
     this.hasOwnLight = isLit || Boolean(fields.environment?.color || fields.lights?.length);
     this.light = rig ?? (hasMap ? 'map' : this.hasOwnLight ? 'own' : 'studio');
+  }
+
+  /** What the next model takes over. */
+  get lastingFields(): PictureSettings {
+    const { width, height, samples, denoise, toneMap, background } = this.fields;
+    return { width, height, denoise, toneMap, background, ...(samples && { samples }) };
+  }
+
+  /** In the space of the job's camera. */
+  get bounds(): SceneInfo['bounds'] {
+    const { bounds } = this.scene;
+    if (!bounds || !this.fields.normalize) return bounds;
+    const sides = subtract(bounds.max, bounds.min);
+    const max = scale(sides, 0.5 / (Math.max(...sides) || 1));
+    return { min: scale(max, -1), max };
   }
 
   get rig(): RigName | undefined {
@@ -56,7 +76,7 @@ export class Shot {
 
   /** The camera as it is now, however it was chosen. */
   get camera(): PlacedCamera | undefined {
-    return this.#placed ?? (this.#seen && placedFrom(this.#seen.camera, this.scene.bounds));
+    return this.#placed ?? (this.#seen && placedFrom(this.#seen.camera, this.bounds));
   }
 
   get isPlaced(): boolean {
@@ -112,10 +132,18 @@ export class Shot {
     this.fields = { ...this.fields, width: size?.width, height: size?.height };
   }
 
-  /** One of the file's cameras, or with no index the view that frames the model. */
+  /** One of the file's cameras with its own lens, or with no index the view that frames the model through this lens. */
   useCamera(index?: number): void {
-    const camera = index === undefined && this.scene.cameras.length > 0 ? 'auto' : undefined;
-    this.fields = { ...this.fields, camera, gltfCamera: index, orbit: undefined, fill: undefined };
+    if (index !== undefined) this.#ownFov = undefined;
+    const given = typeof this.fields.camera === 'object' ? this.fields.camera : undefined;
+    const { apertureRadius } = this.camera ?? given ?? {};
+    const lens =
+      index === undefined && (this.#ownFov || apertureRadius) ? { fov: this.#ownFov, apertureRadius } : undefined;
+    // Either 'auto' or a fill keeps the file's camera from being used.
+    const passesOver = index === undefined && this.scene.cameras.length > 0;
+    const camera = lens ?? (passesOver ? 'auto' : undefined);
+    const fill = lens && passesOver ? DEFAULT_FILL : undefined;
+    this.fields = { ...this.fields, camera, fill, gltfCamera: index, orbit: undefined };
     this.#placed = this.#seen = this.#focus = undefined;
   }
 
@@ -130,13 +158,14 @@ export class Shot {
       fields.environment = { ...fields.environment, rotation };
     }
     this.fields = fields;
-    const after = change(before, sizeOf(this.scene.bounds));
+    const after = change(before, sizeOf(this.bounds));
     const depth = this.#focus ? depthOf(after, this.#focus) : 0;
     this.#placed = depth > 0 && after.apertureRadius ? { ...after, focusDistance: rounded(depth) } : after;
   }
 
-  setLens(lens: JobCamera): void {
-    this.move((camera) => ({ ...camera, ...lens }));
+  setFov(fov: number): void {
+    this.#ownFov = fov;
+    this.move((camera) => ({ ...camera, fov }));
   }
 
   setAperture(share: number): void {

@@ -7,8 +7,8 @@ import { describeCamera } from '../../src/session/renderer/cameras.ts';
 import { planJob } from '../../src/stage/plan.ts';
 import { centeredOn, depthOf, orbited, panned, zoomed } from '../../src/viewer/camera.ts';
 import { exportJob } from '../../src/viewer/job-export.ts';
+import { LiveJob } from '../../src/viewer/live-job.ts';
 import { resized } from '../../src/viewer/progressive.ts';
-import { Shot } from '../../src/viewer/shot.ts';
 import { box, Gltf } from '../support/gltf.ts';
 
 const STAGE = { width: 300, height: 200 };
@@ -35,11 +35,11 @@ function placeOf(settings) {
   return [(left + right) / 2 / settings.width, (top + bottom) / 2 / settings.height];
 }
 
-function shotOf(fields) {
-  const shot = new Shot(info, fields, false);
-  const draft = resized(shot.settings(STAGE), { width: 60, height: 40 });
-  shot.see({ ...draft, exposure: 0, camera: describeCamera(plan(draft).camera, draft) }, STAGE);
-  return shot;
+function liveJobOf(fields) {
+  const live = new LiveJob(info, fields, false);
+  const draft = resized(live.settings(STAGE), { width: 60, height: 40 });
+  live.see({ ...draft, exposure: 0, camera: describeCamera(plan(draft).camera, draft) }, STAGE);
+  return live;
 }
 
 const near = (values) => values.map((value) => expect.closeTo(value, 4));
@@ -51,20 +51,20 @@ test.each([
   { gltfCamera: 1 },
   { camera: { position: [3, 1, 4], fx: 250, fy: 270, cx: 120, cy: 90 } },
 ])('taking hold of the camera changes nothing, and it follows the hand: %j', (fields) => {
-  const shot = shotOf(fields);
-  const before = shot.settings(STAGE);
-  shot.move((camera) => camera);
-  const held = shot.settings(STAGE);
+  const live = liveJobOf(fields);
+  const before = live.settings(STAGE);
+  live.move((camera) => camera);
+  const held = live.settings(STAGE);
   expect(placeOf(held)).toEqual(near(placeOf(before)));
   expect(plan(held).stage.environment.rotationRadians).toBeCloseTo(plan(before).stage.environment.rotationRadians);
   expect(plan(held).stage.ground).toEqual(plan(before).stage.ground);
 
-  shot.move((camera) => centeredOn(camera, POINT));
-  const [x, y] = placeOf(shot.settings(STAGE));
-  shot.move((camera, size) => zoomed(orbited(camera, 50, -20), 0.7, size));
-  expect(placeOf(shot.settings(STAGE))).toEqual(near([x, y]));
-  shot.move((camera) => panned(camera, 0, 0.25, STAGE));
-  expect(placeOf(shot.settings(STAGE))).toEqual(near([x, y + 0.25]));
+  live.move((camera) => centeredOn(camera, POINT));
+  const [x, y] = placeOf(live.settings(STAGE));
+  live.move((camera, size) => zoomed(orbited(camera, 50, -20), 0.7, size));
+  expect(placeOf(live.settings(STAGE))).toEqual(near([x, y]));
+  live.move((camera) => panned(camera, 0, 0.25, STAGE));
+  expect(placeOf(live.settings(STAGE))).toEqual(near([x, y + 0.25]));
 });
 
 test("a frame's camera is a job's camera, in a left-handed scene too", () => {
@@ -75,25 +75,25 @@ test("a frame's camera is a job's camera, in a left-handed scene too", () => {
 });
 
 test('no run of moves gives a camera that a job refuses', () => {
-  const shot = shotOf({ camera: 'auto' });
+  const live = liveJobOf({ camera: 'auto' });
   for (const factor of [1e-30, 1e30]) {
-    shot.move((camera, size) => zoomed(orbited(camera, 1e4, 500 * Math.log(factor)), factor, size));
-    expect(plan(shot.settings(STAGE)).camera.worldFromCamera.every(Number.isFinite)).toBe(true);
+    live.move((camera, size) => zoomed(orbited(camera, 1e4, 500 * Math.log(factor)), factor, size));
+    expect(plan(live.settings(STAGE)).camera.worldFromCamera.every(Number.isFinite)).toBe(true);
   }
 });
 
 test('the point in focus stays sharp as the camera moves, until the background is clicked', () => {
-  const shot = shotOf({ camera: 'auto' });
-  shot.focusOn({ position: POINT });
-  shot.move((camera, size) => zoomed(orbited(camera, 70, 10), 2, size));
-  expect(plan(shot.settings(STAGE)).camera.lens.focusDistance).toBeCloseTo(depthOf(shot.camera, POINT), 3);
-  shot.focusOn(undefined);
-  expect(plan(shot.settings(STAGE)).camera.lens).toBeUndefined();
+  const live = liveJobOf({ camera: 'auto' });
+  live.focusOn({ position: POINT });
+  live.move((camera, size) => zoomed(orbited(camera, 70, 10), 2, size));
+  expect(plan(live.settings(STAGE)).camera.lens.focusDistance).toBeCloseTo(depthOf(live.camera, POINT), 3);
+  live.focusOn(undefined);
+  expect(plan(live.settings(STAGE)).camera.lens).toBeUndefined();
 });
 
 test("a model's name stays text in the job, and stays out of the command", () => {
   const name = '-$(a) "b"; {view}[\n1]é.glb';
-  const { text, command } = exportJob({ orbit: [1, 2] }, { model: { name, path: name } });
+  const { text, command } = exportJob({ orbit: [1, 2] }, { model: { name, path: name, source: { files: {} } } });
   expect(JSON.parse(text)).toEqual({ version: 1, scene: name, orbit: [1, 2] });
-  expect(command).toBe('splitray render a-b-view-1-é.job.json -o a-b-view-1-é.png');
+  expect(command).toBe('splitray render a-b-view-1-é.job.json -o a-b-view-1-é-render.png');
 });

@@ -1,5 +1,5 @@
 /** Written by tools/engine-worker.ts. */
-declare module 'virtual:engine-parts' {
+declare module 'virtual:engine-chunks' {
   /** By file name, the scripts that the engine's `import()`s need. */
-  export function partUrls(): Record<string, URL>;
+  export function chunkUrls(): Record<string, URL>;
 }
