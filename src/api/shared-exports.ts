@@ -2,6 +2,7 @@
 export type { DeviceInfo } from '../devices/device.ts';
 export type { AreaLight, Job, JobCamera, JobEnvironment, JobFog, SunLight } from '../job/job.ts';
 export type { PassName } from '../job/passes.ts';
+export type { JobInstance, JobMaterial, JobObject, JobVariant } from '../job/staging.ts';
 export { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
 export type { RadianceMap } from '../scene/scene.ts';
 export type {
@@ -9,6 +10,7 @@ export type {
   FrameOptions,
   Hit,
   LoadOptions,
+  ObjectPlacement,
   PictureSettings,
   Renderer,
   RendererOptions,
@@ -25,3 +27,4 @@ export type {
   SceneData,
   TextureData,
 } from '../session/scene-data.ts';
+export type { SceneNode } from '../stage/cast.ts';

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import type * as z from 'zod/mini';
-import { checkJob, overrideJob } from '../job/check.ts';
+import { checkFields, overrideJob } from '../job/check.ts';
 import type { Job } from '../job/job.ts';
 import { PASS_NAMES } from '../job/passes.ts';
 import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, FOG_FIELDS, JOB_FIELDS } from '../job/schema.ts';
@@ -86,6 +86,14 @@ const GROUPS = {
     smooth: ['degrees', 'OBJ, PLY, STL: smooth the edges that bend less; 0 is flat'],
     maxTextureSize: ['pixels', 'shrink larger textures'],
     backfaces: ['mode', 'cull (default) or show'],
+  },
+  Staging: {
+    objects: ['json', 'more models: [{"scene", "position", "rotation", "size", "on"}]'],
+    materials: ['json', 'changes by name: {"fabric*": {"tint": "#c33"}}'],
+    instances: ['json', 'changes by node: {"lid": {"visible": false}}'],
+    look: ['name', 'materials (default) or clay'],
+    variants: ['json', "the job's own variants of all these, by name"],
+    extends: ['file', 'a job file whose fields hold where none are given'],
   },
   'Many pictures': {
     turntable: ['count', 'pictures around the model'],
@@ -194,6 +202,6 @@ export function applyFlags(job: Job, given: Record<string, string | boolean | un
     else whole[field] = flagValue<unknown>(name, JOB_FIELDS[field as keyof typeof JOB_FIELDS], text);
   }
   // Flags that contradict each other are refused, while a flag that contradicts the job wins.
-  checkJob({ scene: job.scene, ...whole, ...parts });
+  checkFields({ ...whole, ...parts });
   return overrideJob(overrideJob(job, whole), parts);
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../platform/errors.ts';
+import { jobFiles } from './files.ts';
 import type { Job } from './job.ts';
 import { DEFAULT_FILL, jobSchema } from './schema.ts';
 import { checkValue } from './values.ts';
@@ -31,6 +32,11 @@ const RIVALS: Rivals = [
 
 const LIGHT_RIVALS: Rivals = [[['azimuth', 'elevation'], ['direction']]];
 
+const OBJECT_RIVALS: Rivals = [[['scale'], ['size']]];
+
+/** Their keys apply in order, so one that is given again goes last. */
+const ORDERED = ['materials', 'instances'];
+
 type Fields = Record<string, unknown>;
 
 function isFields(value: unknown): value is Fields {
@@ -50,8 +56,8 @@ function refuseRivals(value: unknown, rivals: Rivals, file?: string, place?: str
   }
 }
 
-/** Gives `value` as a job, or throws an `InputError` that names the field at fault. */
-export function checkJob(value: unknown, file?: string): Job {
+/** As `checkJob`, for a preset or flags, which need no model. */
+export function checkFields(value: unknown, file?: string): Job {
   const job: Job = checkValue(jobSchema, value, { file });
   refuseRivals(job, RIVALS, file);
   if (job.camera === 'auto' && job.gltfCamera !== undefined) {
@@ -61,7 +67,24 @@ export function checkJob(value: unknown, file?: string): Job {
     refuseRivals({ camera }, RIVALS, file, `cameras[${index}]`);
   }
   for (const [index, light] of job.lights?.entries() ?? []) refuseRivals(light, LIGHT_RIVALS, file, `lights[${index}]`);
+  for (const [index, object] of job.objects?.entries() ?? [])
+    refuseRivals(object, OBJECT_RIVALS, file, `objects[${index}]`);
   return job;
+}
+
+/** Gives `value` as a job, or throws an `InputError` that names the field at fault. */
+export function checkJob(value: unknown, file?: string): Job {
+  const job = checkFields(value, file);
+  if (jobFiles(job).some(({ kind }) => kind === 'model' || kind === 'preset')) return job;
+  throw new InputError({ file, place: 'scene', problem: "it is missing, and must be a file's name" });
+}
+
+function mergeDeep(before: unknown, after: unknown): unknown {
+  if (!isFields(before) || !isFields(after)) return after;
+  return {
+    ...before,
+    ...Object.fromEntries(Object.entries(after).map(([key, value]) => [key, mergeDeep(before[key], value)])),
+  };
 }
 
 /** `job` with the fields of `changes`. A camera's or an environment's other fields stay, unless they are rivals. */
@@ -80,10 +103,16 @@ export function overrideJob(job: Job, changes: Partial<Job>): Job {
   }
   for (const [name, value] of Object.entries(changes)) {
     const before = merged[name];
-    merged[name] = isFields(before) && isFields(value) ? { ...before, ...value } : value;
+    if (ORDERED.includes(name) && isFields(before) && isFields(value)) {
+      for (const [key, change] of Object.entries(value)) {
+        const earlier = before[key] as Fields | undefined;
+        delete before[key];
+        before[key] = (change as Fields).replace ? change : mergeDeep(earlier, change);
+      }
+    } else merged[name] = isFields(before) && isFields(value) ? { ...before, ...value } : value;
   }
   // Adjusting the lens of "auto" must not hand the view back to the file's camera.
   if (job.camera === 'auto' && isFields(changes.camera) && !displaced.includes('fill') && !merged.cameras)
     merged.fill ??= DEFAULT_FILL;
-  return checkJob(merged);
+  return checkFields(merged);
 }

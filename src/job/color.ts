@@ -1,9 +1,11 @@
 import type { Rgb } from '../scene/scene.ts';
-import type { Color } from './job.ts';
+
+/** Linear Rec. 709, or sRGB as `"#rgb"`, `"#rrggbb"`, `"white"` or `"black"`. */
+export type Color = Rgb | string;
 
 const NAMED: Record<string, string> = { white: '#fff', black: '#000' };
 
-function linearFromSrgb(encoded: number): number {
+export function linearFromSrgb(encoded: number): number {
   return encoded <= 0.04045 ? encoded / 12.92 : ((encoded + 0.055) / 1.055) ** 2.4;
 }
 

@@ -1,8 +1,7 @@
-import type { Rgb, Vec3 } from '../scene/scene.ts';
+import type { Vec3 } from '../scene/scene.ts';
+import type { Color } from './color.ts';
 import type { PassName } from './passes.ts';
-
-/** Linear Rec. 709, or sRGB as `"#rgb"`, `"#rrggbb"`, `"white"` or `"black"`. */
-export type Color = Rgb | string;
+import type { JobVariant, Staging } from './staging.ts';
 
 /** Without `position` or `pose`, these adjust the file's camera or the view that frames the model. */
 export interface JobCamera {
@@ -79,14 +78,18 @@ export interface JobFog {
 export type RigName = 'studio' | 'soft' | 'dramatic' | 'daylight' | 'sunset';
 
 /** What to render. docs/jobs.md gives every field's meaning and default. */
-export interface Job {
+export interface Job extends Staging {
   version?: 1;
-  /** The model's file. */
-  scene: string;
+  /** Job files whose fields hold where this job gives none. Later ones win. */
+  extends?: string | string[];
+  /** The model's file. A job has it, or `objects`, or both. */
+  scene?: string;
   /** A name or an index. */
   gltfScene?: string | number;
-  /** A material variant's name, a list of names, or `"all"`. */
+  /** The name of one of `variants` or of the file's, a list of names, or `"all"`. Default: all of `variants`. */
   variant?: string | string[];
+  /** The job's own variants, by name. */
+  variants?: Record<string, JobVariant>;
   /** Moves and scales the posed model into the cube from -0.5 to 0.5. */
   normalize?: boolean;
   maxTextureSize?: number;

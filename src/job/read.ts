@@ -1,8 +1,12 @@
+import { blame } from '../formats/shared/files.ts';
 import { InputError } from '../platform/errors.ts';
-import { pathBeside, readBytes } from '../platform/index.ts';
+import { pathBeside, readBytes, resolvePath } from '../platform/index.ts';
 import { decodeText } from '../platform/text.ts';
-import { checkJob } from './check.ts';
+import { checkFields, checkJob, overrideJob } from './check.ts';
+import { mapJobFiles } from './files.ts';
 import type { Job } from './job.ts';
+
+const MOST_PRESET_DEPTH = 16;
 
 export async function readJson(file: string): Promise<unknown> {
   const text = decodeText(await readBytes(file), file);
@@ -18,11 +22,35 @@ export async function readJson(file: string): Promise<unknown> {
   }
 }
 
-/** Reads and checks a job file. The paths in it, which are relative to that file, come back usable as they are. */
+async function readFields(file: string, chain: string[]): Promise<Job> {
+  const job = mapJobFiles(checkFields(await readJson(file), file), (path) => pathBeside(file, path));
+  return extend(job, [...chain, file]);
+}
+
+/** `chain` holds the files that led here. */
+async function extend({ extends: presets, ...job }: Job, chain: string[]): Promise<Job> {
+  let base: Job | undefined;
+  for (const preset of [presets ?? []].flat()) {
+    const where = { file: chain.at(-1), place: 'extends' };
+    // Through links, a circle's paths can differ at each turn.
+    if (chain.length > MOST_PRESET_DEPTH || chain.some((file) => resolvePath(file) === resolvePath(preset))) {
+      const problem = `the presets go round in a circle: ${[...chain, preset].join(' > ')}`;
+      throw new InputError({ ...where, problem, remedy: 'Take one of them out' });
+    }
+    const fields = await readFields(preset, chain).catch((error) =>
+      error.fault?.place ? Promise.reject(error) : blame(error, where),
+    );
+    base = base ? overrideJob(base, fields) : fields;
+  }
+  return base ? overrideJob(base, job) : job;
+}
+
+/** A checked job with its presets read in. It then names none. */
+export async function withPresets(job: Job): Promise<Job> {
+  return job.extends === undefined ? job : extend(job, []);
+}
+
+/** Reads and checks a job file, with its presets. Its paths, which are relative to it, come back usable as they are. */
 export async function readJob(file: string): Promise<Job> {
-  const job = checkJob(await readJson(file), file);
-  job.scene = pathBeside(file, job.scene);
-  if (job.environment?.file) job.environment.file = pathBeside(file, job.environment.file);
-  if (typeof job.cameras === 'string') job.cameras = pathBeside(file, job.cameras);
-  return job;
+  return checkJob(await readFields(file, []), file);
 }

@@ -1,12 +1,17 @@
 import * as z from 'zod/mini';
 import { cross, dot, length, normalize, subtract } from '../scene/matrix.ts';
 import type { Vec3 } from '../scene/scene.ts';
-import type { Color } from './job.ts';
 import { PASS_NAMES } from './passes.ts';
+import { STAGING_FIELDS, variantsField } from './staging.ts';
 import {
   anyNumber,
   boolean,
+  COLOR,
+  color,
+  colorOr,
   fields,
+  fileName,
+  name,
   nonNegative,
   numberAbove,
   numberFrom,
@@ -22,21 +27,9 @@ export const MAX_SIDE_PIXELS = 65_536;
 export const MAX_PICTURES = 1_000_000;
 export const DEFAULT_FILL = 0.8;
 
-const name = textLike(/./, 'a name');
-const fileName = textLike(/./, "a file's name");
 const nameOrIndex = z.union([wholeNumber(0, 2 ** 31), name], 'a name or an index');
 const direction = vector.check(z.refine((value) => length(value) > 0, 'a direction with some length'));
 const elevation = numberFrom(-90, 90, 'an elevation from -90 to 90 degrees');
-
-const COLOR = 'a colour, as "#rrggbb" or three linear numbers';
-
-/** A colour, or one of some other words. */
-function colorOr(expected: string, ...words: string[]): z.ZodMiniType<Color> {
-  const text = new RegExp(`^(${['#([0-9a-fA-F]{3}){1,2}', 'white', 'black', ...words].join('|')})$`);
-  return z.union([z.tuple([nonNegative, nonNegative, nonNegative], expected), textLike(text, expected)], expected);
-}
-
-const color = colorOr(COLOR);
 
 /** Three perpendicular axes of one length and the right hand, with room for numbers that were rounded. */
 function isRigid(rows: number[][]): boolean {
@@ -105,6 +98,10 @@ const light = z.discriminatedUnion('type', [areaLight, sunLight], 'a light of ty
 
 /** Every field but `version` and `scene`. */
 export const JOB_FIELDS = {
+  extends: z.union([fileName, z.array(fileName)], 'a job file, or a list of them'),
+  ...STAGING_FIELDS,
+  variants: variantsField,
+
   gltfScene: nameOrIndex,
   variant: z.union([name, z.array(name).check(z.minLength(1, 'some names'))], 'a name, a list of names or "all"'),
   normalize: boolean,
@@ -159,6 +156,6 @@ export const JOB_FIELDS = {
 };
 
 export const jobSchema = fields(
-  { scene: fileName, ...optional({ $schema: name, version: oneOf(1), ...JOB_FIELDS }) },
+  optional({ scene: fileName, $schema: name, version: oneOf(1), ...JOB_FIELDS }),
   'a job, such as {"scene": "model.glb"}',
 );

@@ -2,6 +2,7 @@
 import leven from 'leven';
 import * as z from 'zod/mini';
 import { InputError } from '../platform/errors.ts';
+import type { Color } from './color.ts';
 
 /** Far enough below the largest 32-bit float that products of two such values stay finite. */
 const LARGEST = 1e18;
@@ -38,14 +39,31 @@ export const nonNegative = numberFrom(0, LARGEST, 'a number of 0 or more');
 export const boolean = z.boolean('true or false');
 export const vector = z.tuple([anyNumber, anyNumber, anyNumber], 'three numbers');
 
-export function nearestName(name: string, known: readonly string[]): string {
+export const name = textLike(/./, 'a name');
+export const fileName = textLike(/./, "a file's name");
+
+export const COLOR = 'a colour, as "#rrggbb" or three linear numbers';
+
+/** A colour, or one of some other words. */
+export function colorOr(expected: string, ...words: string[]): z.ZodMiniType<Color> {
+  const text = new RegExp(`^(${['#([0-9a-fA-F]{3}){1,2}', 'white', 'black', ...words].join('|')})$`);
+  return z.union([z.tuple([nonNegative, nonNegative, nonNegative], expected), textLike(text, expected)], expected);
+}
+
+export const color = colorOr(COLOR);
+
+/** The nearest first. */
+export function nearestNames(name: string, known: readonly string[], count: number): string[] {
   const distance = (other: string): number => {
     const [a, b] = [name.toLowerCase(), other.toLowerCase()];
     // "bounces" means "maxBounces", although other names take fewer edits.
     return a.length > 2 && (b.includes(a) || a.includes(b)) ? leven(a, b) / 10 : leven(a, b);
   };
-  return known.reduce((best, other) => (distance(other) < distance(best) ? other : best));
+  const ranked = known.map((other) => ({ other, edits: distance(other) })).sort((a, b) => a.edits - b.edits);
+  return ranked.slice(0, count).map(({ other }) => other);
 }
+
+export const nearestName = (name: string, known: readonly string[]): string => nearestNames(name, known, 1)[0];
 
 /** An object with only these fields. For any other, the issue's message is the nearest of their names. */
 export function fields<Shape extends z.core.$ZodLooseShape>(

@@ -1,7 +1,7 @@
 // A model as its file has it, whatever the format. Readers make one, and `scene/pose` turns it into scenes.
 import type { Material } from './material.ts';
 import type { Medium } from './medium.ts';
-import type { Camera, Environment, Lamp, Matrix4 } from './scene.ts';
+import type { Camera, Environment, Ground, Lamp, Matrix4 } from './scene.ts';
 import type { Geometry } from './vertices.ts';
 
 /** What a file asks of its picture. A job's fields come first. */
@@ -129,6 +129,8 @@ export interface Asset {
   settings?: FileSettings;
   /** A file that has one, even a black one, is lit already. */
   environment?: Environment;
+  /** In place of the floor that a job would put under it. */
+  ground?: Ground;
   /** The medium in which camera rays start. */
   cameraMedium?: Medium;
   /** Its space is left-handed: every camera sees the mirror image of what it would in glTF's. */

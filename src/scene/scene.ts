@@ -155,6 +155,14 @@ export interface Section {
   normal: Vec3;
 }
 
+/** An unseen level floor that catches shadows. */
+export interface Ground {
+  centerWorld: Vec3;
+  /** The shadows fade out between these distances from the centre. */
+  fadeStartRadius: number;
+  fadeEndRadius: number;
+}
+
 /** One pose of a model, in world space. */
 export interface Scene {
   /** The file it came from, for messages. */

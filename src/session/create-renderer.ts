@@ -1,13 +1,7 @@
 import { openDevice } from '../devices/open.ts';
 import { pathOfFile } from '../platform/index.ts';
-import { checkRendererOptions } from './renderer/options.ts';
-import type { Disk } from './renderer/sources.ts';
+import { checkRendererOptions } from './options.ts';
 import type { Renderer, RendererOptions } from './renderer-types.ts';
-
-const disk: Disk = {
-  readAsset: async (path, options) => (await import('../formats/disk.ts')).readAssetFile(pathOfFile(path), options),
-  readMap: async (path, warn) => (await import('../formats/environment.ts')).readRadianceMap(pathOfFile(path), warn),
-};
 
 /**
  * Opens a device, and gives a renderer that keeps it until `dispose`.
@@ -19,6 +13,10 @@ const disk: Disk = {
  */
 export async function createRenderer(options: RendererOptions = {}): Promise<Renderer> {
   checkRendererOptions(options);
-  const [device, { Engine }] = await Promise.all([openDevice(options), import('./renderer/engine.ts')]);
-  return new Engine(device, { ...options }, disk);
+  const [device, { Engine }, { DISK }] = await Promise.all([
+    openDevice(options),
+    import('./renderer/engine.ts'),
+    import('./disk.ts'),
+  ]);
+  return new Engine(device, { ...options }, { ...DISK, pathOf: pathOfFile });
 }

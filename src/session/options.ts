@@ -1,19 +1,19 @@
 import * as z from 'zod/mini';
+import { JOB_FIELDS } from '../job/schema.ts';
 import {
   boolean,
   checkValue,
   fields,
+  fileName,
   nonNegative,
   numberFrom,
   oneOf,
   optional,
-  textLike,
   wholeNumber,
 } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import type { DeviceOptions, RenderOptions } from './types.ts';
 
-const fileName = textLike(/./, "a file's name");
 const signal = z.custom((value) => value instanceof AbortSignal, 'an AbortSignal');
 const callback = z.custom((value) => typeof value === 'function', 'a function');
 
@@ -60,4 +60,18 @@ export function checkDeviceChoice(options: DeviceOptions): void {
   if (options.requireGpu && options.device === 'cpu') {
     throw new InputError({ problem: 'a GPU is required, but the device is "cpu"', remedy: 'Give one or the other' });
   }
+}
+
+const { maxTextureSize, up, smooth } = JOB_FIELDS;
+const KNOWN = { ...OPTION_FIELDS, maxTextureSize, up, smooth };
+
+/** Refuses options other than these, and bad values of them. */
+export function checkSomeOptions(options: object, ...names: (keyof typeof KNOWN)[]): void {
+  const shape = Object.fromEntries(names.map((name) => [name, KNOWN[name]]));
+  checkValue(fields(optional(shape), 'an object'), options, { place: 'options' });
+}
+
+export function checkRendererOptions(options: DeviceOptions): void {
+  checkSomeOptions(options, 'device', 'requireGpu', 'threads', 'memoryBytes', 'onWarning');
+  checkDeviceChoice(options);
 }

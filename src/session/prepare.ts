@@ -1,13 +1,14 @@
-import { readAssetFile } from '../formats/disk.ts';
+import type { ReadOptions } from '../formats/reader.ts';
+import { jobFiles } from '../job/files.ts';
 import type { Job } from '../job/job.ts';
 import { checkSize, type Output, type PictureFiles, pictureFiles } from '../job/outputs.ts';
-import { readTransforms } from '../job/transforms.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
-import { checkWritable, readBytes, resolvePath, sha256Hex } from '../platform/index.ts';
-import type { RadianceMap } from '../scene/scene.ts';
-import { dressedModel } from '../stage/dressed.ts';
-import { type Plan, planJob, type Sources } from '../stage/plan.ts';
+import { checkWritable, resolvePath, sha256Hex } from '../platform/index.ts';
+import type { Plan } from '../stage/plan.ts';
+import { Planner } from '../stage/planner.ts';
+import { type FileAccess, Shelf } from '../stage/shelf.ts';
 import type { Checkpointer } from './checkpointer.ts';
+import { DISK } from './disk.ts';
 import type { RenderOptions } from './types.ts';
 
 /** A job that has been read and checked, and needs only a device. */
@@ -19,41 +20,25 @@ export interface Prepared {
   checkpointer?: Checkpointer;
 }
 
-export async function readMap(file: string, warn: Warn, limits: RenderOptions['limits']): Promise<RadianceMap> {
-  const { readRadianceMap } = await import('../formats/environment.ts');
-  return readRadianceMap(file, warn, limits);
-}
+type Permissions = Pick<ReadOptions, 'warn' | 'onFile' | 'allowMissing' | 'allowNetwork' | 'allowOutside' | 'limits'>;
 
-async function readSources(
-  job: Job,
-  options: RenderOptions,
-  warn: Warn,
-  mapReader: typeof readMap,
-  onFile?: (bytes: Uint8Array) => void,
-): Promise<Sources> {
-  const { allowMissing, allowNetwork, allowOutside, limits } = options;
-  const [model, map, transforms] = await Promise.all([
-    readAssetFile(job.scene, {
-      warn,
-      onFile,
-      allowMissing,
-      allowNetwork,
-      allowOutside,
-      limits,
-      maxTextureSize: job.maxTextureSize,
-      up: job.up,
-      smooth: job.smooth,
-    }).then((asset) => dressedModel(asset, warn)),
-    job.environment?.file ? mapReader(job.environment.file, warn, limits) : undefined,
-    typeof job.cameras === 'string' ? readTransforms(job.cameras, warn) : undefined,
-  ]);
-  for (const file of [job.environment?.file, job.cameras])
-    if (typeof file === 'string') onFile?.(await readBytes(file));
-  return { model, map, transforms };
+export function shelfFor({ maxTextureSize, up, smooth }: Job, access: FileAccess, permissions: Permissions): Shelf {
+  const { warn, onFile, allowMissing, allowNetwork, allowOutside, limits } = permissions;
+  return new Shelf(access, {
+    warn,
+    onFile,
+    allowMissing,
+    allowNetwork,
+    allowOutside,
+    limits,
+    maxTextureSize,
+    up,
+    smooth,
+  });
 }
 
 function refuseOverwriting(job: Job, files: string[]): void {
-  const inputs = [job.scene, job.environment?.file, job.cameras].filter((path) => typeof path === 'string');
+  const inputs = jobFiles(job).map(({ path }) => path);
   const read = new Set(inputs.map((path) => resolvePath(path)));
   const written = new Set<string>();
   for (const file of files) {
@@ -70,7 +55,7 @@ export async function prepareJob(
   output: Output,
   options: RenderOptions,
   warn: Warn,
-  mapReader: typeof readMap = readMap,
+  access: FileAccess = DISK,
 ): Promise<Prepared> {
   // What needs no model is refused without waiting for one.
   checkSize({ width: job.width ?? 1, height: job.height ?? 1 }, output, options.limits);
@@ -82,7 +67,7 @@ export async function prepareJob(
 
   const inputDigests: string[] = [];
   const onFile = options.checkpoint ? (bytes: Uint8Array): void => void inputDigests.push(sha256Hex(bytes)) : undefined;
-  const plan = planJob(job, await readSources(job, options, warn, mapReader, onFile), warn);
+  const plan = await new Planner(shelfFor(job, access, { ...options, warn, onFile })).plan(job);
   checkSize(plan.size, output, options.limits);
   const files = pictureFiles(
     output,

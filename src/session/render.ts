@@ -1,6 +1,8 @@
 import { openDevice } from '../devices/open.ts';
 import { checkJob } from '../job/check.ts';
 import type { Job } from '../job/job.ts';
+import { withPresets } from '../job/read.ts';
+import type { Inspection, InspectOptions } from './inspect.ts';
 import { checkOptions } from './options.ts';
 import type { RenderOptions, RenderResult } from './types.ts';
 
@@ -19,11 +21,16 @@ export async function render(job: Job, options: RenderOptions): Promise<RenderRe
   const device = openDevice({ device: kind, threads, requireGpu });
   device.catch(() => {});
   try {
-    const [{ Studio }, { runJob }] = await Promise.all([import('./studio.ts'), import('./run.ts')]);
-    const studio = new Studio(device);
-    return await runJob(studio, checked, options).finally(() => studio.dispose());
+    const [{ Session }, { runJob }] = await Promise.all([import('./session.ts'), import('./run.ts')]);
+    const session = new Session(device);
+    return await runJob(session, checkJob(await withPresets(checked)), options).finally(() => session.dispose());
   } finally {
     // A refusal does not wait for a device that is still opening.
     device.then((opened) => opened.dispose()).catch(() => {});
   }
+}
+
+/** What a job's models hold: nodes, materials, size, cameras, clips and warnings. It opens no device. */
+export async function inspect(job: Job, options: InspectOptions = {}): Promise<Inspection> {
+  return (await import('./inspect.ts')).inspectJob(job, options);
 }

@@ -2,7 +2,9 @@
 import type { DeviceInfo } from '../devices/device.ts';
 import type { Job } from '../job/job.ts';
 import type { PassName } from '../job/passes.ts';
+import type { JobObject } from '../job/staging.ts';
 import type { Matrix4, RadianceMap, Vec3 } from '../scene/scene.ts';
+import type { SceneNode } from '../stage/cast.ts';
 import type { LampData, MaterialData, SceneData } from './scene-data.ts';
 import type { DeviceOptions, RenderOptions } from './types.ts';
 
@@ -40,7 +42,13 @@ export interface LoadOptions
     Pick<Job, 'maxTextureSize' | 'up' | 'smooth'>,
     Pick<RenderOptions, 'allowMissing' | 'allowNetwork' | 'allowOutside' | 'limits'> {}
 
-/** What a scene holds. The lists are of names; `bounds` and the last three are of its default scene at time 0. */
+/** Default `limits`: those that the scene was loaded with. */
+export interface MapOptions extends Abortable, Pick<RenderOptions, 'limits'> {}
+
+/** Where a further model goes, as for one of a job's `objects`. */
+export type ObjectPlacement = Omit<JobObject, 'scene'>;
+
+/** What a scene holds. The lists are of names; `bounds` and `lamps` are of its default scene at time 0. */
 export interface SceneInfo {
   variants: string[];
   animations: string[];
@@ -53,7 +61,10 @@ export interface SceneInfo {
   isMirrored: boolean;
   /** Undefined if it has no triangles. */
   bounds?: { min: Vec3; max: Vec3 };
+  /** By id, hidden or not. */
   instances: string[];
+  /** Each node comes after its parent. Its `path` is a key for a picture's `instances`. */
+  tree: SceneNode[];
   materials: string[];
   lamps: string[];
 }
@@ -67,8 +78,8 @@ export interface SceneEdit {
   instances?: Record<string | number, { worldFromObject: Matrix4 }>;
 }
 
-type ManyPictures = 'frames' | 'fps' | 'turntable' | 'views' | 'cameras';
-type AboutFiles = 'version' | 'scene' | 'maxTextureSize' | 'up' | 'smooth' | 'bitDepth' | 'quality';
+type ManyPictures = 'frames' | 'fps' | 'turntable' | 'views' | 'cameras' | 'variants';
+type AboutFiles = 'version' | 'extends' | 'scene' | 'maxTextureSize' | 'up' | 'smooth' | 'bitDepth' | 'quality';
 
 /** The fields of a job that describe one picture. With a `scene` they are the job that writes the same picture as a PNG. */
 export interface PictureSettings extends Omit<Job, ManyPictures | AboutFiles | 'variant'> {
@@ -143,11 +154,13 @@ export interface Renderer {
   readonly device: DeviceInfo;
   /** Replaces the scene, and forgets the edits of the last one. */
   load(source: SceneSource, options?: LoadOptions): Promise<SceneInfo>;
+  /** Adds a model to the scene. What was there keeps its ids and its edits. */
+  add(source: SceneSource, placement?: ObjectPlacement, options?: LoadOptions): Promise<SceneInfo>;
   /**
    * Sets the equirectangular map, as an .hdr or .exr file or as floats, that lights every picture whose settings give
    * no `rig`, `environment.color` or `environment.file`. `undefined` removes it.
    */
-  loadEnvironment(source: FileSource | RadianceMap | undefined, options?: Abortable): Promise<void>;
+  loadEnvironment(source: FileSource | RadianceMap | undefined, options?: MapOptions): Promise<void>;
   /** Changes the scene for the pictures that follow. Edits add up. */
   edit(changes: SceneEdit): Promise<void>;
   /** The finished picture. */

@@ -4,13 +4,12 @@ import { outputOf, type PictureFiles } from '../job/outputs.ts';
 import { describeTransforms, type TransformsFrame } from '../job/transforms.ts';
 import type { Warn } from '../platform/errors.ts';
 import { loadDisplayEncoder, pathFrom, writeAtomically } from '../platform/index.ts';
-import type { FilmKeeper, TraceSettings } from '../render/tracer.ts';
-import type { Camera, Scene } from '../scene/scene.ts';
-import type { Shot } from '../stage/plan.ts';
+import type { FilmKeeper } from '../render/tracer.ts';
+import type { Camera } from '../scene/scene.ts';
+import type { PlannedShot, Shot } from '../stage/plan.ts';
 import { writePicture } from './picture-files.ts';
 import { type Prepared, prepareJob } from './prepare.ts';
-import { Recipe } from './recipe.ts';
-import type { Studio } from './studio.ts';
+import type { Session } from './session.ts';
 import type { Picture, RenderOptions, RenderResult } from './types.ts';
 import { Writer } from './writer.ts';
 
@@ -25,8 +24,8 @@ export interface RunHooks {
   keeper?: FilmKeeper;
   /** The keeper's film is all that is wanted, so nothing is written. */
   filmOnly?: boolean;
-  /** Awaited before each picture is written, while the studio still holds its scene. */
-  onTaken?(picture: Picture, taken: { raster: Raster; settings: TraceSettings; scene: Scene }): Promise<void>;
+  /** Awaited before each picture is written, while the session still holds its scene. */
+  onTaken?(picture: Picture, taken: { raster: Raster; shot: Shot }): Promise<void>;
 }
 
 /** Adds up the seconds that the work waits for each of its phases. */
@@ -46,7 +45,12 @@ function passFilesOf({ passes, ids }: PictureFiles): Picture['passFiles'] {
   return Object.keys(files).length > 0 ? files : undefined;
 }
 
-function frameOf(transformsFile: string, { file, passFiles }: Picture, shot: Shot, camera: Camera): TransformsFrame {
+function frameOf(
+  transformsFile: string,
+  { file, passFiles }: Picture,
+  shot: PlannedShot,
+  camera: Camera,
+): TransformsFrame {
   const relative = (path: string): string => pathFrom(transformsFile, path);
   const passPaths =
     passFiles && Object.fromEntries(Object.entries(passFiles).map(([name, path]) => [name, relative(path)]));
@@ -55,7 +59,7 @@ function frameOf(transformsFile: string, { file, passFiles }: Picture, shot: Sho
 
 /** Takes each picture of a checked job: pose, trace, finish, and then encode while the next one is traced. */
 export async function runJob(
-  studio: Studio,
+  session: Session,
   job: Job,
   options: RenderOptions,
   hooks: RunHooks = {},
@@ -71,8 +75,8 @@ export async function runJob(
 
   const output = outputOf(job, options.output, warn);
   const linear = isLinear(output.encoding);
-  const recipe = new Recipe(studio, job, output, options);
-  recipe.warmUp();
+  const target = { ...output, threads: options.threads, memoryBytes: options.memoryBytes, profile: options.profile };
+  session.warmUp(job, target);
   const prepared = await stopwatch.time('load', () => hooks.load?.() ?? prepareJob(job, output, options, warn));
   const { plan, files, transformsFile, checkpointer } = prepared;
   const { size, shots, transparent, backdrop, normalization } = plan;
@@ -81,27 +85,27 @@ export async function runJob(
 
   const pictures: Picture[] = [];
   const frames: TransformsFrame[] = [];
-  const record = (picture: Picture, shot: Shot, camera: Camera): void => {
+  const record = (picture: Picture, shot: PlannedShot, camera: Camera): void => {
     pictures.push(picture);
     if (transformsFile) frames.push(frameOf(transformsFile, picture, shot, camera));
   };
   let exposure = plan.exposure === 'auto' ? (linear ? 0 : checkpointer?.exposure) : plan.exposure;
   let complete = true;
   try {
-    for (const [index, shot] of shots.entries()) {
+    for (const [index, planned] of shots.entries()) {
       if (index !== (hooks.onlyPicture ?? index)) continue;
-      const posed = { ...shot.prepare(), plan };
-      const { stage, camera } = posed;
+      const shot = { ...planned.prepare(), job };
+      const { lit, camera } = shot;
       const names = { file: files[index].color, passFiles: passFilesOf(files[index]) };
       if (exposure !== undefined && (hooks.planOnly || (await checkpointer?.hasWritten(index, names.file)))) {
-        record({ ...names, ...size, exposure, stats: {} }, shot, camera);
+        record({ ...names, ...size, exposure, stats: {} }, planned, camera);
         continue;
       }
-      if (!signal.aborted) await stopwatch.time('build', () => recipe.setStage(posed, plan.animated, signal));
+      if (!signal.aborted) await stopwatch.time('build', () => session.setUp(shot, target, plan.animated, signal));
       complete = !signal.aborted;
       if (!complete) break;
 
-      const device = (await studio.device).info;
+      const device = (await session.device).info;
       const onProgress = (fraction: number): void =>
         options.onProgress?.({
           device,
@@ -112,24 +116,24 @@ export async function runJob(
       onProgress(0);
       if (!linear) loadDisplayEncoder().catch(() => {});
       // One exposure serves every picture, so that a turntable does not flicker.
-      exposure ??= await stopwatch.time('trace', () => recipe.meter(posed, signal));
+      exposure ??= await stopwatch.time('trace', () => session.meter(shot, target, signal));
       if (hooks.planOnly) {
-        record({ ...names, ...size, exposure, stats: {} }, shot, camera);
+        record({ ...names, ...size, exposure, stats: {} }, planned, camera);
         continue;
       }
-      const { settings, finish } = recipe.expose(posed, exposure);
+      const stops = exposure;
       const keeper = hooks.keeper ?? checkpointer?.keeperFor(index, exposure, () => writer.drain());
       const taken = await stopwatch.time('trace', () =>
-        studio.take(settings, finish, { signal, isAbandoned, onProgress, keeper }),
+        session.take(shot, target, stops, { signal, isAbandoned, onProgress, keeper }),
       );
       complete = taken.complete;
       const { raster } = taken;
       if (!raster || isAbandoned() || hooks.filmOnly) break;
 
       const passFiles = taken.passes && names.passFiles;
-      record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, shot, camera);
-      await hooks.onTaken?.(pictures[pictures.length - 1], { raster, settings, scene: stage.scene });
-      const written = writePicture(files[index], { ...taken, raster, scene: stage.scene }, fileOptions, warn);
+      record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, planned, camera);
+      await hooks.onTaken?.(pictures[pictures.length - 1], { raster, shot });
+      const written = writePicture(files[index], { ...taken, raster, scene: lit.scene }, fileOptions, warn);
       const held = [raster.samples, ...Object.values(taken.passes ?? {})];
       const heldBytes = held.reduce((sum, { byteLength }) => sum + byteLength, 0);
       await stopwatch.time('write', () => writer.add(written, heldBytes));
@@ -145,6 +149,6 @@ export async function runJob(
     const transforms = { normalization, ...describeTransforms(frames, size) };
     await writeAtomically(transformsFile, `${JSON.stringify(transforms, undefined, 2)}\n`);
   }
-  const stats = { seconds: stopwatch.seconds, scene: studio.tracer.sceneStats };
-  return { complete, device: (await studio.device).info, pictures, normalization, warnings: [...warnings], stats };
+  const stats = { seconds: stopwatch.seconds, scene: session.tracer.sceneStats };
+  return { complete, device: (await session.device).info, pictures, normalization, warnings: [...warnings], stats };
 }

@@ -1,6 +1,7 @@
 // Scenes built in code, from plain arrays. Nothing here is changed or detached by the renderer.
-import type { Material, TextureSlot, Wrap } from '../scene/material.ts';
-import type { Lamp, Matrix4, Vec3 } from '../scene/scene.ts';
+import type { MaterialValues } from '../job/material-fields.ts';
+import type { TextureSlot, Wrap } from '../scene/material.ts';
+import type { Ground, Lamp, Matrix4 } from '../scene/scene.ts';
 
 /** Straight rgba, top row first: an `ImageData` will do. The slot decides whether it is sRGB, as in glTF. */
 export interface ImagePixels {
@@ -23,10 +24,8 @@ export interface TextureData {
   filter?: 'linear' | 'nearest';
 }
 
-type BeyondGltf = 'emitsFromFrontOnly' | 'media' | 'isInterface' | 'subsurface' | 'conductor' | 'mix' | 'iorIsRelative';
-
 /** glTF's material with its extensions. What is left out has glTF's default, so `metallic` and `roughness` are 1. */
-export interface MaterialData extends Partial<Omit<Material, 'textures' | BeyondGltf>> {
+export interface MaterialData extends MaterialValues {
   textures?: Partial<Record<TextureSlot, TextureData>>;
 }
 
@@ -67,19 +66,11 @@ type WithDefaults<Kind> = Kind extends Lamp
 /** A point, spot, directional or area lamp. It is white by default. */
 export type LampData = WithDefaults<Lamp>;
 
-/** An unseen level floor that catches shadows. */
-export interface GroundData {
-  centerWorld: Vec3;
-  /** The shadows fade out between these distances from the centre. */
-  fadeStartRadius: number;
-  fadeEndRadius: number;
-}
-
 /** +Y is up, and colours are linear Rec. 709. The camera and the environment are a picture's settings. */
 export interface SceneData {
   instances: InstanceData[];
   materials?: MaterialData[];
   lamps?: LampData[];
   /** In place of the floor that a picture's `ground` would put under the model. `ground: 'none'` hides it. */
-  ground?: GroundData;
+  ground?: Ground;
 }

@@ -1,13 +1,7 @@
 import { subtract } from '../scene/matrix.ts';
 import { type Edges, projectedEdges, type Size } from '../scene/projection.ts';
-import type { Camera, Vec3 } from '../scene/scene.ts';
+import type { Camera, Ground } from '../scene/scene.ts';
 import type { Hull } from './hull.ts';
-
-export interface Ground {
-  centerWorld: Vec3;
-  fadeStartRadius: number;
-  fadeEndRadius: number;
-}
 
 /** A floor that takes the whole shadow beneath the model, and less and less of it farther out. */
 export function groundUnder({ points, min, max, center, radius }: Hull): Ground {

@@ -2,21 +2,23 @@ import { linearColor } from '../job/color.ts';
 import type { Job } from '../job/job.ts';
 import type { Labels } from '../job/outputs.ts';
 import { MAX_PICTURES, MAX_SIDE_PIXELS } from '../job/schema.ts';
-import type { Transforms } from '../job/transforms.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import type { FileSettings } from '../scene/asset.ts';
 import type { Edges, Size } from '../scene/projection.ts';
-import type { Camera, Environment, RadianceMap, Rgb, Scene } from '../scene/scene.ts';
-import type { DressedModel as Model } from './dressed.ts';
+import { latest, sameItems } from '../scene/same.ts';
+import type { Camera, Environment, Ground, Instance, Rgb, Scene } from '../scene/scene.ts';
+import type { Cast } from './cast.ts';
 import { fogOf } from './fog.ts';
 import { type Frame, framesOf } from './frames.ts';
 import { warnOfDarkInside, warnOfSize } from './framing-warnings.ts';
-import { type Ground, groundUnder, shadowMargins } from './ground.ts';
-import { type Hull, hullOf } from './hull.ts';
+import { groundUnder, shadowMargins } from './ground.ts';
+import type { Hull, hullOf } from './hull.ts';
 import { environmentOf, lampsOf, lightSourcesOf } from './lighting.ts';
 import { type Normalization, normalizationOf, normalizer } from './normalize.ts';
 import { DEFAULT_AZIMUTH_DEGREES } from './orbits.ts';
-import { rigMap } from './rigs.ts';
+import type { rigMap } from './rigs.ts';
+import type { Shelf } from './shelf.ts';
+import type { Stage } from './stage.ts';
 import { mirrored, usesFileCamera, type View, viewsOf } from './views.ts';
 
 const DEFAULT_SIDE_PIXELS = 1024;
@@ -24,34 +26,45 @@ const DEFAULT_SIDE_PIXELS = 1024;
 /** An animation is framed by at most this many of its poses. */
 const FRAMING_POSES = 48;
 
-/** The files that a job names, read in. */
 export interface Sources {
-  model: Model;
-  map?: RadianceMap;
-  transforms?: Transforms;
-  /** For a caller that plans again and again, and remembers what these gave. */
-  hullOf?: typeof hullOf;
-  rigMap?: typeof rigMap;
+  /** One for each variant. */
+  stages: Stage[];
+  shelf: Shelf;
+  /** The planner's, which remember what they gave. */
+  hullOf: typeof hullOf;
+  rigMap: typeof rigMap;
+  settle(lit: LitScene): LitScene;
 }
 
 /** All that is in front of the camera. Pictures that share one need nothing rebuilt between them. */
-export interface Stage {
+export interface LitScene {
   scene: Scene;
   environment: Environment;
   ground?: Ground;
+  backfaces: 'cull' | 'show';
 }
 
+/** All that decides one picture. */
 export interface Shot {
+  job: Job;
+  plan: Plan;
+  cast: Cast;
+  lit: LitScene;
+  camera: Camera;
+  fadeMargins?: Edges;
+}
+
+export interface PlannedShot {
   labels: Labels;
   timeSeconds: number;
   variant?: string;
-  /** Poses the model, so call it when this picture's turn has come. */
-  prepare(): { stage: Stage; camera: Camera; fadeMargins?: Edges };
+  /** Poses the models, so call it when this picture's turn has come. */
+  prepare(): Shot;
 }
 
 export interface Plan {
   size: Size;
-  shots: Shot[];
+  shots: PlannedShot[];
   /** Whether the environment is hidden, and the colour that then takes its place, if any. */
   transparent: boolean;
   backdrop?: Rgb;
@@ -59,17 +72,9 @@ export interface Plan {
   exposure: number | 'auto';
   normalization?: Normalization;
   fileSettings?: FileSettings;
+  hasClips: boolean;
   /** The model takes several poses. */
   animated: boolean;
-}
-
-/** Remembers the latest result, for as long as the arguments stay the same. */
-function latest<Args extends unknown[], Result>(compute: (...args: Args) => Result): (...args: Args) => Result {
-  let known: { args: Args; result: Result } | undefined;
-  return (...args) => {
-    if (!known?.args.every((arg, at) => arg === args[at])) known = { args, result: compute(...args) };
-    return (known as { result: Result }).result;
-  };
 }
 
 function sizeOf({ width, height }: Job, preferred: Size | undefined, aspectRatio = 1): Size {
@@ -79,11 +84,15 @@ function sizeOf({ width, height }: Job, preferred: Size | undefined, aspectRatio
   return { width: side(across), height: height ?? side(across / ratio) };
 }
 
-function variantsOf({ variant }: Job, model: Model, warn: Warn): (string | undefined)[] {
-  if (variant !== 'all' || model.variants.includes('all')) return [variant].flat();
-  if (model.variants.length > 0) return model.variants;
-  warn('The model has no variants, so it is rendered as it is.');
-  return [undefined];
+/** The instances of all these scenes, less those that stand just as they do in the first. */
+function distinctInstances([first, ...others]: Scene[]): Instance[] {
+  const known = new Map(others.length > 0 ? first.instances.map((instance) => [instance.id, instance]) : []);
+  const isNew = ({ id, mesh, worldFromObject }: Instance): boolean => {
+    const before = known.get(id);
+    if (!before || !sameItems(before.worldFromObject, worldFromObject)) return true;
+    return !sameItems(before.mesh.primitives, mesh.primitives, (a, b) => a.positions === b.positions);
+  };
+  return [...first.instances, ...others.flatMap(({ instances }) => instances.filter(isNew))];
 }
 
 function spread(frames: Frame[]): Frame[] {
@@ -97,37 +106,39 @@ function padded(number: number, largest: number, digits: number): string {
 
 /** Turns a job into the pictures to take, settling every default that depends on the model. */
 export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
-  const { model, map, transforms, hullOf: measure = hullOf, rigMap: paint = rigMap } = sources;
-  const { gltfScene, gltfCamera } = job;
-  const animation = job.animation?.toString();
-  const variants = variantsOf(job, model, warn);
-  const frames = framesOf(job, () => model.durationSeconds(animation));
-  if (frames.length > 1 && model.animations.length === 0) warn('The model has no animation, so its frames are alike.');
-  const filePose = latest((time: number, variant?: string) =>
-    model.pose({ time, variant, animation, gltfScene, gltfCamera, outlines: job.backfaces !== 'show' }),
-  );
+  const { stages, shelf, hullOf: measure, rigMap: paint, settle } = sources;
+  const { asset } = stages[0].cast;
+  const map = job.environment?.file ? shelf.get('map', job.environment.file) : undefined;
+  const transforms = typeof job.cameras === 'string' ? shelf.get('cameras', job.cameras) : undefined;
+  const frames = framesOf(job, () => stages[0].cast.durationSeconds(job.animation?.toString()));
+  const hasClips = stages.some(({ cast }) => cast.animations.length > 0);
+  if (frames.length > 1 && !hasClips) warn('The model has no animation, so its frames are alike.');
+  const filePose = (stage: Stage, time: number): Scene => stage.pose(time);
   // Posing refuses a wrong name, which must happen before the first picture is made.
-  for (const variant of variants.toReversed()) filePose(frames[0].timeSeconds, variant);
+  for (const stage of stages) stage.pose(frames[0].timeSeconds);
 
+  // One frame holds every variant, so that they can be laid side by side.
   const hullOver = (poseAt: typeof filePose): Hull =>
-    measure(spread(frames).flatMap(({ timeSeconds }) => poseAt(timeSeconds, variants[0]).instances));
+    measure(
+      distinctInstances(stages.flatMap((stage) => spread(frames).map(({ timeSeconds }) => poseAt(stage, timeSeconds)))),
+    );
   const normalization = job.normalize ? normalizationOf(hullOver(filePose)) : undefined;
   const normalize = normalization && normalizer(normalization);
-  const pose = normalize ? latest((time: number, variant?: string) => normalize(filePose(time, variant))) : filePose;
+  const pose = normalize ? latest((stage: Stage, time: number) => normalize(stage.pose(time))) : filePose;
   const hull = latest(() => hullOver(pose));
 
-  const first = pose(frames[0].timeSeconds, variants[0]);
-  const { width, height, exposure } = model.asset.settings ?? {};
+  const first = pose(stages[0], frames[0].timeSeconds);
+  const { width, height, exposure } = asset.settings ?? {};
   const preferredSize = transforms?.size ?? (width && height ? { width, height } : undefined);
   const size = sizeOf(job, preferredSize, usesFileCamera(job, first.camera) ? first.camera.aspectRatio : undefined);
   const cameras = Array.isArray(job.cameras) ? job.cameras : transforms?.cameras(size);
   const views = viewsOf(job, cameras, first.camera, size, hull);
-  if (variants.length * frames.length * views.length > MAX_PICTURES) {
+  if (stages.length * frames.length * views.length > MAX_PICTURES) {
     throw new InputError({ problem: `a job can make at most ${MAX_PICTURES} pictures`, remedy: 'Split it' });
   }
 
-  const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0 || model.asset.environment !== undefined);
-  const fileSky = fileLamps && !rig ? model.asset.environment : undefined;
+  const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0 || asset.environment !== undefined);
+  const fileSky = fileLamps && !rig ? asset.environment : undefined;
   if (views[0].orbit) {
     warnOfSize(first, hull(), warn);
     if (job.backfaces !== 'show' && !fileLamps) warnOfDarkInside(first, hull(), warn);
@@ -137,7 +148,12 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   const transparent = background !== 'environment';
   const suitsFloor = ({ orbit }: View): boolean => (orbit ? orbit[1] >= 0 : rig !== undefined && !transforms);
   const productShot = transparent && !job.views && views.every(suitsFloor);
-  const ground = (job.ground ?? (productShot ? 'shadow' : 'none')) === 'shadow' ? groundUnder(hull()) : undefined;
+  const ownGround = job.ground === 'none' ? undefined : asset.ground;
+  if (ownGround && job.normalize) {
+    throw new InputError({ place: 'normalize', problem: "it would move the model off the scene's own ground" });
+  }
+  const wantsGround = (job.ground ?? (productShot ? 'shadow' : 'none')) === 'shadow';
+  const ground = ownGround ?? (wantsGround ? groundUnder(hull()) : undefined);
 
   // A rig is set up for the camera that frames the model, and a turntable takes all the job's lights round with it.
   const azimuthOf = ({ orbit }: View): number => (orbit && !job.views ? orbit[0] : DEFAULT_AZIMUTH_DEGREES);
@@ -147,33 +163,38 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   });
   // One ball serves all the job's pictures, so that it does not pulse as lamps move.
   const fog = job.fog && fogOf(job.fog, hull(), [...(fileLamps ? first.lamps : []), ...lampsOf(job, hull, 0)], warn);
-  const stageOf = latest((scene: Scene, azimuth: number): Stage => {
+  const light = latest((scene: Scene, azimuth: number): LitScene => {
     const { environment, lamps } = lightsAt(azimuth);
     const allLamps = !fileLamps ? lamps : lamps.length > 0 ? [...scene.lamps, ...lamps] : scene.lamps;
-    return { scene: { ...scene, lamps: allLamps, fog }, environment, ground };
+    return settle({
+      scene: { ...scene, lamps: allLamps, fog },
+      environment,
+      ground,
+      backfaces: job.backfaces ?? 'cull',
+    });
   });
 
-  const shotOf = (variant: string | undefined, { number, timeSeconds }: Frame, view: View, index: number): Shot => ({
+  const shotOf = (stage: Stage, { number, timeSeconds }: Frame, view: View, index: number): PlannedShot => ({
     labels: {
       view: view.name ?? padded(index, views.length - 1, 3),
       frame: padded(number, frames[frames.length - 1].number, 4),
-      variant: variant ?? 'default',
+      variant: stage.variant ?? 'default',
     },
     timeSeconds,
-    variant,
+    variant: stage.variant,
     prepare() {
-      const scene = pose(timeSeconds, variant);
-      const camera = model.asset.isMirrored ? mirrored(view.camera(scene.camera)) : view.camera(scene.camera);
+      const scene = pose(stage, timeSeconds);
+      const camera = asset.isMirrored ? mirrored(view.camera(scene.camera)) : view.camera(scene.camera);
       // Fading the picture's edge would take the fog away with the shadow.
-      const fadeMargins = ground && transparent && !fog ? shadowMargins(hull(), camera, size) : undefined;
-      return { stage: stageOf(scene, azimuthOf(view)), camera, fadeMargins };
+      const fadeMargins = ground && !ownGround && transparent && !fog ? shadowMargins(hull(), camera, size) : undefined;
+      return { job: stage.job, plan, cast: stage.cast, lit: light(scene, azimuthOf(view)), camera, fadeMargins };
     },
   });
 
-  return {
+  const plan: Plan = {
     size,
-    shots: variants.flatMap((variant) =>
-      frames.flatMap((frame) => views.map((view, index) => shotOf(variant, frame, view, index))),
+    shots: stages.flatMap((stage) =>
+      frames.flatMap((frame) => views.map((view, index) => shotOf(stage, frame, view, index))),
     ),
     transparent,
     backdrop: transparent && background !== 'transparent' ? linearColor(background) : undefined,
@@ -182,7 +203,9 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
       (fileLamps ? exposure : undefined) ??
       (fileLamps && !rig && !job.environment && !job.lights ? 'auto' : 0),
     normalization,
-    fileSettings: model.asset.settings,
-    animated: frames.length > 1 && model.animations.length > 0,
+    fileSettings: asset.settings,
+    hasClips,
+    animated: frames.length > 1 && hasClips,
   };
+  return plan;
 }

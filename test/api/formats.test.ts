@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { createRenderer, readJob } from '../../src/api/index.ts';
 import { openDevice } from '../../src/devices/open.ts';
 import { runJob } from '../../src/session/run.ts';
-import { Studio } from '../../src/session/studio.ts';
+import { Session } from '../../src/session/session.ts';
 import { folderWith, Gltf, image } from '../support/gltf.ts';
 import { readPfm } from '../support/models.ts';
 import { expectNear } from '../support/render.ts';
@@ -12,9 +12,9 @@ import { close, objText, PLY_FORMATS, plyOf, stlBytes, stlText, WEDGE } from '..
 
 const CPU = { device: 'cpu', threads: 1 };
 const device = openDevice(CPU);
-const studio = new Studio(device);
+const session = new Session(device);
 afterAll(async () => {
-  studio.dispose();
+  session.dispose();
   (await device).dispose();
 });
 
@@ -22,7 +22,7 @@ afterAll(async () => {
 async function picture(files, fields = {}) {
   const folder = folderWith(files);
   const [first, output] = [Object.keys(files)[0], 'out.pfm'].map((name) => join(folder, name));
-  await runJob(studio, /json$/i.test(first) ? await readJob(first) : { scene: first, ...fields }, { output, ...CPU });
+  await runJob(session, /json$/i.test(first) ? await readJob(first) : { scene: first, ...fields }, { output, ...CPU });
   return readPfm(output);
 }
 

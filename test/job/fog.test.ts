@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { checkJob } from '../../src/job/check.ts';
 import { createMaterial } from '../../src/scene/material.ts';
 import { normalizer } from '../../src/stage/normalize.ts';
-import { planJob } from '../../src/stage/plan.ts';
 import { box, Gltf } from '../support/gltf.ts';
+import { plainPlanOf } from '../support/posed.ts';
 import { medium, sceneOf } from '../support/scenes.ts';
 
 /** Half its diagonal is 3. */
@@ -12,8 +12,8 @@ gltf.node({ mesh: gltf.mesh(box([2, 4, 4])), translation: [10, 0, 0] });
 const model = await gltf.read();
 
 const prepare = (job, warn = expect.unreachable) =>
-  planJob(checkJob({ scene: 'model.glb', ...job }), { model }, warn).shots[0].prepare();
-const fogOf = (...args) => prepare(...args).stage.scene.fog;
+  plainPlanOf(checkJob({ scene: 'model.glb', ...job }), model, warn).shots[0].prepare();
+const fogOf = (...args) => prepare(...args).lit.scene.fog;
 
 test('the default is a haze that is as thick at any size', () => {
   expect(fogOf({ fog: {} })).toEqual({

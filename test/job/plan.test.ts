@@ -6,10 +6,9 @@ import { describeTransforms, readTransforms } from '../../src/job/transforms.ts'
 import { column, cross, length, normalize, subtract } from '../../src/scene/matrix.ts';
 import { projectedEdges } from '../../src/scene/projection.ts';
 import { hullOf } from '../../src/stage/hull.ts';
-import { planJob } from '../../src/stage/plan.ts';
 import { rigMap } from '../../src/stage/rigs.ts';
 import { scratchPaths, writeBox } from '../support/models.ts';
-import { readModel } from '../support/posed.ts';
+import { planOf, readModel } from '../support/posed.ts';
 
 const path = scratchPaths();
 const close = (values, digits = 6) => Array.from(values, (value) => expect.closeTo(value, digits));
@@ -17,9 +16,9 @@ const LONG_BOX = { size: [4, 1, 2], center: [10, 20, -30] };
 
 async function plan(job, box = LONG_BOX, sources = {}) {
   const model = await readModel(await writeBox(path('box.glb'), box), { warn: expect.unreachable });
-  const made = planJob({ scene: 'box.glb', ...job }, { model, ...sources }, expect.unreachable);
+  const made = await planOf(job, model, expect.unreachable, sources);
   const pictures = made.shots.map((shot) => {
-    const { stage, camera, fadeMargins } = shot.prepare();
+    const { lit: stage, camera, fadeMargins } = shot.prepare();
     const edges = projectedEdges(hullOf(stage.scene.instances).points, camera, made.size);
     return { ...shot, ...stage, stage, camera, fadeMargins, edges, position: column(camera.worldFromCamera, 3) };
   });

@@ -19,8 +19,8 @@ export interface PoseOptions {
   gltfCamera?: string | number;
   /** `false` saves the search for outline shells, which only matter while back faces are culled. */
   outlines?: boolean;
-  /** Nodes that are shown though the file hides them, by index. */
-  revealed?: ReadonlySet<number>;
+  /** By node, whatever the file says of it and of those above it. */
+  visibility?: ReadonlyMap<number, boolean>;
 }
 
 /** Everything that decides one pose. */
@@ -30,7 +30,7 @@ interface Choices {
   variant: number;
   cameraNode?: number;
   outlines: ReadonlySet<AssetPrimitive>;
-  revealed?: ReadonlySet<number>;
+  visibility?: ReadonlyMap<number, boolean>;
 }
 
 export class Model {
@@ -77,7 +77,7 @@ export class Model {
   }
 
   /** Meshes, materials and images that do not change are the same objects from call to call. */
-  pose({ time = 0, animation, variant, gltfScene, gltfCamera, outlines = true, revealed }: PoseOptions = {}): Scene {
+  pose({ time = 0, animation, variant, gltfScene, gltfCamera, outlines = true, visibility }: PoseOptions = {}): Scene {
     const at = (clips: Clip[], seconds: number): AssetNode[] =>
       nodesAt(
         this.asset.nodes,
@@ -90,17 +90,17 @@ export class Model {
       variant: variant === undefined ? -1 : this.#choose(variant, this.variants, 'variant'),
       cameraNode: gltfCamera === undefined ? undefined : this.#chooseCamera(gltfCamera),
       outlines: new Set(),
-      revealed,
+      visibility,
     };
     if (!outlines || !this.asset.mayHaveOutlines) return this.#place(choices);
     const key = `${gltfScene} ${choices.variant}`;
     let shells = this.#shells.get(key);
     if (!shells) {
       // Shells are always sought in the first frame, so that they neither flicker nor depend on earlier calls.
-      const first = this.#place({ ...choices, nodes: at(this.#clips(), 0) });
+      const first = this.#place({ ...choices, nodes: at(this.#clips(), 0), visibility: undefined });
       shells = this.#findShells(first);
       this.#shells.set(key, shells);
-      if (shells.size === 0 && time === 0 && animation === undefined) return first;
+      if (shells.size === 0 && time === 0 && animation === undefined && !visibility?.size) return first;
     }
     return this.#place({ ...choices, outlines: shells });
   }
@@ -143,7 +143,7 @@ export class Model {
     throw new InputError({ file: this.asset.file, place, problem, remedy: 'Export the model again' });
   }
 
-  #place({ roster, nodes, variant, cameraNode, outlines, revealed }: Choices): Scene {
+  #place({ roster, nodes, variant, cameraNode, outlines, visibility }: Choices): Scene {
     const { file, materials, worldFromAsset, cameraMedium } = this.asset;
     // Joints and cameras may lie outside the chosen scene.
     const matrices = worldMatrices(nodes, this.#order, worldFromAsset);
@@ -151,7 +151,7 @@ export class Model {
     for (const index of this.#order) {
       const { hidden, parent } = nodes[index];
       const inherited = hidden || (parent !== undefined && isHidden[parent] === 1);
-      isHidden[index] = Number(inherited && !revealed?.has(index));
+      isHidden[index] = Number(!(visibility?.get(index) ?? !inherited));
     }
     const instances: Instance[] = [];
     const lamps: Lamp[] = [];

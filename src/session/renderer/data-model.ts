@@ -3,11 +3,13 @@
 import { checkValue } from '../../job/values.ts';
 import { InputError } from '../../platform/errors.ts';
 import type { Asset } from '../../scene/asset.ts';
-import { createMaterial, type Material, type Texture, type TextureImage } from '../../scene/material.ts';
+import { createMaterial, type Texture, type TextureImage } from '../../scene/material.ts';
 import { normalize } from '../../scene/matrix.ts';
 import type { Lamp, Mesh, Primitive, RadianceMap } from '../../scene/scene.ts';
 import { stillAsset } from '../../scene/still.ts';
-import type { GroundData, ImagePixels, PrimitiveData, SceneData, TextureData } from '../scene-data.ts';
+import { changeMaterial, DEFAULT_SAMPLER, given } from '../../stage/materials.ts';
+import type { MaterialChange } from '../../stage/overrides.ts';
+import type { ImagePixels, PrimitiveData, SceneData, TextureData } from '../scene-data.ts';
 import { lampSchema, materialSchema, meshSchema, sceneSchema } from './data-schema.ts';
 
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
@@ -17,23 +19,18 @@ function refuse(place: string, problem: string): never {
   throw new InputError({ place, problem });
 }
 
-function given<Fields extends object>(fields: Fields): Fields {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
-}
-
 /** Copies each array and each image once, however often it is used. */
 export class DataCopier {
   readonly #floats = new Map<ArrayLike<number>, Float32Array>();
   readonly #images = new Map<ImagePixels, TextureImage>();
 
-  /** `base` with the fields of `data`. */
-  material(data: unknown, base: Material, place: string): Material {
+  materialChange(data: unknown, place: string): MaterialChange {
     const { textures = {}, ...fields } = checkValue(materialSchema, data, { place });
     const changed = Object.entries(textures).map(([slot, texture]) => [
       slot,
       texture && this.#texture(texture, `${place}.textures.${slot}`),
     ]);
-    return { ...base, ...given(fields), textures: given({ ...base.textures, ...Object.fromEntries(changed) }) };
+    return (before) => changeMaterial(before, fields, Object.fromEntries(changed));
   }
 
   primitive(data: PrimitiveData, materialCount: number, place: string): Primitive {
@@ -75,7 +72,7 @@ export class DataCopier {
   #texture({ image: pixels, ...sampling }: TextureData, place: string): Texture {
     const image = this.#images.get(pixels) ?? copyImage(pixels, `${place}.image`);
     this.#images.set(pixels, image);
-    return { image, uvSet: 0, wrapU: 'repeat', wrapV: 'repeat', filter: 'linear', ...given(sampling) };
+    return { image, ...DEFAULT_SAMPLER, ...given(sampling) };
   }
 }
 
@@ -105,7 +102,7 @@ export function mapFromData({ width, height, rgb }: RadianceMap): RadianceMap {
   return { width, height, rgb: copy };
 }
 
-export function assetFromData(data: SceneData): { asset: Asset; ground?: GroundData } {
+export function assetFromData(data: SceneData): Asset {
   const { instances, materials = [], lamps = [], ground } = checkValue(sceneSchema, data, { place: 'scene' });
   const copier = new DataCopier();
   const meshes = new Map<object, Mesh>();
@@ -127,10 +124,10 @@ export function assetFromData(data: SceneData): { asset: Asset; ground?: GroundD
       worldFromObject: Array.from(worldFromObject),
     })),
     materials: [
-      ...materials.map((material, at) => copier.material(material, createMaterial(), `scene.materials[${at}]`)),
+      ...materials.map((material, at) => copier.materialChange(material, `scene.materials[${at}]`)(createMaterial())),
       MATTE_GREY,
     ],
     lamps: lamps.map((lamp, at) => lampFromData(lamp, `scene.lamps[${at}]`)),
   });
-  return { asset, ground };
+  return { ...asset, ground };
 }

@@ -1,28 +1,15 @@
 // What scenes built in code, and edits, may hold. Long arrays are checked as they are copied.
 import * as z from 'zod/mini';
-import {
-  anyNumber,
-  boolean,
-  fields,
-  nonNegative,
-  numberFrom,
-  oneOf,
-  optional,
-  positive,
-  vector,
-  wholeNumber,
-} from '../../job/values.ts';
-import type { TextureSlot } from '../../scene/material.ts';
+import { materialFields, SAMPLER_FIELDS, textureSlots } from '../../job/material-fields.ts';
+import { fields, nonNegative, numberFrom, optional, positive, vector, wholeNumber } from '../../job/values.ts';
 import { length } from '../../scene/matrix.ts';
 import type { ImagePixels } from '../scene-data.ts';
 
 const name = z.string('a name');
-const share = numberFrom(0, 1);
 const color = z.tuple([nonNegative, nonNegative, nonNegative], 'three linear numbers');
 const direction = vector.check(z.refine((value) => length(value) > 0, 'a direction with some length'));
 const angle = numberFrom(0, Math.PI / 2, 'radians from 0 to π/2');
 const distance = z.custom<number>((value) => typeof value === 'number' && value > 0, 'a distance above 0');
-const wrap = oneOf('repeat', 'clamp', 'mirror');
 
 const isArray = (value: unknown): value is ArrayLike<number> => Array.isArray(value) || ArrayBuffer.isView(value);
 const numbers = z.custom<ArrayLike<number>>(isArray, 'an array of numbers');
@@ -42,72 +29,13 @@ const texture = fields(
   {
     // Not parsed field by field, since images are told apart by identity.
     image: z.custom<ImagePixels>(isImage, 'a width, a height and 8-bit or 16-bit rgba data'),
-    ...optional({
-      uvSet: wholeNumber(0, 7),
-      uvTransform: z.tuple([anyNumber, anyNumber, anyNumber, anyNumber, anyNumber, anyNumber], 'six numbers'),
-      wrapU: wrap,
-      wrapV: wrap,
-      filter: oneOf('linear', 'nearest'),
-    }),
+    ...optional(SAMPLER_FIELDS),
   },
   'a texture',
 );
 
-const TEXTURES: Record<TextureSlot, typeof texture> = {
-  baseColor: texture,
-  metallicRoughness: texture,
-  normal: texture,
-  emissive: texture,
-  specular: texture,
-  specularColor: texture,
-  specularGlossiness: texture,
-  transmission: texture,
-  clearcoat: texture,
-  clearcoatRoughness: texture,
-  clearcoatNormal: texture,
-  sheenColor: texture,
-  sheenRoughness: texture,
-  iridescence: texture,
-  iridescenceThickness: texture,
-  anisotropy: texture,
-  diffuseTransmission: texture,
-  diffuseTransmissionColor: texture,
-};
-
 export const materialSchema = fields(
-  optional({
-    name,
-    baseColor: color,
-    alpha: share,
-    alphaMode: oneOf('opaque', 'mask', 'blend'),
-    alphaCutoff: nonNegative,
-    doubleSided: boolean,
-    unlit: boolean,
-    metallic: share,
-    roughness: share,
-    normalScale: anyNumber,
-    emissive: color,
-    ior: nonNegative,
-    specular: share,
-    specularColor: color,
-    specularGlossiness: fields({ specular: color, glossiness: share }, 'a specular colour and a glossiness'),
-    transmission: share,
-    volume: fields({ attenuationColor: color, attenuationDistance: distance }, 'a volume'),
-    dispersion: nonNegative,
-    clearcoat: share,
-    clearcoatRoughness: share,
-    clearcoatNormalScale: anyNumber,
-    sheenColor: color,
-    sheenRoughness: share,
-    iridescence: share,
-    iridescenceIor: positive,
-    iridescenceThicknessNm: z.tuple([nonNegative, nonNegative], 'a least and a greatest thickness'),
-    anisotropy: share,
-    anisotropyRotationRadians: anyNumber,
-    diffuseTransmission: share,
-    diffuseTransmissionColor: color,
-    textures: fields(optional(TEXTURES), 'textures by slot'),
-  }),
+  optional({ ...materialFields(color, distance), textures: textureSlots(texture) }),
   'a material',
 );
 

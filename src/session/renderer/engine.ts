@@ -3,14 +3,17 @@ import type { Device, DeviceInfo } from '../../devices/device.ts';
 import type { Job } from '../../job/job.ts';
 import { InputError, SplitrayError } from '../../platform/errors.ts';
 import type { RadianceMap } from '../../scene/scene.ts';
-import { dressedModel } from '../../stage/dressed.ts';
+import type { Shot } from '../../stage/plan.ts';
+import { Shelf } from '../../stage/shelf.ts';
+import { checkSomeOptions } from '../options.ts';
 import type {
-  Abortable,
   FileSource,
   Frame,
   FrameOptions,
   Hit,
   LoadOptions,
+  MapOptions,
+  ObjectPlacement,
   PictureSettings,
   Renderer,
   RendererOptions,
@@ -18,36 +21,36 @@ import type {
   SceneInfo,
   SceneSource,
 } from '../renderer-types.ts';
-import type { GroundData } from '../scene-data.ts';
-import { EditedModel } from './edited-model.ts';
+import { Session, type Target } from '../session.ts';
 import { abortable, FrameLoop } from './frame-loop.ts';
-import { checkSomeOptions } from './options.ts';
-import { Photographer } from './photographer.ts';
-import { jobOf, type PlannedPicture, Planner } from './planner.ts';
-import { type Disk, readEnvironment, readScene } from './sources.ts';
+import { frameTarget, pickPixel, takeFrame } from './frames.ts';
+import { jobOf, LoadedScene } from './loaded.ts';
+import { type Disk, Sources } from './sources.ts';
 
-interface Loaded {
-  edited: EditedModel;
-  ground?: GroundData;
-  limits: LoadOptions['limits'];
-  planner: Planner;
-  /** The times of its pictures, until there are two: then more are likely to follow. */
-  times: Set<number>;
-}
+const LOAD_OPTIONS = [
+  'signal',
+  'maxTextureSize',
+  'up',
+  'smooth',
+  'allowMissing',
+  'allowNetwork',
+  'allowOutside',
+  'limits',
+] as const;
 
 export class Engine implements Renderer {
   readonly device: DeviceInfo;
   readonly #options: RendererOptions;
-  readonly #disk?: Disk;
+  readonly #sources: Sources;
   readonly #warned = new Set<string>();
   /** One for each call that has not ended. */
   readonly #calls = new Set<AbortController>();
   readonly #disposing = new AbortController();
   /** Let go of by `dispose`, like the scene and the maps, so that a renderer that is still referred to holds nothing. */
-  #open?: { device: Device; photographer: Photographer };
-  #loaded?: Loaded;
+  #open?: { device: Device; session: Session };
+  #loaded?: LoadedScene;
+  #limits: LoadOptions['limits'];
   #map?: RadianceMap;
-  #namedMap?: { file: string; map: RadianceMap };
   #idle: Promise<unknown> = Promise.resolve();
   #loop?: FrameLoop;
   #disposal?: Promise<void>;
@@ -56,52 +59,54 @@ export class Engine implements Renderer {
   constructor(device: Device, options: RendererOptions, disk?: Disk) {
     this.device = device.info;
     this.#options = options;
-    this.#disk = disk;
-    this.#open = { device, photographer: new Photographer(device, options) };
+    this.#sources = new Sources(disk);
+    this.#open = { device, session: new Session(Promise.resolve(device)) };
   }
 
   async load(source: SceneSource, options: LoadOptions = {}): Promise<SceneInfo> {
-    checkSomeOptions(
-      options,
-      'signal',
-      'maxTextureSize',
-      'up',
-      'smooth',
-      'allowMissing',
-      'allowNetwork',
-      'allowOutside',
-      'limits',
-    );
-    const reading = { ...options, warn: this.#warn };
+    checkSomeOptions(options, ...LOAD_OPTIONS);
+    const reading = { ...options, signal: undefined, warn: this.#warn };
     return this.#inTurn([options.signal], async (signal) => {
       this.#warned.clear();
-      const { asset, ground } = await readScene(source, reading, signal, this.#disk);
-      const edited = await EditedModel.of(await dressedModel(asset, this.#warn));
+      const loaded = new LoadedScene(new Shelf(this.#sources, reading), await this.#sources.asset(source, reading));
+      const info = await loaded.describe();
       signal.throwIfAborted();
-      this.#loaded = { edited, ground, limits: options.limits, planner: new Planner(), times: new Set() };
-      this.#namedMap = undefined;
-      return edited.describe();
+      this.#loaded = loaded;
+      this.#limits = options.limits;
+      return info;
     });
   }
 
-  async loadEnvironment(source: FileSource | RadianceMap | undefined, options: Abortable = {}): Promise<void> {
-    checkSomeOptions(options, 'signal');
+  async add(source: SceneSource, placement: ObjectPlacement = {}, options: LoadOptions = {}): Promise<SceneInfo> {
+    checkSomeOptions(options, ...LOAD_OPTIONS);
     return this.#inTurn([options.signal], async (signal) => {
-      const map = source === undefined ? undefined : await readEnvironment(source, this.#warn, signal, this.#disk);
+      const loaded = this.#scene;
+      const asset = await this.#sources.asset(source, { limits: this.#limits, ...options, warn: this.#warn });
+      signal.throwIfAborted();
+      await loaded.add(asset, placement);
+      return loaded.describe();
+    });
+  }
+
+  async loadEnvironment(source: FileSource | RadianceMap | undefined, options: MapOptions = {}): Promise<void> {
+    checkSomeOptions(options, 'signal', 'limits');
+    return this.#inTurn([options.signal], async (signal) => {
+      const reading = { limits: options.limits ?? this.#limits, warn: this.#warn };
+      const map = source === undefined ? undefined : await this.#sources.map(source, reading);
       signal.throwIfAborted();
       this.#map = map;
     });
   }
 
   edit(changes: SceneEdit): Promise<void> {
-    return this.#inTurn([], () => this.#scene.edited.edit(changes));
+    return this.#inTurn([], () => this.#scene.edit(changes));
   }
 
   async render(settings: PictureSettings = {}, options: FrameOptions = {}): Promise<Frame> {
     checkSomeOptions(options, 'signal', 'profile');
     const job = jobOf(settings);
-    return this.#inTurn([options.signal], async (signal, photographer) =>
-      photographer.take(await this.#setUp(job, signal, photographer), { signal, profile: options.profile }),
+    return this.#inTurn([options.signal], async (signal, session) =>
+      takeFrame(session, await this.#setUp(job, signal, session), this.#targetOf(job, options), { signal }),
     );
   }
 
@@ -109,10 +114,12 @@ export class Engine implements Renderer {
     checkSomeOptions(options, 'signal', 'profile');
     const job = jobOf(settings);
     const loop = new FrameLoop();
-    const work = this.#inTurn([options.signal, loop.ended], async (signal, photographer) => {
+    const work = this.#inTurn([options.signal, loop.ended], async (signal, session) => {
       const onFrame = (frame: Frame): Promise<void> => loop.offer(frame, signal);
-      const picture = await this.#setUp(job, signal, photographer);
-      return photographer.take(picture, { signal, profile: options.profile, onFrame });
+      return takeFrame(session, await this.#setUp(job, signal, session), this.#targetOf(job, options), {
+        signal,
+        onFrame,
+      });
     });
     this.#loop = loop;
     this.#idle = this.#idle.then(() => {
@@ -133,36 +140,34 @@ export class Engine implements Renderer {
 
   async pick(settings: PictureSettings, x: number, y: number): Promise<Hit | undefined> {
     const job = jobOf({ ...settings, denoise: false, passes: undefined });
-    const pick = (picture: PlannedPicture, photographer: Photographer): Promise<Hit | undefined> => {
-      const { width, height } = picture.plan.size;
-      if (x >= 0 && x < width && y >= 0 && y < height) return photographer.pick(picture, Math.floor(x), Math.floor(y));
+    const pick = (shot: Shot, session: Session): Promise<Hit | undefined> => {
+      const { width, height } = shot.plan.size;
+      if (x >= 0 && x < width && y >= 0 && y < height) return pickPixel(session, shot, Math.floor(x), Math.floor(y));
       throw new InputError({ problem: `the pixel (${x}, ${y}) is not in a picture of ${width}x${height}` });
     };
     const beside =
       this.#loop &&
       (await this.#loop.between(async () => {
-        const photographer = this.#open?.photographer;
-        const picture = await this.#plan(job, new AbortController().signal);
-        return photographer?.isSetUpFor(picture) && { hit: await pick(picture, photographer) };
+        const session = this.#open?.session;
+        const shot = await this.#scene.shotOf(job, this.#map);
+        return session?.isSetUpFor(shot) && { hit: await pick(shot, session) };
       }));
     if (beside) return beside.hit;
-    return this.#inTurn([], async (signal, photographer) =>
-      pick(await this.#setUp(job, signal, photographer), photographer),
-    );
+    return this.#inTurn([], async (signal, session) => pick(await this.#setUp(job, signal, session), session));
   }
 
   dispose(): Promise<void> {
     for (const call of [...this.#calls, this.#disposing]) call.abort(disposedError());
     this.#loop = undefined;
     this.#disposal ??= this.#idle.then(() => {
-      this.#open?.photographer.dispose();
+      this.#open?.session.dispose();
       this.#open?.device.dispose();
-      this.#open = this.#loaded = this.#map = this.#namedMap = undefined;
+      this.#open = this.#loaded = this.#map = undefined;
     });
     return this.#disposal;
   }
 
-  get #scene(): Loaded {
+  get #scene(): LoadedScene {
     if (this.#loaded) return this.#loaded;
     throw new InputError({ problem: 'the renderer has no scene', remedy: 'Call load() first' });
   }
@@ -175,10 +180,10 @@ export class Engine implements Renderer {
   /** Ends any loop over frames, and does the work once all that came before it has stopped. */
   #inTurn<Result>(
     signals: (AbortSignal | undefined)[],
-    work: (signal: AbortSignal, photographer: Photographer) => Promise<Result>,
+    work: (signal: AbortSignal, session: Session) => Promise<Result>,
   ): Promise<Result> {
-    const photographer = this.#open?.photographer;
-    if (this.#disposal || !photographer) return Promise.reject(disposedError());
+    const session = this.#open?.session;
+    if (this.#disposal || !session) return Promise.reject(disposedError());
     this.#loop?.end();
     this.#loop = undefined;
     // AbortSignal.any would leave something behind in a signal that outlives many calls.
@@ -189,7 +194,8 @@ export class Engine implements Renderer {
     this.#calls.add(call);
     const result = this.#idle.then(() => {
       call.signal.throwIfAborted();
-      return work(call.signal, photographer);
+      this.#sources.signal = call.signal;
+      return work(call.signal, session);
     });
     const forget = (): void => {
       this.#calls.delete(call);
@@ -199,27 +205,22 @@ export class Engine implements Renderer {
     return abortable(result, call.signal);
   }
 
-  async #plan(job: Job, signal: AbortSignal): Promise<PlannedPicture> {
-    const { edited, ground, limits, planner } = this.#scene;
-    const { file, color } = job.environment ?? {};
-    if (file !== undefined && file !== this.#namedMap?.file) {
-      this.#namedMap = { file, map: await readEnvironment(file, this.#warn, signal, this.#disk) };
-    }
-    const map = file !== undefined ? this.#namedMap?.map : color || job.rig ? undefined : this.#map;
-    const lit = map ? { ...job, environment: { ...job.environment, file: 'the environment' } } : job;
-    return planner.plan(lit, { model: edited.model, map, ground, limits }, this.#warn);
+  #targetOf(job: Job, { profile }: FrameOptions = {}): Target {
+    const { threads, memoryBytes } = this.#options;
+    return { ...frameTarget(job), threads, memoryBytes, profile };
   }
 
-  async #setUp(job: Job, signal: AbortSignal, photographer: Photographer): Promise<PlannedPicture> {
-    const picture = await this.#plan(job, signal);
-    const { edited, times } = this.#scene;
-    if (times.size < 2 && edited.model.animations.length > 0) times.add(job.time ?? 0);
+  async #setUp(job: Job, signal: AbortSignal, session: Session): Promise<Shot> {
+    const target = this.#targetOf(job);
+    const shot = await this.#scene.shotOf(job, this.#map);
     // Planning a new scene holds the thread, so a signal may be waiting for its turn.
-    if (!photographer.isSetUpFor(picture)) await new Promise((resolve) => setTimeout(resolve));
+    if (!session.isSetUpFor(shot)) await new Promise((resolve) => setTimeout(resolve));
     signal.throwIfAborted();
+    session.warmUp(job, target);
     // A tree is finished even for a picture that is no longer wanted, since the next one is likely to need it.
-    await photographer.setUp(picture, edited.hasMoved || times.size > 1, this.#disposing.signal);
-    return picture;
+    await session.setUp(shot, target, this.#scene.isMoving, this.#disposing.signal);
+    this.#disposing.signal.throwIfAborted();
+    return shot;
   }
 }
 

@@ -1,0 +1,118 @@
+// The fields of a job that say what stands in front of the camera, and what it wears.
+import * as z from 'zod/mini';
+import type { TextureSlot, Wrap } from '../scene/material.ts';
+import type { Vec3 } from '../scene/scene.ts';
+import type { Color } from './color.ts';
+import { type MaterialValues, materialFields, SAMPLER_FIELDS, textureSlots } from './material-fields.ts';
+import { anyNumber, boolean, color, fields, fileName, name, oneOf, optional, positive, vector } from './values.ts';
+
+/** A model that is scaled, then turned about the fixed axes X, Y and Z in that order, then moved. */
+export interface JobObject {
+  scene: string;
+  /** Of the group that holds its nodes. Default: the file's name without its ending. */
+  name?: string;
+  position?: Vec3;
+  /** Degrees. */
+  rotation?: Vec3;
+  scale?: number | Vec3;
+  /** In place of `scale`: the length of its longest side, or of the one that is named. */
+  size?: number | { width?: number; height?: number; depth?: number };
+  /** Stands it on `"floor"`, or on a node of the scene or of an earlier object. `position`'s y then lifts it. */
+  on?: string;
+  /** One of its file's variants, whatever the job's is. */
+  variant?: string;
+}
+
+/** What is left out stays as the slot had it. */
+export interface JobTexture {
+  file: string;
+  uvSet?: number;
+  uvTransform?: [number, number, number, number, number, number];
+  wrapU?: Wrap;
+  wrapV?: Wrap;
+  filter?: 'linear' | 'nearest';
+}
+
+/** Changes to a material. */
+export interface JobMaterial extends MaterialValues<Color> {
+  /** Starts from glTF's defaults. */
+  replace?: boolean;
+  /** Starts from this MaterialX document's material. */
+  file?: string;
+  /** `null` empties a slot. */
+  textures?: Partial<Record<TextureSlot, string | JobTexture | null>>;
+  /** Gives it this colour, and keeps the light and dark of its textures. */
+  tint?: Color;
+}
+
+/** Changes to a node and all below it. */
+export interface JobInstance {
+  visible?: boolean;
+  material?: JobMaterial;
+}
+
+export interface Staging {
+  /** More models, beside `scene` or in its place. */
+  objects?: JobObject[];
+  /** By a material's name, which may hold `*` and `?`. Later keys win. */
+  materials?: Record<string, JobMaterial>;
+  /** By a node's name or path, which may hold `*` and `?`. Later keys win. */
+  instances?: Record<string, JobInstance>;
+  /** In place of the materials of all that neither glows nor is glass. */
+  look?: 'materials' | 'clay';
+}
+
+/** Its `materials` and `instances` follow the job's own, and its other fields take the place of the job's. */
+export interface JobVariant extends Staging {
+  /** One of the file's variants. */
+  variant?: string;
+}
+
+const side = z.optional(positive);
+const oneSide = fields({ width: side, height: side, depth: side }, 'a length').check(
+  z.refine((size) => Object.keys(size).length === 1, 'one of width, height and depth'),
+);
+const factor = anyNumber.check(z.refine((value) => value !== 0, 'a number other than 0'));
+
+export const PLACEMENT_FIELDS = {
+  name,
+  position: vector,
+  rotation: vector,
+  scale: z.union([factor, z.tuple([factor, factor, factor])], 'a number other than 0, or three'),
+  size: z.union([positive, oneSide], 'a length, or an object such as {"height": 0.4}'),
+  on: name,
+  variant: name,
+};
+
+const object = fields({ scene: fileName, ...optional(PLACEMENT_FIELDS) }, 'an object with a "scene"');
+
+const texture = z.union(
+  [fileName, z.null(), fields({ file: fileName, ...optional(SAMPLER_FIELDS) }, 'a texture')],
+  'the name of an image, an object with a "file", or null',
+);
+
+const material = fields(
+  optional({
+    ...materialFields(color, positive),
+    replace: boolean,
+    file: fileName,
+    textures: textureSlots(texture),
+    tint: color,
+  }),
+  'changes to a material, such as {"baseColor": "#c33"}',
+);
+
+const instance = fields(optional({ visible: boolean, material }), 'changes such as {"visible": false}');
+
+export const STAGING_FIELDS = {
+  objects: z.array(object, 'a list of objects'),
+  materials: z.record(z.string(), material, "changes by a material's name"),
+  instances: z.record(z.string(), instance, "changes by a node's name or path"),
+  look: oneOf('materials', 'clay'),
+};
+
+export const variantsField = z.record(
+  z.string(),
+  fields(optional({ ...STAGING_FIELDS, variant: name }), 'a variant, such as {"materials": {}}'),
+  'variants by name',
+);

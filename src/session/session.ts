@@ -1,0 +1,213 @@
+import type { Device } from '../devices/device.ts';
+import { type Conversion, Converter, type PixelRectangle } from '../finish/convert.ts';
+import { Denoiser, isHuge, prepareDenoiser } from '../finish/denoise/denoiser.ts';
+import { networkExposure } from '../finish/denoise/exposure.ts';
+import { tracedPicture } from '../finish/denoise/noisy.ts';
+import { meterStops } from '../finish/exposure.ts';
+import { featureKindsOf, PassGatherer, type PassValues } from '../finish/passes.ts';
+import { createRaster, type Encoding, isLinear, type Raster } from '../formats/images/raster.ts';
+import type { Job } from '../job/job.ts';
+import type { Output } from '../job/outputs.ts';
+import type { PassName } from '../job/passes.ts';
+import { Scratch } from '../render/scratch.ts';
+import type { Preview } from '../render/settings.ts';
+import { type Tile, type TraceHooks, type TraceResult, Tracer, type TraceSettings } from '../render/tracer.ts';
+import { Workspace } from '../render/workspace.ts';
+import type { Size } from '../scene/projection.ts';
+import type { LitScene, Shot } from '../stage/plan.ts';
+import { samplingOf } from './sampling.ts';
+import type { RenderOptions } from './types.ts';
+
+const METER_SIDE_PIXELS = 64;
+const METER_SAMPLES = 16;
+
+/** What a shot is taken for, and with how much of the machine. */
+export interface Target
+  extends Pick<Output, 'format' | 'encoding' | 'passes'>,
+    Pick<RenderOptions, 'threads' | 'memoryBytes' | 'profile'> {}
+
+/** What becomes of the traced pixels. */
+interface Finish {
+  conversion: Conversion;
+  encoding: Encoding;
+  denoise?: boolean;
+  passes?: readonly PassName[];
+}
+
+interface DevelopHooks extends Omit<TraceHooks, 'onTile'> {
+  /** Whether nobody wants the picture that the signal has cut short. It then has no raster. */
+  isAbandoned?(): boolean;
+}
+
+export interface TakeHooks extends Omit<DevelopHooks, 'onPreview' | 'workspace'> {
+  /** Is lent the picture so far, not denoised, a few times a second. Tracing waits for it. */
+  onDraft?(raster: Raster, preview: Preview): Promise<void>;
+}
+
+export interface TakenPicture extends TraceResult {
+  /** Undefined if the signal came before any pixel did. */
+  raster?: Raster;
+  /** Undefined if the signal came at all. */
+  passes?: PassValues;
+}
+
+function thumbnailOf(settings: TraceSettings): TraceSettings {
+  const shrink = METER_SIDE_PIXELS / Math.max(settings.width, settings.height);
+  const [width, height] = [settings.width, settings.height].map((side) => Math.ceil(side * shrink));
+  return { ...settings, width, height, samples: METER_SAMPLES, seed: 0, timeLimitSeconds: undefined };
+}
+
+const RADIANCE: Conversion = { scale: 1, toneMap: 'none', dither: false };
+
+const denoises = ({ denoise }: Job, { encoding }: Target): boolean => denoise ?? !isLinear(encoding);
+
+function settingsOf({ job, plan, camera }: Shot, whiteRadiance?: number, memoryBytes?: number): TraceSettings {
+  const { size, transparent, fileSettings } = plan;
+  return { ...size, camera, transparent, memoryBytes, ...samplingOf(job, whiteRadiance, fileSettings) };
+}
+
+/**
+ * The one way from a shot to a picture: pack, trace and finish. The command, the library, batches, the farm and pages
+ * all take it. It stays warm from one picture, or one job, to the next.
+ */
+export class Session {
+  readonly device: Promise<Device>;
+  readonly tracer: Tracer;
+  private readonly scratch: Promise<Scratch>;
+  private readonly converter: Promise<Converter>;
+  /** Probing has buffers of its own, so that it can be done while a picture is on the film. */
+  private readonly probeWorkspace: Promise<Workspace>;
+  private lit?: LitScene;
+
+  constructor(device: Promise<Device>) {
+    this.device = device;
+    this.tracer = new Tracer(device);
+    this.scratch = device.then((opened) => new Scratch(opened));
+    this.converter = device.then((opened) => new Converter(opened));
+    this.probeWorkspace = device.then((opened) => new Workspace(opened));
+    for (const opening of [this.scratch, this.converter, this.probeWorkspace]) opening.catch(() => {});
+  }
+
+  /** Compiles the kernels that finish a picture ahead of need. A failure shows when they are used. */
+  warmUp(job: Job, target: Target): void {
+    const denoise = denoises(job, target);
+    if (target.encoding !== 'float' || denoise) this.converter.then((converter) => converter.prepare()).catch(() => {});
+    if (denoise) this.device.then(prepareDenoiser).catch(() => {});
+  }
+
+  isSetUpFor({ lit }: Shot): boolean {
+    return lit === this.lit;
+  }
+
+  /** Puts the shot's scene on the device. If it is `moving`, each mesh keeps a tree of its own. The signal leaves none. */
+  async setUp(shot: Shot, target: Target, moving: boolean, signal: AbortSignal): Promise<void> {
+    if (this.isSetUpFor(shot)) return;
+    this.lit = undefined;
+    const { scene, ...surroundings } = shot.lit;
+    const options = { ...surroundings, threads: target.threads, animated: moving, signal };
+    const features = [...(denoises(shot.job, target) ? (['guides'] as const) : []), ...featureKindsOf(target.passes)];
+    try {
+      await this.tracer.setScene(scene, options, { transparent: shot.plan.transparent, features });
+      this.lit = shot.lit;
+    } catch (error) {
+      if (!signal.aborted || error !== signal.reason) throw error;
+    }
+  }
+
+  /** The exposure in stops, from a thumbnail: the same whatever the picture's size, samples, seed and tiles. */
+  async meter(shot: Shot, { memoryBytes }: Target, signal?: AbortSignal): Promise<number> {
+    const settings = thumbnailOf(settingsOf(shot, undefined, memoryBytes));
+    const { raster } = await this.develop(settings, { conversion: RADIANCE, encoding: 'float' }, { signal });
+    return raster ? meterStops(raster.samples) : 0;
+  }
+
+  /** The shot, which has been set up, at this exposure. */
+  async take(shot: Shot, target: Target, stops: number, { onDraft, ...hooks }: TakeHooks): Promise<TakenPicture> {
+    const { job, plan, fadeMargins } = shot;
+    const { format, encoding, passes, memoryBytes, profile } = target;
+    const scale = 2 ** stops;
+    const conversion = {
+      scale,
+      toneMap: job.toneMap ?? 'neutral',
+      dither: format === 'png',
+      backdrop: plan.backdrop,
+      fadeMargins,
+    };
+    const settings = { ...settingsOf(shot, isLinear(encoding) ? undefined : 1 / scale, memoryBytes), profile };
+    const denoise = denoises(job, target);
+    let draft: Raster | undefined;
+    const onPreview = async (preview: Preview): Promise<void> => {
+      const isWhole = preview.width === settings.width && preview.height === settings.height;
+      // The finished picture would be the same.
+      if (isWhole && preview.samples >= settings.samples && !denoise) return;
+      draft ??= createRaster(settings.width, settings.height, encoding);
+      await (await this.converter).convert(preview, conversion, draft);
+      await onDraft?.(draft, preview);
+    };
+    return this.develop(
+      settings,
+      { conversion, encoding, denoise, passes },
+      { ...hooks, onPreview: onDraft && onPreview },
+    );
+  }
+
+  /** Passes of the shot's view at another size, from one ray a pixel. */
+  async probe(shot: Shot, size: Size, passes: readonly PassName[]): Promise<PassValues> {
+    const settings = {
+      ...settingsOf(shot),
+      ...size,
+      samples: 1,
+      maxBounces: 0,
+      noiseThreshold: 0,
+      timeLimitSeconds: undefined,
+    };
+    const finish = { conversion: RADIANCE, encoding: 'float', passes } as const;
+    return (await this.develop(settings, finish, { workspace: await this.probeWorkspace })).passes ?? {};
+  }
+
+  /** Traces a picture and finishes each part as it comes, so that the host holds little but the file's own samples. */
+  private async develop(settings: TraceSettings, finish: Finish, hooks: DevelopHooks): Promise<TakenPicture> {
+    const { conversion, encoding } = finish;
+    const { signal, isAbandoned } = hooks;
+    const converter = await this.converter;
+    const denoiser = finish.denoise ? await this.denoiserFor(settings, signal) : undefined;
+    const { arrangement } = this.tracer;
+    const gatherer =
+      finish.passes?.length && arrangement ? new PassGatherer(finish.passes, settings, arrangement) : undefined;
+    let raster: Raster | undefined;
+    const target = (): Raster => {
+      raster ??= createRaster(settings.width, settings.height, encoding);
+      return raster;
+    };
+    const convert = (pixels: PixelRectangle): Promise<void> => converter.convert(pixels, conversion, target());
+    const result = await this.tracer.trace(settings, {
+      ...hooks,
+      async onTile(tile) {
+        if (isAbandoned?.()) return;
+        await (denoiser ? denoiser.add(tile, convert) : convert(tile));
+        if (!signal?.aborted) await gatherer?.add(tile);
+      },
+    });
+    if (isAbandoned?.()) return result;
+    await denoiser?.flush(convert);
+    return { ...result, raster, passes: result.complete ? gatherer?.values : undefined };
+  }
+
+  private async denoiserFor(settings: TraceSettings, signal?: AbortSignal): Promise<Denoiser> {
+    const scratch = await this.scratch;
+    let exposure: number | undefined;
+    if (isHuge(settings)) {
+      // Its first rows are denoised before the last are traced, and all need one exposure. The thumbnail is one tile.
+      const onTile = async (tile: Tile): Promise<void> => {
+        exposure = await networkExposure(scratch, tracedPicture(tile));
+      };
+      await this.tracer.trace({ ...thumbnailOf(settings), memoryBytes: undefined }, { signal, onTile });
+    }
+    return new Denoiser(scratch, settings, { signal, exposure, alpha: settings.transparent });
+  }
+
+  dispose(): void {
+    this.tracer.dispose();
+    for (const held of [this.scratch, this.probeWorkspace]) held.then((opened) => opened.dispose()).catch(() => {});
+  }
+}
