@@ -56,8 +56,8 @@ export const color = colorOr(COLOR);
 export function nearestNames(name: string, known: readonly string[], count: number): string[] {
   const distance = (other: string): number => {
     const [a, b] = [name.toLowerCase(), other.toLowerCase()];
-    // "bounces" means "maxBounces", although other names take fewer edits.
-    return a.length > 2 && (b.includes(a) || a.includes(b)) ? leven(a, b) / 10 : leven(a, b);
+    // "bounces" means "maxBounces", although other names take fewer edits. A path holds all those above it.
+    return a.length > 2 && !a.includes('/') && (b.includes(a) || a.includes(b)) ? leven(a, b) / 10 : leven(a, b);
   };
   const ranked = known.map((other) => ({ other, edits: distance(other) })).sort((a, b) => a.edits - b.edits);
   return ranked.slice(0, count).map(({ other }) => other);
