@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { openDevice } from '../devices/open.ts';
 import { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
 import { webGpu } from '../platform/node/gpu.ts';
-import { Studio } from '../session/studio.ts';
+import { Session } from '../session/session.ts';
 import { cardName, listCards } from './cards.ts';
 import { Loader } from './loader.ts';
 import { perform } from './perform.ts';
@@ -22,19 +22,19 @@ function failureOf(error: unknown): Failed {
 async function serve(setup: Setup): Promise<void> {
   if (setup.gpu !== undefined) await webGpu(cardName(await listCards(), setup.gpu));
   const device = await openDevice(setup.options);
-  const studio = new Studio(Promise.resolve(device));
+  const session = new Session(Promise.resolve(device));
   const loader = new Loader(setup);
   const verdicts = new Map<number, (refusal?: string) => void>();
-  let studioFree: Promise<unknown> = Promise.resolve();
+  let sessionFree: Promise<unknown> = Promise.resolve();
 
-  // A task loads at once, and then waits for those before it to leave the studio.
+  // A task loads at once, and then waits for those before it to leave the session.
   const run = async (id: number, task: Task): Promise<Outcome> => {
-    const earlier = studioFree;
+    const earlier = sessionFree;
     let release = (): void => {};
     const released = new Promise<void>((resolve) => {
       release = resolve;
     });
-    studioFree = earlier.then(() => released);
+    sessionFree = earlier.then(() => released);
     let beatAt = -Infinity;
     const onProgress = (): void => {
       if (performance.now() - beatAt < HEARTBEAT_MILLISECONDS) return;
@@ -52,7 +52,7 @@ async function serve(setup: Setup): Promise<void> {
       if (refusal) return { status: 'failed', reason: 'input', error: refusal };
       await earlier;
       onProgress();
-      return await perform(task, loaded, loadSeconds, { studio, setup, onProgress, release });
+      return await perform(task, loaded, loadSeconds, { session, setup, onProgress, release });
     } finally {
       verdicts.delete(id);
       release();

@@ -4,8 +4,9 @@ import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { SCENE_EXTENSIONS, sceneExtensionOf } from '../formats/registry.ts';
 import { checkJob, overrideJob } from '../job/check.ts';
+import { mainModelOf, mapJobFiles } from '../job/files.ts';
 import type { Job } from '../job/job.ts';
-import { readJob } from '../job/read.ts';
+import { readJob, withPresets } from '../job/read.ts';
 import { checkValue, textLike } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import { readBytes } from '../platform/index.ts';
@@ -28,17 +29,6 @@ const slashed = (path: string): string => path.split(sep).join('/');
 const extensionOf = (file: string): string => sceneExtensionOf(file) ?? extname(file);
 const isModel = (file: string): boolean => sceneExtensionOf(file) !== undefined;
 const isJob = (file: string): boolean => /\.json$/i.test(file);
-
-/** `job` with each of its files' paths changed. */
-export function mapPaths(job: Job, change: (path: string) => string): Job {
-  const { scene, environment, cameras } = job;
-  return {
-    ...job,
-    scene: change(scene),
-    ...(environment?.file ? { environment: { ...environment, file: change(environment.file) } } : {}),
-    ...(typeof cameras === 'string' ? { cameras: change(cameras) } : {}),
-  };
-}
 
 /** A fault in one job is that job's, not the batch's. */
 async function attempt(model: string, make: () => Promise<Source>): Promise<Source> {
@@ -64,11 +54,11 @@ async function readLines(file: string, defaults: Job): Promise<Source[]> {
   const lines = decodeText(await readBytes(file), file).split(/\r\n?|\n/);
   const sourceOf = async (line: string, place: string): Promise<Source> => {
     const { name, ...fields } = parseLine(line, place);
-    const own = mapPaths(checkJob(fields, place), (path) => resolve(folder, path));
+    const own = await withPresets(mapJobFiles(checkJob(fields, place), (path) => resolve(folder, path)));
     const job = overrideJob(defaults, own);
     if (name !== undefined)
       return { model: checkValue(lineName, name, { file: place, place: 'name' }), extension: '', job };
-    const model = slashed(relative(folder, job.scene)).replace(/^(\.\.(\/|$)|\w:\/)+/, '');
+    const model = slashed(relative(folder, mainModelOf(job))).replace(/^(\.\.(\/|$)|\w:\/)+/, '');
     return { model, extension: extensionOf(model), job };
   };
   return Promise.all(
@@ -119,7 +109,7 @@ async function listFiles(inputs: string[], defaults: Job): Promise<Source[]> {
 export async function listSources(inputs: string[], defaults: Job): Promise<Source[]> {
   const list = inputs.find((input) => extname(input).toLowerCase() === '.jsonl');
   if (list && inputs.length > 1) throw new InputError({ file: list, problem: 'a list of jobs must be the only input' });
-  const absolute = mapPaths(defaults, (path) => resolve(path));
+  const absolute = await withPresets(mapJobFiles(defaults, (path) => resolve(path)));
   const sources = await (list ? readLines(list, absolute) : listFiles(inputs, absolute));
   if (sources.length > 0) return sources;
   const remedy = `Models end in ${SCENE_EXTENSIONS.join(', ')}`;

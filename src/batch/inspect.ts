@@ -1,10 +1,10 @@
 // Judges a picture, because nobody looks at twenty thousand of them.
 
 import { isLinear, type Raster, srgbFromLinear } from '../formats/images/raster.ts';
-import type { TraceSettings } from '../render/tracer.ts';
 import type { Size } from '../scene/projection.ts';
 import type { Scene } from '../scene/scene.ts';
-import type { Studio } from '../session/studio.ts';
+import type { Session } from '../session/session.ts';
+import type { Shot } from '../stage/plan.ts';
 import type { Inspection, PictureFlag, Rendered } from './task.ts';
 
 /** Pixels along the longer side of the mask. The finer one is for a model that slips between the first one's rays. */
@@ -18,15 +18,12 @@ interface Mask extends Size {
   distances: Float32Array;
 }
 
-async function traceMask(studio: Studio, settings: TraceSettings, side: number): Promise<Mask> {
-  const shrink = Math.min(1, side / Math.max(settings.width, settings.height));
-  const [width, height] = [settings.width, settings.height].map((pixels) => Math.ceil(pixels * shrink));
-  const { passes } = await studio.take(
-    { ...settings, width, height, samples: 1, maxBounces: 0, noiseThreshold: 0, timeLimitSeconds: undefined },
-    { conversion: { scale: 1, toneMap: 'none', dither: false }, encoding: 'float', passes: ['distance'] },
-    {},
-  );
-  if (!passes?.distance) throw new Error('the mask was not traced');
+async function traceMask(session: Session, shot: Shot, side: number): Promise<Mask> {
+  const { size } = shot.plan;
+  const shrink = Math.min(1, side / Math.max(size.width, size.height));
+  const [width, height] = [size.width, size.height].map((pixels) => Math.ceil(pixels * shrink));
+  const passes = await session.probe(shot, { width, height }, ['distance']);
+  if (!passes.distance) throw new Error('the mask was not traced');
   return { width, height, distances: passes.distance };
 }
 
@@ -77,11 +74,11 @@ function judge({ width, height, distances }: Mask, raster: Raster): Inspection {
   };
 }
 
-/** `studio` must still hold the picture's scene. A backdrop leaves no alpha, so the model's outline is traced. */
-export async function inspectPicture(studio: Studio, settings: TraceSettings, raster: Raster): Promise<Inspection> {
+/** `session` must still hold the picture's scene. A backdrop leaves no alpha, so the model's outline is traced. */
+export async function inspectPicture(session: Session, shot: Shot, raster: Raster): Promise<Inspection> {
   const [coarse, fine] = MASK_SIDES;
-  const inspection = judge(await traceMask(studio, settings, coarse), raster);
-  return inspection.coverage > 0 ? inspection : judge(await traceMask(studio, settings, fine), raster);
+  const inspection = judge(await traceMask(session, shot, coarse), raster);
+  return inspection.coverage > 0 ? inspection : judge(await traceMask(session, shot, fine), raster);
 }
 
 /** Triangles count once for each instance that shows them. */

@@ -2,12 +2,13 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { IMAGE_FORMATS } from '../formats/images/encode.ts';
+import { mapJobFiles } from '../job/files.ts';
 import type { Job } from '../job/job.ts';
 import { outputOf } from '../job/outputs.ts';
 import { InputError } from '../platform/errors.ts';
 import { followLinks } from '../platform/index.ts';
 import { digestOf } from '../session/checkpointer.ts';
-import { listSources, mapPaths, type Source } from './inputs.ts';
+import { listSources, type Source } from './inputs.ts';
 import type { Item } from './task.ts';
 
 const MODEL_PLACEHOLDER = /\{(path|name|ext)\}/g;
@@ -68,7 +69,7 @@ function itemOf(source: Source, output: string, folder: string): Listed {
   const file = fillIn(pattern, source);
   // Relative paths let the models and the pictures move together.
   const near = (path: string): string => relative(folder, path);
-  const settings = digestOf({ release: manifest.version, job: mapPaths(job, near), output: near(file) });
+  const settings = digestOf({ release: manifest.version, job: mapJobFiles(job, near), output: near(file) });
   const transforms = job.views ? fillIn(transformsPattern(pattern), source) : undefined;
   return { model, settings, job, output: file, transforms, folder };
 }

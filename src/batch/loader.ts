@@ -4,7 +4,8 @@ import { outputOf } from '../job/outputs.ts';
 import { InputError, SplitrayError, type Warn } from '../platform/errors.ts';
 import { readWatchers } from '../platform/node/read-watch.ts';
 import type { RadianceMap } from '../scene/scene.ts';
-import { type Prepared, prepareJob, readMap } from '../session/prepare.ts';
+import { DISK } from '../session/disk.ts';
+import { type Prepared, prepareJob } from '../session/prepare.ts';
 import { checkWithin } from './roots.ts';
 import { isUnchanged, stampOf } from './stamps.ts';
 import type { InputStamp, Item, Setup, Task } from './task.ts';
@@ -53,7 +54,7 @@ export class Loader {
   async #readMap(file: string): Promise<Read<RadianceMap>> {
     const known = this.#map;
     if (known?.inputs[0].file === file && (await isUnchanged(known.inputs[0]))) return known;
-    this.#map = await this.#watch((warn) => readMap(file, warn, this.#setup.options.limits));
+    this.#map = await this.#watch((warn) => DISK.map(file, { warn, limits: this.#setup.options.limits }));
     return this.#map;
   }
 
@@ -69,9 +70,12 @@ export class Loader {
           { cause },
         );
       });
-      return prepareJob(job, output, { ...options, output: pattern, transforms }, warn, async (file) => {
-        map = await this.#readMap(file);
-        return map.value;
+      return prepareJob(job, output, { ...options, output: pattern, transforms }, warn, {
+        ...DISK,
+        map: async (file) => {
+          map = await this.#readMap(file);
+          return map.value;
+        },
       });
     });
     const { files, transformsFile } = model.value;

@@ -4,7 +4,7 @@ import { sceneBounds } from '../scene/bounds.ts';
 import { digestOf } from '../session/checkpointer.ts';
 import { type RunHooks, runJob } from '../session/run.ts';
 import { samplingOf } from '../session/sampling.ts';
-import type { Studio } from '../session/studio.ts';
+import type { Session } from '../session/session.ts';
 import { RangeFilm } from './films.ts';
 import { countsOf, inspectPicture } from './inspect.ts';
 import type { Loaded } from './loader.ts';
@@ -13,9 +13,9 @@ import { checkWithin } from './roots.ts';
 import { versionOf } from './stamps.ts';
 import type { Part, Rendered, Setup, Task } from './task.ts';
 
-/** A task's hold on the studio. */
+/** A task's hold on the session. */
 export interface Turn {
-  studio: Studio;
+  session: Session;
   setup: Setup;
   /** Called as the work goes on. */
   onProgress(): void;
@@ -41,14 +41,14 @@ function hooksFor(part: Part | undefined): RunHooks {
 
 export async function perform(task: Task, loaded: Loaded, loadSeconds: number, turn: Turn): Promise<Rendered> {
   const { item, part, receipts } = task;
-  const { studio, setup, onProgress } = turn;
+  const { session, setup, onProgress } = turn;
   const isWhole = !part || part.kind === 'plan';
   const { inputs, outputs } = isWhole ? loaded : { inputs: [], outputs: [] };
   const plan = isWhole ? loaded.value.plan : { ...loaded.value.plan, exposure: part.exposure };
   const { size, shots, normalization } = plan;
   const { samples } = samplingOf(item.job, undefined, plan.fileSettings);
   const start = performance.now();
-  const device = (await studio.device).info;
+  const device = (await session.device).info;
   const warnings = new Set(loaded.warnings);
   const pictures: Rendered['pictures'] = [];
   let facts: Pick<Rendered, 'bounds' | 'counts'> | undefined;
@@ -62,9 +62,10 @@ export async function perform(task: Task, loaded: Loaded, loadSeconds: number, t
   });
 
   const replaces = receipts ? await Promise.all(outputs.map(versionOf)) : [];
-  const onTaken: RunHooks['onTaken'] = async ({ file, exposure }, { raster, settings, scene }) => {
+  const onTaken: RunHooks['onTaken'] = async ({ file, exposure }, { raster, shot }) => {
+    const { scene } = shot.lit;
     facts ??= { bounds: sceneBounds(scene), counts: countsOf(scene) };
-    pictures.push({ file, ...(await inspectPicture(studio, settings, raster)) });
+    pictures.push({ file, ...(await inspectPicture(session, shot, raster)) });
     if (pictures.length < shots.length) return;
     const receipt: Receipt = { record: recordOf(item, summary(exposure)), replaces };
     if (receipts) await appendFile(receipts, `\n${JSON.stringify(receipt)}`);
@@ -74,7 +75,7 @@ export async function perform(task: Task, loaded: Loaded, loadSeconds: number, t
   const job =
     part?.kind === 'range' ? { ...item.job, samples: part.endSample, denoise: false, passes: undefined } : item.job;
   const result = await runJob(
-    studio,
+    session,
     job,
     { ...setup.options, output: item.output, onProgress, onWarning: (message) => void warnings.add(message) },
     { load: async () => ({ ...loaded.value, plan }), keeper: film, onTaken, ...hooksFor(part) },

@@ -1,8 +1,10 @@
 // The report's lines: how they are made, found again, and trusted.
+
 import { createReadStream } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import { createInterface } from 'node:readline';
+import { mainModelOf } from '../job/files.ts';
 import { InputError } from '../platform/errors.ts';
 import { exists, writeAtomically } from '../platform/index.ts';
 import { isUnchanged, versionOf } from './stamps.ts';
@@ -39,7 +41,7 @@ export async function makeWorkFolder(folder: string): Promise<void> {
 
 export function recordOf({ model, settings, job, folder }: Omit<Item, 'output'>, outcome: Outcome): ModelRecord {
   const near = (path: string): string => relative(folder, path).split(sep).join('/');
-  const head = { model, status: outcome.status, scene: near(job.scene) };
+  const head = { model, status: outcome.status, scene: near(mainModelOf(job)) };
   const tail = { settings, finishedAt: new Date().toISOString() };
   if (outcome.status === 'failed') return { ...head, ...outcome, ...tail };
   const { pictureCount, pictures, inputs, outputs, ...facts } = outcome;

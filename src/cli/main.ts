@@ -5,6 +5,7 @@ import { InputError, listDevices, SplitrayError } from '../api/index.ts';
 import { addBatchCommand } from './batch.ts';
 import { addFarmCommand } from './farm.ts';
 import { foldSwitchValues } from './flags.ts';
+import { addInfoCommand } from './info.ts';
 import { addRenderCommand } from './render.ts';
 import { describeDevice, EXIT, say } from './report.ts';
 import { addViewCommand } from './view.ts';
@@ -37,6 +38,7 @@ const program = new Command('splitray')
       ),
   });
 addRenderCommand(program);
+addInfoCommand(program);
 addBatchCommand(program);
 addFarmCommand(program);
 addViewCommand(program);

@@ -1,10 +1,12 @@
 // Puts a batch's unfinished models in the queue, and waits for them.
+
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowProducer, type Job } from 'bullmq';
 import { findUnfinished, type Totals } from '../batch/batch.ts';
 import { type BatchRequest, type Listed, listItems, reportFolderOf } from '../batch/items.ts';
 import { makeWorkFolder, readRecords, reportFile, writeRecords } from '../batch/records.ts';
+import { mainModelOf } from '../job/files.ts';
 import { InputError, SplitrayError } from '../platform/errors.ts';
 import type { Farm } from './connection.ts';
 import { BATCH_OPTIONS, type BatchData, CHILD_OPTIONS, childId, failureOf, type ModelData } from './jobs.ts';
@@ -46,7 +48,7 @@ export async function submit({ redis, queue }: Farm, { folder, items, ranges }: 
   await writeRecords(reportFile(folder), records.values());
   const skipped = items.map(({ model }) => model).filter((model) => records.has(model));
   const batch = randomUUID();
-  const models = todo.map(({ model, settings, job }) => ({ model, settings, scene: job.scene }));
+  const models = todo.map(({ model, settings, job }) => ({ model, settings, scene: mainModelOf(job) }));
   const flows = new FlowProducer({ connection: redis }).on('error', () => {});
   const { job } = await flows.add({
     name: 'batch',
