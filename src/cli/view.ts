@@ -2,6 +2,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Command, Option } from 'commander';
 import { type Job, readJob } from '../api/index.ts';
+import { mainModelOf } from '../job/files.ts';
 import { wholeNumber } from '../job/values.ts';
 import { readWatchers } from '../platform/node/read-watch.ts';
 import { OPTION_FIELDS } from '../session/options.ts';
@@ -54,7 +55,8 @@ async function offerOf(input: string | undefined, flags: ViewFlags): Promise<Off
     input && /\.json$/i.test(input) ? await readJob(input) : { scene: input ?? 'the model' },
     flags,
   );
-  const { scene, maxTextureSize, up, smooth, environment: { file: map } = {} } = job;
+  const scene = mainModelOf(job);
+  const { maxTextureSize, up, smooth, environment: { file: map } = {} } = job;
   const { allowMissing, allowOutside } = flags;
   const reading = { allowMissing, allowOutside, maxTextureSize, up, smooth, limits: limitsOf(flags) };
   // The page reads the files again, and shows the warnings.

@@ -1,5 +1,6 @@
 // A page's renderer, which passes each call to an engine in a worker.
 import type { Document } from '@gltf-transform/core';
+import { mapJobFiles } from '../job/files.ts';
 import { SplitrayError } from '../platform/errors.ts';
 import type { PictureSettings, Renderer, RendererOptions, SceneSource } from '../session/renderer-types.ts';
 import { Connection } from './connection.ts';
@@ -17,10 +18,12 @@ async function postable(source: SceneSource): Promise<SceneSource> {
 }
 
 function withUrls(settings: PictureSettings = {}): PictureSettings {
-  const { environment } = settings;
-  return environment?.file
-    ? { ...settings, environment: { ...environment, file: located(environment.file) } }
-    : settings;
+  try {
+    return mapJobFiles(settings, located);
+  } catch {
+    // The engine says what is wrong with them.
+    return settings;
+  }
 }
 
 /** Opens a device in a worker, and gives a renderer that keeps it until `dispose`. */
@@ -29,6 +32,8 @@ export async function createRenderer({ onWarning, ...options }: RendererOptions 
   return {
     device: await connection.open(options),
     load: (source, given) => connection.runAbortably('load', Promise.all([postable(source)]), given),
+    add: (source, placement = {}, given) =>
+      connection.runAbortably('add', Promise.all([postable(source), placement]), given),
     loadEnvironment: (source, given) => connection.runAbortably('loadEnvironment', [located(source)], given),
     edit: (changes) => connection.run('edit', [changes]),
     render: (settings, given) => connection.runAbortably('render', [withUrls(settings)], given),

@@ -15,15 +15,7 @@ import {
 } from 'three';
 import type { Warn } from '../platform/errors.ts';
 import type { Pace } from '../platform/pace.ts';
-import type {
-  GroundData,
-  ImagePixels,
-  InstanceData,
-  LampData,
-  MaterialData,
-  MeshData,
-  SceneData,
-} from '../session/scene-data.ts';
+import type { ImagePixels, InstanceData, LampData, MaterialData, MeshData, SceneData } from '../session/scene-data.ts';
 import { type Dome, domeOf, lampOf } from './lights.ts';
 import { convertMaterial, shortcomingOf } from './materials.ts';
 import { idOf, Memo } from './memo.ts';
@@ -33,7 +25,7 @@ import { type ReadImage, recipeKey } from './textures.ts';
 import { attributeKey, type Pose, poseOf, readVertices, type Vertices, verticesKey } from './vertices.ts';
 
 export interface Converted extends Required<Omit<SceneData, 'ground'>> {
-  ground?: GroundData;
+  ground?: SceneData['ground'];
   domes: Dome[];
   /** The first material with an `envMap`, for apps that light each material and not the scene. */
   mapped?: MeshStandardMaterial;
@@ -68,7 +60,7 @@ function placementsOf(mesh: Mesh, runs: Run[]): Placement[] {
   });
 }
 
-function groundOf(mesh: Mesh): GroundData | undefined {
+function groundOf(mesh: Mesh): SceneData['ground'] {
   const box = new Box3().expandByObject(new Mesh(mesh.geometry)).applyMatrix4(mesh.matrixWorld);
   const size = box.getSize(new Vector3());
   const radius = Math.max(size.x, size.z) / 2;
@@ -129,7 +121,7 @@ export class SceneConverter {
     const placements: Placement[][] = [];
     const lamps: LampData[] = [];
     const domes: Dome[] = [];
-    let ground: GroundData | undefined;
+    let ground: SceneData['ground'];
     let mapped: MeshStandardMaterial | undefined;
     const addLight = (light: Light): void => {
       const dome = domeOf(light);

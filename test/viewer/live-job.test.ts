@@ -4,12 +4,12 @@ import { checkJob } from '../../src/job/check.ts';
 import { sceneBounds } from '../../src/scene/bounds.ts';
 import { projectedEdges } from '../../src/scene/projection.ts';
 import { describeCamera } from '../../src/session/renderer/cameras.ts';
-import { planJob } from '../../src/stage/plan.ts';
 import { centeredOn, depthOf, orbited, panned, zoomed } from '../../src/viewer/camera.ts';
 import { exportJob } from '../../src/viewer/job-export.ts';
 import { LiveJob } from '../../src/viewer/live-job.ts';
 import { resized } from '../../src/viewer/progressive.ts';
 import { box, Gltf } from '../support/gltf.ts';
+import { plainPlanOf } from '../support/posed.ts';
 
 const STAGE = { width: 300, height: 200 };
 const POINT = [0.5, 0.25, 1];
@@ -26,7 +26,7 @@ const info = { cameras: model.cameras, lamps: [], bounds: sceneBounds(model.pose
 
 function plan(settings, of = model) {
   const job = checkJob(JSON.parse(JSON.stringify({ scene: 'box', ...settings })));
-  return planJob(job, { model: of, rigMap: () => undefined }, () => {}).shots[0].prepare();
+  return plainPlanOf(job, of, () => {}).shots[0].prepare();
 }
 
 /** Where the point falls, in shares of the picture. */
@@ -56,8 +56,8 @@ test.each([
   live.move((camera) => camera);
   const held = live.settings(STAGE);
   expect(placeOf(held)).toEqual(near(placeOf(before)));
-  expect(plan(held).stage.environment.rotationRadians).toBeCloseTo(plan(before).stage.environment.rotationRadians);
-  expect(plan(held).stage.ground).toEqual(plan(before).stage.ground);
+  expect(plan(held).lit.environment.rotationRadians).toBeCloseTo(plan(before).lit.environment.rotationRadians);
+  expect(plan(held).lit.ground).toEqual(plan(before).lit.ground);
 
   live.move((camera) => centeredOn(camera, POINT));
   const [x, y] = placeOf(live.settings(STAGE));
