@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { planJob } from '../../src/stage/plan.ts';
 import { box, Gltf } from '../support/gltf.ts';
+import { plainPlanOf } from '../support/posed.ts';
 
 type Thing = { shape: ReturnType<typeof box>; material?: object; node?: object };
 
@@ -78,6 +78,6 @@ test.each<[string, boolean, Thing[], object?]>([
 ])('whether %s is said to be dark: %s', async (_, isDark, things, job = {}) => {
   const warnings = [];
   const fields = { scene: '', environment: { color: 'white' }, ...job };
-  planJob(fields, { model: await build(things).read() }, (message) => warnings.push(message));
+  plainPlanOf(fields, await build(things).read(), (message) => warnings.push(message));
   expect(warnings).toEqual(isDark ? [expect.stringMatching(/model\.glb: .* keep light out.* --backfaces show/)] : []);
 });

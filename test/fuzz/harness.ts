@@ -4,7 +4,7 @@ import { afterAll, expect, test } from 'vitest';
 import { openDevice } from '../../src/devices/open.ts';
 import { InputError } from '../../src/platform/errors.ts';
 import { runJob } from '../../src/session/run.ts';
-import { Studio } from '../../src/session/studio.ts';
+import { Session } from '../../src/session/session.ts';
 import { seeded } from '../support/render.ts';
 
 const ROUNDS = Number(process.env.SPLITRAY_FUZZ_ROUNDS ?? 1);
@@ -14,12 +14,12 @@ const SEED = Number(process.env.SPLITRAY_FUZZ_SEED ?? 1);
 const isRefusal = (error) => error instanceof InputError && !/^(Type|Range)Error$/.test(error.cause?.name);
 
 /** WebAssembly traps on an address that is out of range, where a GPU would hide it. */
-const open = () => new Studio(openDevice({ device: 'cpu', threads: 1 }));
-let studio = open();
+const open = () => new Session(openDevice({ device: 'cpu', threads: 1 }));
+let session = open();
 
 async function close() {
-  studio.dispose();
-  (await studio.device).dispose();
+  session.dispose();
+  (await session.device).dispose();
 }
 afterAll(close);
 
@@ -29,7 +29,7 @@ export function renderQuickly(job, options) {
     expect(stats.droppedSamples, 'dropped samples').toBe(0);
     expect(raster.samples.every(Number.isFinite), 'the picture is finite').toBe(true);
   };
-  return runJob(studio, job, { threads: 1, ...options }, { onTaken });
+  return runJob(session, job, { threads: 1, ...options }, { onTaken });
 }
 
 /** `makeCase(random)` gives what it changed, and the function that uses the result. */
@@ -48,7 +48,7 @@ export function fuzz(title, cases, makeCase) {
         faults.push(`${change}: ${error.message}`);
         if (error.name !== 'DeviceError') continue;
         await close();
-        studio = open();
+        session = open();
       }
     }
     expect(faults).toEqual([]);
