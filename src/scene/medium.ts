@@ -1,4 +1,4 @@
-import type { Rgb, Vec3 } from './scene.ts';
+import type { Rgb, Vec3 } from './vectors.ts';
 
 /** A homogeneous medium. The coefficients are per unit of length in world space. */
 export interface Medium {

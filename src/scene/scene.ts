@@ -1,12 +1,21 @@
 import type { Material } from './material.ts';
 import type { Fog, Medium } from './medium.ts';
-import type { Shape } from './shapes.ts';
+import type { Matrix4, Rgb, Vec3 } from './vectors.ts';
 
-export type Vec3 = [number, number, number];
-/** Linear Rec. 709. */
-export type Rgb = [number, number, number];
-/** 4x4, column-major, in double precision so that scenes far from the origin survive until they are recentred. */
-export type Matrix4 = ArrayLike<number>;
+export type { Matrix4, Rgb, Vec3 };
+
+/**
+ * An exact surface of radius 1 about the origin; an instance's transform, which may be any, gives its size and place.
+ * On both, u turns from +X toward +Y. A sphere faces outward, and its v runs from -Z to +Z. A disk lies in z = 0 and
+ * faces +Z, and its v runs from the rim inward.
+ */
+export interface Shape {
+  type: 'sphere' | 'disk';
+  /** The radius of a disk's hole, below 1. */
+  innerRadius?: number;
+  /** Swaps front and back. */
+  isReversed?: boolean;
+}
 
 /** What a primitive's vertices draw in place of triangles. Its colours and first UV set apply to them. */
 export interface Strands {

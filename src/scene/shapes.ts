@@ -1,17 +1,6 @@
-import type { Mesh } from './scene.ts';
+import type { Mesh, Shape } from './scene.ts';
 
-/**
- * An exact surface of radius 1 about the origin; an instance's transform, which may be any, gives its size and place.
- * On both, u turns from +X toward +Y. A sphere faces outward, and its v runs from -Z to +Z. A disk lies in z = 0 and
- * faces +Z, and its v runs from the rim inward.
- */
-export interface Shape {
-  type: 'sphere' | 'disk';
-  /** The radius of a disk's hole, below 1. */
-  innerRadius?: number;
-  /** Swaps front and back. */
-  isReversed?: boolean;
-}
+export type { Shape };
 
 const SEGMENTS = 32;
 
