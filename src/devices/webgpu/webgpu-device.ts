@@ -5,12 +5,9 @@ import type { BufferOptions, Device, DeviceBuffer, DeviceInfo, DeviceLimits, Ker
 import { addSeconds, type BoundKernel, boundBuffers, KernelCache } from '../kernel-cache.ts';
 import { tooLarge } from '../limits.ts';
 import { BufferUsage, MAP_MODE_READ } from './flags.ts';
+import { RoundPacer } from './pacing.ts';
 import { StagingPool } from './staging.ts';
 import { createTexelPages, PAGE_WORDS, writeTexelPages } from './texel-pages.ts';
-
-/** How long one submission should take: far below any watchdog, and far above the cost of making it. */
-const ADVANCE_MILLISECONDS = 20;
-const MAX_ROUNDS = 16;
 
 interface GpuBuffer extends DeviceBuffer {
   resource: GPUBuffer | GPUTexture;
@@ -33,8 +30,7 @@ export class WebGpuDevice implements Device {
   readonly #kernels = new KernelCache<GpuKernel>();
   readonly #modules = new WeakMap<GpuProgram, GPUShaderModule>();
   readonly #bindGroups = new WeakMap<Launch, GPUBindGroup>();
-  /** What each round has lately cost at the most. Rounds on a draining pool are cheap, and say little about the next. */
-  readonly #roundMilliseconds = new WeakMap<readonly Launch[], number>();
+  readonly #pacers = new WeakMap<readonly Launch[], RoundPacer>();
   readonly #waiting = new Set<(error: Error) => void>();
   #failure: Error | undefined;
   #lastFinish = 0;
@@ -112,16 +108,16 @@ export class WebGpuDevice implements Device {
   }
 
   async advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]> {
-    const fitting = ADVANCE_MILLISECONDS / (this.#roundMilliseconds.get(round) ?? ADVANCE_MILLISECONDS);
-    const repeats = Math.max(1, Math.min(Math.floor(fitting), MAX_ROUNDS));
+    const pacer = this.#pacers.get(round) ?? new RoundPacer();
+    this.#pacers.set(round, pacer);
+    const repeats = pacer.rounds;
     const start = performance.now();
     const launches = Array.from({ length: repeats }, () => round).flat();
     const [, words] = await Promise.all([this.#submit(launches), this.read(status)]);
     // With another submission ahead of it, this one began only when that one ended.
     const milliseconds = performance.now() - Math.max(start, this.#lastFinish);
     this.#lastFinish = performance.now();
-    const before = this.#roundMilliseconds.get(round) ?? 0;
-    this.#roundMilliseconds.set(round, Math.max(milliseconds / repeats, 0.9 * before));
+    pacer.record(repeats, milliseconds);
     return [new Uint32Array(words)];
   }
 

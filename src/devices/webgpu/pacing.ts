@@ -1,0 +1,27 @@
+/** How long one submission should take: far above the cost of making it, and short enough to stop soon. */
+const USUAL_MILLISECONDS = 20;
+/** How long it may take if each of its rounds is as costly as any has been. Windows resets a GPU after 2 s. */
+const LONGEST_MILLISECONDS = 250;
+const MAX_ROUNDS = 16;
+
+/** Chooses how many rounds of a wavefront go into one submission. */
+export class RoundPacer {
+  /** What a round has lately cost at the most. It fades, so that cheap work is not submitted in crumbs. */
+  #recentMilliseconds = 0;
+  /** This does not: rounds on a draining pool, or on the sky, say nothing of the region that comes next. */
+  #worstMilliseconds = 0;
+
+  get rounds(): number {
+    if (this.#worstMilliseconds === 0) return 1;
+    const fitting = Math.min(
+      USUAL_MILLISECONDS / this.#recentMilliseconds,
+      LONGEST_MILLISECONDS / this.#worstMilliseconds,
+    );
+    return Math.max(1, Math.min(Math.floor(fitting), MAX_ROUNDS));
+  }
+
+  record(rounds: number, milliseconds: number): void {
+    this.#recentMilliseconds = Math.max(milliseconds / rounds, 0.9 * this.#recentMilliseconds);
+    this.#worstMilliseconds = Math.max(milliseconds / rounds, this.#worstMilliseconds);
+  }
+}

@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { RoundPacer } from '../../src/devices/webgpu/pacing.ts';
+
+/** Gives how long each submission took. */
+function submit(pacer, roundMilliseconds, count) {
+  return Array.from({ length: count }, () => {
+    const { rounds } = pacer;
+    pacer.record(rounds, rounds * roundMilliseconds);
+    return rounds * roundMilliseconds;
+  });
+}
+
+test('a costly region after a long cheap one stays far from the watchdog', () => {
+  const pacer = new RoundPacer();
+  submit(pacer, 200, 2);
+  submit(pacer, 0.1, 500);
+  expect(Math.max(...submit(pacer, 200, 3))).toBeLessThanOrEqual(250);
+});
+
+test('on a quick GPU, cheap rounds still go many at a time', () => {
+  const pacer = new RoundPacer();
+  submit(pacer, 10, 2);
+  expect(submit(pacer, 1, 30).at(-1)).toBe(16);
+});
