@@ -5,10 +5,17 @@ import { DeviceError } from '../errors.ts';
 /** Dawn frees its devices when this object is collected, so it lives as long as the process. */
 let instance: Promise<GPU> | undefined;
 
+/** As Dawn's binaries are linked. */
+const SYSTEM_NEEDS: Partial<Record<NodeJS.Platform, string>> = {
+  linux: 'glibc 2.34 and a libstdc++ with GLIBCXX_3.4.30',
+  darwin: 'macOS 26 or later',
+  win32: "Microsoft's Visual C++ runtime",
+};
+
 function refuseSystem(cause: NodeJS.ErrnoException): never {
   const reason = cause.code?.endsWith('MODULE_NOT_FOUND') ? `${process.platform} ${process.arch}` : cause.message;
   const problem = `there is no WebGPU binary that loads on this system (${reason.split('\n')[0]})`;
-  const remedy = 'A GPU needs Windows, macOS or Linux with glibc 2.34, on x64 or arm64';
+  const remedy = `A GPU needs ${SYSTEM_NEEDS[process.platform] ?? 'Linux, macOS or Windows'}, on x64 or arm64`;
   throw new DeviceError({ problem, remedy }, { cause });
 }
 
