@@ -3,6 +3,7 @@ import { type Encoding, isLinear } from '../formats/images/raster.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { resolvePath } from '../platform/index.ts';
 import { checkPixelLimit, type Limits } from '../scene/limits.ts';
+import { distinctNames } from '../scene/names.ts';
 import type { Size } from '../scene/projection.ts';
 import type { Job } from './job.ts';
 import { PASS_NAMES, PASSES, type PassName } from './passes.ts';
@@ -90,11 +91,33 @@ function safeLabel(label: string): string {
   return label.replace(/[\\/:*?"<>|\p{Cc}]|^\.+$|^$/gu, '_');
 }
 
+/** Each variant's part of a name. Those that a file system would not tell apart are numbered. */
+function variantLabels(pictures: Labels[]): Map<string, string> {
+  const names = [...new Set(pictures.map(({ variant }) => variant))];
+  const labels = distinctNames(names.map(safeLabel), (label) =>
+    label
+      .normalize()
+      .toLowerCase()
+      .replace(/[. ]+$/, ''),
+  );
+  return new Map(names.map((name, at) => [name, labels[at]]));
+}
+
+/** Windows keeps the names of its devices for itself, whatever their ending, and drops a last dot or space. */
+function safeStep(step: string): string {
+  return step.replace(/^(con|prn|aux|nul|(com|lpt)[\d¹²³])(?= *(\.|$))/i, '$1_').replace(/[. ]$/, '_');
+}
+
 /** A file for each set of labels. No two are the same, even where upper and lower case are. */
 export function fileNames({ pattern }: Output, pictures: Labels[]): string[] {
   const taken = new Map<string, Labels>();
+  const variants = variantLabels(pictures);
   return pictures.map((labels) => {
-    const file = pattern.replace(PLACEHOLDER, (_, name: keyof Labels) => safeLabel(labels[name] ?? 'color'));
+    const named = { ...labels, variant: variants.get(labels.variant) };
+    const file = pattern.replace(/[^\\/]+/g, (step) => {
+      const filled = step.replace(PLACEHOLDER, (_, name: keyof Labels) => safeLabel(named[name] ?? 'color'));
+      return filled === step ? step : safeStep(filled);
+    });
     const key = resolvePath(file).toLowerCase();
     const rival = taken.get(key);
     if (rival) {

@@ -1,9 +1,17 @@
-import { access, constants, mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { createWriteStream } from 'node:fs';
+import { access, appendFile, constants, mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { deflate as zlibDeflate } from 'node:zlib';
 import { InputError, SplitrayError } from '../errors.ts';
+import { systemReason as reason } from '../explain.ts';
 import { loadSharp } from './images.ts';
+
+/** What a rename meets while a virus scanner, an indexer or a viewer holds either file. */
+const LOCKED = ['EPERM', 'EACCES', 'EBUSY'];
+const LOCK_WAITS_MILLISECONDS = [10, 20, 50, 100, 200, 400, 800, 1600, 3200];
 
 /** `path` as it is meant when `file` names it. */
 export function pathBeside(file: string, path: string): string {
@@ -13,11 +21,6 @@ export function pathBeside(file: string, path: string): string {
 /** How `file` would name `path`, with forward slashes. */
 export function pathFrom(file: string, path: string): string {
   return relative(dirname(file), path).split(sep).join('/');
-}
-
-function reason(error: unknown): string {
-  // Node's message is "CODE: words, call 'path'", and the path may be a temporary one.
-  return (error as Error).message.replace(/^\w+: |, \w+( '.*)?$/gs, '');
 }
 
 /** Refuses, before any work is spent, a file that could not be written. Folders below `folder` are made as needed. */
@@ -32,23 +35,61 @@ export async function checkWritable(file: string, folder: string = dirname(file)
   if (existing && !existing.isFile()) refuse('it exists and is not a plain file', 'Choose another name');
 }
 
-/** Readers see the old file or the whole new one, never a part. A `durable` file is also on the disk before it takes the old one's place. */
+const isLocked = (error: unknown): boolean => LOCKED.includes((error as NodeJS.ErrnoException).code ?? '');
+
+async function renamePatiently(from: string, to: string): Promise<void> {
+  for (const milliseconds of LOCK_WAITS_MILLISECONDS) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (!isLocked(error)) throw error;
+      await sleep(milliseconds);
+    }
+  }
+  await rename(from, to);
+}
+
+function unwritten(file: string, cause: unknown, remedy?: string): SplitrayError {
+  return new SplitrayError({ file, problem: `it could not be written: ${reason(cause)}`, remedy }, { cause });
+}
+
+export interface WriteOptions {
+  /** It is on the disk before it takes the old file's place. */
+  durable?: boolean;
+  /** It will be written again, so it is not worth keeping under another name if its own stays locked. */
+  expendable?: boolean;
+}
+
+/** Readers see the old file or the whole new one, never a part. */
 export async function writeAtomically(
   file: string,
   content: string | Iterable<Uint8Array>,
-  { durable = false } = {},
+  { durable = false, expendable = false }: WriteOptions = {},
 ): Promise<void> {
   // A link keeps pointing at the new file.
   const target = await realpath(file).catch(() => file);
   const temporary = join(dirname(target), `.splitray-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  const pieces = typeof content === 'string' || content instanceof Uint8Array ? [content] : content;
+  let isWhole = false;
   try {
     await mkdir(dirname(target), { recursive: true });
-    await writeFile(temporary, content, { flag: 'wx', flush: durable });
-    await rename(temporary, target);
+    // Under Yarn's Plug'n'Play, `writeFile` takes no iterable.
+    await pipeline(pieces, createWriteStream(temporary, { flags: 'wx', flush: durable }));
+    isWhole = true;
+    await renamePatiently(temporary, target);
   } catch (cause) {
+    if (isWhole && !expendable && isLocked(cause)) {
+      throw unwritten(file, cause, `Close whatever holds it, and rename ${temporary}, which has the result`);
+    }
     await rm(temporary, { force: true }).catch(() => {});
-    throw new SplitrayError({ file, problem: `it could not be written: ${reason(cause)}` }, { cause });
+    throw unwritten(file, cause);
   }
+}
+
+export function appendText(file: string, text: string): Promise<void> {
+  return appendFile(file, text).catch((cause) => {
+    throw unwritten(file, cause);
+  });
 }
 
 export function deflate(bytes: Uint8Array): Promise<Uint8Array> {
