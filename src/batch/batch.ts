@@ -1,18 +1,16 @@
 // Renders many models on this machine, and goes on from where an earlier run stopped.
-import { appendFileSync } from 'node:fs';
-import { rm, stat } from 'node:fs/promises';
+import { rm, rmdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
-import type { DeviceInfo } from '../devices/device.ts';
-import { exists, sha256Hex } from '../platform/index.ts';
+import type { DeviceInfo } from '../api/index.ts';
+import { appendText, exists, sha256Hex } from '../platform/index.ts';
+import { findUnfinished, listBatch, outputsOf } from './backlog.ts';
 import { Claims } from './claims.ts';
-import { type BatchRequest, type Listed, listItems, reportFolderOf } from './items.ts';
+import { type BatchRequest, type Listed, reportFolderOf } from './items.ts';
 import { publishReport } from './publish.ts';
 import {
-  isFinished,
   type ModelRecord,
   makeWorkFolder,
-  partFile,
   type Receipt,
   readLines,
   readRecords,
@@ -20,7 +18,9 @@ import {
   reportFile,
   workFolder,
   writeRecords,
+  writerReportFile,
 } from './records.ts';
+import { refuseEndangering } from './survey.ts';
 import type { Outcome, Setup } from './task.ts';
 import { WarmProcess } from './warm-process.ts';
 
@@ -53,28 +53,6 @@ export function isInShard(model: string, { index, count }: Shard): boolean {
   return Number.parseInt(sha256Hex(model).slice(0, 12), 16) % count === index % count;
 }
 
-/** The items that are left to do. `records` is left with no line for them, and a sound one for each other item. */
-export async function findUnfinished(
-  items: Listed[],
-  records: Map<string, ModelRecord>,
-  receipts: Receipt[] = [],
-): Promise<Listed[]> {
-  const promised = new Map(receipts.map((receipt) => [receipt.record.model, receipt]));
-  const unfinished: Listed[] = [];
-  for (const item of items) {
-    const record = records.get(item.model);
-    const receipt = promised.get(item.model);
-    if (record && (await isFinished(item, { record, replaces: [] }))) continue;
-    if (receipt && (await isFinished(item, receipt))) {
-      records.set(item.model, receipt.record);
-      continue;
-    }
-    records.delete(item.model);
-    unfinished.push(item);
-  }
-  return unfinished;
-}
-
 /** A process that is killed while it writes leaves its temporary file. */
 async function removeTemporaries(folder: string, leastAgeMs: number): Promise<void> {
   for (const file of await glob('**/.splitray-*.tmp', { cwd: folder, absolute: true, followSymbolicLinks: false })) {
@@ -85,37 +63,52 @@ async function removeTemporaries(folder: string, leastAgeMs: number): Promise<vo
 
 export async function runBatch(request: BatchRequest, options: BatchOptions): Promise<Totals> {
   const { shard, signal } = options;
-  const all = await listItems(request);
+  const all = await listBatch(request);
   const items = all.filter(({ model }) => !shard || isInShard(model, shard));
   const folder = reportFolderOf(request.output);
   const writer = shard ? `shard-${shard.index}-of-${shard.count}` : 'batch';
-  const report = shard ? partFile(folder, writer) : reportFile(folder);
+  const report = shard ? writerReportFile(folder, writer) : reportFile(folder);
   const receipts = join(workFolder(folder), `${writer}.receipts.jsonl`);
-  await makeWorkFolder(folder);
 
   const wasCutShort = await exists(receipts);
   const promised: Receipt[] = [];
-  for await (const line of readLines(receipts)) promised.push(line as Receipt);
+  const begun: string[][] = [];
+  for await (const line of readLines(receipts)) {
+    if (Array.isArray(line)) begun.push(line);
+    else promised.push(line as Receipt);
+  }
   const records = await readRecords(folder);
   const todo = await findUnfinished(items, records, promised);
+  const ours = [...outputsOf(records.values()), ...begun.flat()];
+  await refuseEndangering({ ...options, options: options.setup.options, folder, items: all, todo, ours });
+  await makeWorkFolder(folder);
   const recordsOf = (some: Listed[]): ModelRecord[] => some.flatMap(({ model }) => records.get(model) ?? []);
   await writeRecords(report, shard ? recordsOf(items) : records.values());
   await rm(receipts, { force: true });
 
   const totals: Totals = { rendered: 0, skipped: items.length - todo.length, failed: 0, flagged: 0 };
   const claims = new Claims(folder);
-  for (const record of recordsOf(all)) if (record.status === 'done') claims.take(record.model, record.outputs);
+  const pending = new Set(todo);
+  for (const record of recordsOf(all.filter((item) => !pending.has(item)))) {
+    if (record.status === 'done') claims.take(record.model, record.outputs);
+  }
   const renderer = new WarmProcess(options.setup, options.timeoutSeconds);
   const stop = (): void => renderer.close(signal?.reason);
   signal?.addEventListener('abort', stop);
+  // One at a time, as a long line is written in pieces.
+  let appended = Promise.resolve();
+  const append = (text: string): Promise<void> => {
+    appended = appended.then(() => appendText(report, text));
+    return appended;
+  };
   const line = todo.values();
   const takeTurns = async (): Promise<void> => {
     for (const { fault, ...item } of line) {
       const outcome: Outcome = fault
         ? { status: 'failed', reason: 'input', error: fault }
-        : await renderer.run({ item, receipts }, (outputs) => claims.take(item.model, outputs));
+        : await renderer.run({ item, receipts }, ({ outputs }) => claims.take(item.model, outputs));
       const record = recordOf(item, outcome);
-      appendFileSync(report, `${JSON.stringify(record)}\n`);
+      await append(`${JSON.stringify(record)}\n`);
       totals[record.status === 'done' ? 'rendered' : 'failed']++;
       if (record.status === 'done' && record.flags.length > 0) totals.flagged++;
       options.onRecord?.(record);
@@ -132,6 +125,7 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
   } finally {
     signal?.removeEventListener('abort', stop);
     renderer.close();
+    await appended.catch(() => {});
     if (wasCutShort || renderer.restarts > 0)
       await removeTemporaries(folder, shard ? ABANDONED_MILLISECONDS : -Infinity);
     await publishReport(
@@ -139,5 +133,7 @@ export async function runBatch(request: BatchRequest, options: BatchOptions): Pr
       all.map(({ model }) => model),
     );
   }
+  // It goes only if it is empty. Another shard may be about to write in it.
+  if (!shard) await rmdir(workFolder(folder)).catch(() => {});
   return totals;
 }

@@ -1,30 +1,39 @@
 // The rendering process of a batch or a farm worker. Its device and kernels stay warm until it is killed.
 import { Worker } from 'node:worker_threads';
+import type { DeviceInfo } from '../devices/device.ts';
 import { openDevice } from '../devices/open.ts';
+import { Peer } from '../platform/calls.ts';
 import { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
-import { webGpu } from '../platform/node/gpu.ts';
+import { explained } from '../platform/explain.ts';
+import { OverwriteError, webGpu } from '../platform/index.ts';
 import { Session } from '../session/session.ts';
 import { cardName, listCards } from './cards.ts';
 import { Loader } from './loader.ts';
 import { perform } from './perform.ts';
-import type { Failed, FromChild, Outcome, Setup, Task, ToChild } from './task.ts';
+import type { ChildMethods, Failed, Outcome, ParentMethods, Setup, Task } from './task.ts';
 
 const HEARTBEAT_MILLISECONDS = 1000;
 
-const send = (message: FromChild): void => void process.send?.(message);
-
-function failureOf(error: unknown): Failed {
+function failureOf(cause: unknown): Failed {
+  const error = explained(cause);
   if (!(error instanceof SplitrayError)) return { status: 'failed', reason: 'crash', error: String(error) };
+  // After it has run out of memory, the process is best replaced.
+  if (error !== cause && !(cause as NodeJS.ErrnoException).syscall)
+    return { status: 'failed', reason: 'crash', error: error.message };
   const reason = error instanceof DeviceError ? 'device' : error instanceof InputError ? 'input' : 'output';
-  return { status: 'failed', reason, error: error.message };
+  return {
+    status: 'failed',
+    reason,
+    error: error.message,
+    overwrite: error instanceof OverwriteError ? error.fault : undefined,
+  };
 }
 
-async function serve(setup: Setup): Promise<void> {
+async function serve(setup: Setup): Promise<{ device: DeviceInfo; run: ChildMethods['run'] }> {
   if (setup.gpu !== undefined) await webGpu(cardName(await listCards(), setup.gpu));
   const device = await openDevice(setup.options);
   const session = new Session(Promise.resolve(device));
   const loader = new Loader(setup);
-  const verdicts = new Map<number, (refusal?: string) => void>();
   let sessionFree: Promise<unknown> = Promise.resolve();
 
   // A task loads at once, and then waits for those before it to leave the session.
@@ -39,34 +48,35 @@ async function serve(setup: Setup): Promise<void> {
     const onProgress = (): void => {
       if (performance.now() - beatAt < HEARTBEAT_MILLISECONDS) return;
       beatAt = performance.now();
-      send({ type: 'working', id });
+      void parent.call('working', id);
     };
     try {
       const start = performance.now();
       const loaded = await loader.load(task);
       const loadSeconds = (performance.now() - start) / 1000;
-      const refusal = await new Promise<string | undefined>((resolve) => {
-        verdicts.set(id, resolve);
-        send({ type: 'loaded', id, outputs: task.part ? [] : loaded.outputs });
-      });
+      const inputs = loaded.inputs.map(({ file }) => file);
+      const refusal = await parent.call('loaded', id, { inputs, outputs: task.portion ? [] : loaded.outputs });
       if (refusal) return { status: 'failed', reason: 'input', error: refusal };
       await earlier;
       onProgress();
       return await perform(task, loaded, loadSeconds, { session, setup, onProgress, release });
     } finally {
-      verdicts.delete(id);
       release();
     }
   };
 
-  process.on('message', async (message: ToChild) => {
-    if (message.type === 'verdict') verdicts.get(message.id)?.(message.refusal);
-    if (message.type !== 'task') return;
-    const { id, task } = message;
-    send({ type: 'finished', id, outcome: await run(id, task).catch(failureOf) });
-  });
-  send({ type: 'opened', device: device.info });
+  return { device: device.info, run };
 }
+
+let served: ReturnType<typeof serve>;
+const parent = new Peer<ParentMethods>({ send: (message) => void process.send?.(message) }, {
+  async open(setup) {
+    served = serve(setup);
+    return (await served).device;
+  },
+  run: async (id, task) => (await served).run(id, task).catch(failureOf),
+} satisfies ChildMethods);
+process.on('message', parent.receive);
 
 // An orphan must stop at once, and a graphics driver can hold up an orderly exit.
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
@@ -75,6 +85,3 @@ const watchParent = `setInterval(() => process.ppid === ${process.ppid} || proce
 new Worker(watchParent, { eval: true }).unref();
 // Terminals and schedulers send these here too, but they are the parent's to act on.
 for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => {});
-process.once('message', ({ setup }: { setup: Setup }) => {
-  serve(setup).catch((error) => send({ type: 'unopened', error: failureOf(error).error }));
-});

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { foldedName } from '../platform/index.ts';
 
 /** Which model each output belongs to. Names that differ in the pattern can meet once views and variants are filled in. */
 export class Claims {
@@ -11,7 +12,7 @@ export class Claims {
 
   /** Gives the outputs to `model`, or says why not. */
   take(model: string, outputs: string[]): string | undefined {
-    const keys = outputs.map((file) => resolve(this.#folder, file).normalize().toLowerCase());
+    const keys = outputs.map((file) => foldedName(resolve(this.#folder, file)));
     const at = keys.findIndex((key) => (this.#owners.get(key) ?? model) !== model);
     if (at >= 0) {
       return `${outputs[at]}: it collides with an output of ${this.#owners.get(keys[at])}. Put {path}/ in the pattern.`;

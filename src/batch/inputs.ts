@@ -1,7 +1,7 @@
 // Finds the models of a batch.
 import { stat } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
-import { glob, isDynamicPattern } from 'tinyglobby';
+import { isDynamicPattern } from 'tinyglobby';
 import { SCENE_EXTENSIONS, sceneExtensionOf } from '../formats/registry.ts';
 import { checkJob, overrideJob } from '../job/check.ts';
 import { mainModelOf, mapJobFiles } from '../job/files.ts';
@@ -12,6 +12,7 @@ import { InputError } from '../platform/errors.ts';
 import { readBytes } from '../platform/index.ts';
 import { decodeText } from '../platform/text.ts';
 import { isInside } from './roots.ts';
+import { walk } from './walk.ts';
 
 /** A model to render, or why it cannot be. Paths are absolute. */
 export type Source = {
@@ -70,9 +71,9 @@ async function readLines(file: string, defaults: Job): Promise<Source[]> {
 }
 
 /** The files that an argument stands for, and the folder that their names start from. */
-async function expand(input: string): Promise<{ root: string; files: string[] }> {
+async function expand(input: string): Promise<{ root: string; files: [file: string, fault?: string][] }> {
   const status = await stat(input).catch(() => undefined);
-  if (status?.isFile()) return { root: dirname(resolve(input)), files: [resolve(input)] };
+  if (status?.isFile()) return { root: dirname(resolve(input)), files: [[resolve(input)]] };
   const steps = status ? [input, '**', '*'] : slashed(input).split('/');
   const wild = status ? 1 : steps.findIndex((step) => isDynamicPattern(step));
   if (wild < 0)
@@ -84,10 +85,10 @@ async function expand(input: string): Promise<{ root: string; files: string[] }>
       .join(''),
   );
   const pattern = steps.slice(wild).join('/');
-  const names = await glob(pattern, { cwd: root, expandDirectories: false });
   // Job files count only where they are asked for: a folder's JSON is mostly something else.
-  const files = names.filter(isJob(pattern) ? isJob : isModel).map((name) => join(root, name));
-  return { root, files };
+  const isWanted = isJob(pattern) ? isJob : isModel;
+  const found = (await walk(root, pattern)).filter(({ name, mayBeFolder }) => mayBeFolder || isWanted(name));
+  return { root, files: found.map(({ name, fault }) => [join(root, name), fault]) };
 }
 
 async function listFiles(inputs: string[], defaults: Job): Promise<Source[]> {
@@ -95,12 +96,15 @@ async function listFiles(inputs: string[], defaults: Job): Promise<Source[]> {
   let [{ root }] = found;
   for (const other of found) while (!isInside(root, other.root) && dirname(root) !== root) root = dirname(root);
   const sources: Source[] = [];
-  for (const file of [...new Set(found.flatMap(({ files }) => files))].sort()) {
+  const faults = new Map(found.flatMap(({ files }) => files.map(([file, fault]) => [file, fault] as const)));
+  for (const file of [...faults.keys()].sort()) {
     const model = slashed(relative(root, file));
     const extension = extensionOf(file);
     const jobOf = async (): Promise<Job> =>
       isJob(file) ? overrideJob(defaults, await readJob(file)) : { ...defaults, scene: file };
-    sources.push(await attempt(model, async () => ({ model, extension, job: await jobOf() })));
+    const fault = faults.get(file);
+    if (fault) sources.push({ model, extension, fault });
+    else sources.push(await attempt(model, async () => ({ model, extension, job: await jobOf() })));
   }
   return sources;
 }

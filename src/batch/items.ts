@@ -1,18 +1,20 @@
 // Settles where each model of a batch goes, and refuses up front what would fail every one of them.
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import manifest from '../../package.json' with { type: 'json' };
 import { IMAGE_FORMATS } from '../formats/images/encode.ts';
-import { mapJobFiles } from '../job/files.ts';
+import { jobFiles, mapJobFiles } from '../job/files.ts';
 import type { Job } from '../job/job.ts';
 import { outputOf } from '../job/outputs.ts';
 import { InputError } from '../platform/errors.ts';
-import { followLinks } from '../platform/index.ts';
-import { digestOf } from '../session/checkpointer.ts';
+import { foldedName, followLinks } from '../platform/index.ts';
+import { digestOf } from '../session/checkpoint-identity.ts';
 import { listSources, type Source } from './inputs.ts';
 import type { Item } from './task.ts';
 
 const MODEL_PLACEHOLDER = /\{(path|name|ext)\}/g;
 const ANY_PLACEHOLDER = /\{(\w+)\}/g;
+
+/** The first release put its version in each digest. It stays, so that later ones skip what is finished. */
+const DIGEST_RELEASE = '0.1.0';
 
 /** An item with a `fault` cannot be rendered. */
 export type Listed = Item & { fault?: string };
@@ -69,7 +71,7 @@ function itemOf(source: Source, output: string, folder: string): Listed {
   const file = fillIn(pattern, source);
   // Relative paths let the models and the pictures move together.
   const near = (path: string): string => relative(folder, path);
-  const settings = digestOf({ release: manifest.version, job: mapJobFiles(job, near), output: near(file) });
+  const settings = digestOf({ release: DIGEST_RELEASE, job: mapJobFiles(job, near), output: near(file) });
   const transforms = job.views ? fillIn(transformsPattern(pattern), source) : undefined;
   return { model, settings, job, output: file, transforms, folder };
 }
@@ -78,8 +80,7 @@ function refuseCollisions(items: Listed[]): void {
   const takers = new Map<string, Listed>();
   for (const item of items) {
     if (item.fault) continue;
-    // Some file systems do not tell upper from lower case, or an accent's two spellings, apart.
-    const keys = [`output ${item.output.normalize().toLowerCase()}`, `model ${item.model}`];
+    const keys = [`output ${foldedName(item.output)}`, `model ${item.model}`];
     const rival = keys.map((key) => takers.get(key)).find(Boolean);
     if (rival) {
       const remedy =
@@ -95,8 +96,7 @@ function refuseCollisions(items: Listed[]): void {
 
 export async function listItems({ inputs, output, defaults }: BatchRequest): Promise<Listed[]> {
   if (isPattern(output)) outputOf(defaults, output.replace(MODEL_PLACEHOLDER, '$1'), () => {});
-  for (const file of [defaults.environment?.file, defaults.cameras])
-    if (typeof file === 'string') await followLinks(file);
+  for (const { path, place } of jobFiles(defaults)) if (place !== 'scene') await followLinks(path);
   const folder = reportFolderOf(output);
   const items = (await listSources(inputs, defaults)).map((source) => itemOf(source, output, folder));
   refuseCollisions(items);

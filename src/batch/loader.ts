@@ -1,12 +1,16 @@
 // Reads a task's files, noting each one, and keeps what the next task is likely to want again.
-import { mkdir, realpath } from 'node:fs/promises';
+import { mkdir, rmdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { outputOf } from '../job/outputs.ts';
-import { InputError, SplitrayError, type Warn } from '../platform/errors.ts';
+import { SplitrayError, type Warn } from '../platform/errors.ts';
+import { systemReason } from '../platform/explain.ts';
+import { noteInput } from '../platform/index.ts';
 import { readWatchers } from '../platform/node/read-watch.ts';
 import type { RadianceMap } from '../scene/scene.ts';
 import { DISK } from '../session/disk.ts';
 import { type Prepared, prepareJob } from '../session/prepare.ts';
-import { checkWithin } from './roots.ts';
+import { fileOf, pictureTargets } from '../session/targets.ts';
+import { checkWithin, isInside } from './roots.ts';
 import { isUnchanged, stampOf } from './stamps.ts';
 import type { InputStamp, Item, Setup, Task } from './task.ts';
 
@@ -20,6 +24,17 @@ export interface Loaded extends Read<Prepared> {
   outputs: string[];
 }
 
+/** Gives the first folder on the way that it had to make. */
+function makeFolder(folder: string): Promise<string | undefined> {
+  return mkdir(folder, { recursive: true }).catch((cause) => {
+    throw new SplitrayError({ file: folder, problem: `the folder cannot be made: ${systemReason(cause)}` }, { cause });
+  });
+}
+
+async function removeEmpty(folder: string, made: string | undefined): Promise<void> {
+  for (let at = folder; made && isInside(made, at); at = dirname(at)) await rmdir(at).catch(() => {});
+}
+
 export class Loader {
   readonly #setup: Setup;
   #model?: { key: string; loaded: Loaded };
@@ -29,10 +44,10 @@ export class Loader {
     this.#setup = setup;
   }
 
-  async load({ item, modelKey: key }: Task): Promise<Loaded> {
+  async load({ item, modelKey: key, readOnly }: Task): Promise<Loaded> {
     if (this.#model && this.#model.key === key) return this.#model.loaded;
     this.#model = undefined;
-    const loaded = await this.#prepare(item);
+    const loaded = await this.#prepare(item, readOnly);
     if (key !== undefined) this.#model = { key, loaded };
     return loaded;
   }
@@ -53,43 +68,31 @@ export class Loader {
   /** A catalogue shares one map, which can take longer to read and prepare than a model does to render. */
   async #readMap(file: string): Promise<Read<RadianceMap>> {
     const known = this.#map;
+    noteInput(file);
     if (known?.inputs[0].file === file && (await isUnchanged(known.inputs[0]))) return known;
     this.#map = await this.#watch((warn) => DISK.map(file, { warn, limits: this.#setup.options.limits }));
     return this.#map;
   }
 
-  async #prepare({ job, output: pattern, transforms }: Item): Promise<Loaded> {
+  async #prepare({ job, output: pattern, transforms }: Item, readOnly = false): Promise<Loaded> {
     const { roots, options } = this.#setup;
     for (const path of [pattern, transforms ?? pattern]) await checkWithin(roots, path);
     let map: Read<RadianceMap> | undefined;
     const model = await this.#watch(async (warn) => {
       const output = outputOf(job, pattern, warn);
-      await mkdir(output.folder, { recursive: true }).catch((cause) => {
-        throw new SplitrayError(
-          { file: output.folder, problem: `the folder cannot be made (${cause.code})` },
-          { cause },
-        );
-      });
+      const made = await makeFolder(output.folder);
       return prepareJob(job, output, { ...options, output: pattern, transforms }, warn, {
         ...DISK,
         map: async (file) => {
           map = await this.#readMap(file);
           return map.value;
         },
-      });
+      }).finally(() => readOnly && removeEmpty(output.folder, made));
     });
     const { files, transformsFile } = model.value;
-    const outputs = [
-      ...files.flatMap(({ color, passes, ids }) => [color, ...Object.values(passes), ids]),
-      transformsFile,
-    ].filter((file) => file !== undefined);
+    const outputs = [...files.flatMap(pictureTargets).map(fileOf), ...(transformsFile ? [transformsFile] : [])];
     const inputs = [...model.inputs, ...(map?.inputs ?? [])];
-    const read = new Set(await Promise.all(inputs.map(({ file }) => realpath(file))));
-    for (const file of outputs) {
-      await checkWithin(roots, file);
-      if (!read.has(await realpath(file).catch(() => file))) continue;
-      throw new InputError({ file, problem: 'the model reads it', remedy: 'Write to another folder' });
-    }
+    for (const file of outputs) await checkWithin(roots, file);
     return { value: model.value, inputs, outputs, warnings: [...model.warnings, ...(map?.warnings ?? [])] };
   }
 }

@@ -1,17 +1,16 @@
 // Carries out one task, in the rendering process.
-import { appendFile } from 'node:fs/promises';
-import { sceneBounds } from '../scene/bounds.ts';
-import { digestOf } from '../session/checkpointer.ts';
+import { appendText } from '../platform/index.ts';
+import { digestOf } from '../session/checkpoint-identity.ts';
+import { factsOf, inspectPicture } from '../session/judge.ts';
+import { RangeFilm } from '../session/range-film.ts';
 import { type RunHooks, runJob } from '../session/run.ts';
 import { samplingOf } from '../session/sampling.ts';
 import type { Session } from '../session/session.ts';
-import { RangeFilm } from './films.ts';
-import { countsOf, inspectPicture } from './inspect.ts';
 import type { Loaded } from './loader.ts';
 import { type Receipt, recordOf } from './records.ts';
 import { checkWithin } from './roots.ts';
 import { versionOf } from './stamps.ts';
-import type { Part, Rendered, Setup, Task } from './task.ts';
+import type { Portion, Rendered, Setup, Task } from './task.ts';
 
 /** A task's hold on the session. */
 export interface Turn {
@@ -24,27 +23,30 @@ export interface Turn {
 }
 
 async function filmFor(task: Task, { value, inputs }: Loaded, { roots }: Setup): Promise<RangeFilm | undefined> {
-  const { item, part } = task;
-  if (part?.kind !== 'range' && !(part?.kind === 'picture' && part.films)) return undefined;
-  const sources = part.kind === 'range' ? [] : (part.films ?? []);
-  for (const file of part.kind === 'range' ? [part.film] : sources) await checkWithin(roots, file);
-  const film = new RangeFilm(part.kind === 'range' ? part.firstSample : 0);
+  const { item, portion } = task;
+  if (portion?.kind !== 'range' && !(portion?.kind === 'picture' && portion.films)) return undefined;
+  const sources = portion.kind === 'range' ? [] : (portion.films ?? []);
+  for (const file of portion.kind === 'range' ? [portion.film] : sources) await checkWithin(roots, file);
   const digest = digestOf(inputs.map(({ sha256 }) => sha256).sort());
-  await film.open({ ...value.plan.size, inputs: digest, settings: item.settings, picture: part.picture }, sources);
+  const identity = { ...value.plan.size, inputs: digest, settings: item.settings, picture: portion.picture };
+  const film = new RangeFilm(identity, portion.kind === 'range' ? portion.firstSample : 0);
+  for (const file of sources) await film.add(file);
   return film;
 }
 
-function hooksFor(part: Part | undefined): RunHooks {
-  if (!part) return {};
-  return part.kind === 'plan' ? { planOnly: true } : { onlyPicture: part.picture, filmOnly: part.kind === 'range' };
+function hooksFor(portion: Portion | undefined): RunHooks {
+  if (!portion) return {};
+  return portion.kind === 'plan'
+    ? { planOnly: true }
+    : { onlyPicture: portion.picture, filmOnly: portion.kind === 'range' };
 }
 
 export async function perform(task: Task, loaded: Loaded, loadSeconds: number, turn: Turn): Promise<Rendered> {
-  const { item, part, receipts } = task;
+  const { item, portion, receipts } = task;
   const { session, setup, onProgress } = turn;
-  const isWhole = !part || part.kind === 'plan';
+  const isWhole = !portion || portion.kind === 'plan';
   const { inputs, outputs } = isWhole ? loaded : { inputs: [], outputs: [] };
-  const plan = isWhole ? loaded.value.plan : { ...loaded.value.plan, exposure: part.exposure };
+  const plan = isWhole ? loaded.value.plan : { ...loaded.value.plan, exposure: portion.exposure };
   const { size, shots, normalization } = plan;
   const { samples } = samplingOf(item.job, undefined, plan.fileSettings);
   const start = performance.now();
@@ -61,26 +63,29 @@ export async function perform(task: Task, loaded: Loaded, loadSeconds: number, t
     ...{ warnings: [...warnings], pictureCount: shots.length, pictures, inputs, outputs },
   });
 
+  // If the run ends in mid-model, the next one knows these files for its own.
+  if (receipts) await appendText(receipts, `\n${JSON.stringify(outputs)}`);
   const replaces = receipts ? await Promise.all(outputs.map(versionOf)) : [];
   const onTaken: RunHooks['onTaken'] = async ({ file, exposure }, { raster, shot }) => {
-    const { scene } = shot.lit;
-    facts ??= { bounds: sceneBounds(scene), counts: countsOf(scene) };
+    facts ??= factsOf(shot);
     pictures.push({ file, ...(await inspectPicture(session, shot, raster)) });
     if (pictures.length < shots.length) return;
     const receipt: Receipt = { record: recordOf(item, summary(exposure)), replaces };
-    if (receipts) await appendFile(receipts, `\n${JSON.stringify(receipt)}`);
+    if (receipts) await appendText(receipts, `\n${JSON.stringify(receipt)}`);
     turn.release();
   };
   const film = await filmFor(task, loaded, setup);
   const job =
-    part?.kind === 'range' ? { ...item.job, samples: part.endSample, denoise: false, passes: undefined } : item.job;
+    portion?.kind === 'range'
+      ? { ...item.job, samples: portion.endSample, denoise: false, passes: undefined }
+      : item.job;
   const result = await runJob(
     session,
     job,
     { ...setup.options, output: item.output, onProgress, onWarning: (message) => void warnings.add(message) },
-    { load: async () => ({ ...loaded.value, plan }), keeper: film, onTaken, ...hooksFor(part) },
+    { load: async () => ({ ...loaded.value, plan }), keeper: film, onTaken, ...hooksFor(portion) },
   );
-  const exposure = isWhole ? result.pictures[0].exposure : part.exposure;
-  if (part?.kind === 'range') await film?.save(part.film, exposure);
+  const exposure = isWhole ? result.pictures[0].exposure : portion.exposure;
+  if (portion?.kind === 'range') await film?.save(portion.film, exposure);
   return summary(exposure);
 }

@@ -1,9 +1,18 @@
 // Gathers every writer's lines into report.jsonl and the contact sheet.
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { exists } from '../platform/index.ts';
+import { exists, refuseOverwriting } from '../platform/index.ts';
 import { Claims } from './claims.ts';
-import { type ModelRecord, readRecords, reportFile, workFolder, writeRecords } from './records.ts';
+import {
+  doneRecordOf,
+  isOverwritten,
+  type ModelRecord,
+  readRecords,
+  reportFile,
+  reportTarget,
+  workFolder,
+  writeRecords,
+} from './records.ts';
 import { checkWithin } from './roots.ts';
 import { writeSheet } from './sheet.ts';
 
@@ -31,8 +40,19 @@ export async function publishReport(
   { failures = [], roots }: { failures?: ModelRecord[]; roots?: string[] } = {},
 ): Promise<ModelRecord[]> {
   if (roots) await refuseLinksOut(folder, roots);
+  await refuseOverwriting([reportTarget(folder)]);
   const found = await readRecords(folder);
-  for (const record of failures) found.set(record.model, record);
+  // The workers' clocks need not agree, and a failure of this run is the latest word.
+  for (const record of failures) {
+    const earlier = doneRecordOf(found.get(record.model));
+    found.set(record.model, record.status === 'failed' ? { ...record, earlier } : record);
+  }
+  for (const [model, record] of found) {
+    const done = doneRecordOf(record);
+    if (!done || !(await isOverwritten(done, folder))) continue;
+    if (record.status === 'done') found.delete(model);
+    else record.earlier = undefined;
+  }
   const claims = new Claims(folder);
   const records: ModelRecord[] = [];
   for (const model of listed) {
@@ -40,7 +60,7 @@ export async function publishReport(
     if (record) records.push(checkClaim(record, claims));
     found.delete(model);
   }
-  for (const record of found.values()) {
+  for (const record of [...found.values()].flatMap((line) => doneRecordOf(line) ?? [])) {
     const scene = resolve(folder, record.scene);
     // A scene that must not be looked for is taken to exist.
     const isThere = await checkWithin(roots, scene).then(

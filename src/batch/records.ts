@@ -6,15 +6,30 @@ import { join, relative, resolve, sep } from 'node:path';
 import { createInterface } from 'node:readline';
 import { mainModelOf } from '../job/files.ts';
 import { InputError } from '../platform/errors.ts';
-import { exists, writeAtomically } from '../platform/index.ts';
+import { exists, type SideFile, writeAtomically } from '../platform/index.ts';
+import type { Inspection } from '../session/judge.ts';
 import { isUnchanged, versionOf } from './stamps.ts';
-import type { Failed, Inspection, Item, Outcome, Rendered } from './task.ts';
+import type { Failed, Item, Outcome, Rendered } from './task.ts';
 
 /** One line of the report. Its paths start from the report's folder. */
-export type ModelRecord = { model: string; scene: string; settings: string; finishedAt: string } & (
-  | Failed
-  | (Omit<Rendered, 'pictureCount'> & Omit<Inspection, 'modelBrightness'>)
-);
+export type ModelRecord = DoneRecord | FailedRecord;
+
+interface RecordHead {
+  model: string;
+  scene: string;
+  settings: string;
+  finishedAt: string;
+}
+
+export interface DoneRecord extends RecordHead, Omit<Rendered, 'pictureCount'>, Omit<Inspection, 'modelBrightness'> {
+  /** Set once a run has meant to replace the outputs. The record holds for as long as they have these versions. */
+  outputVersions?: string[];
+}
+
+interface FailedRecord extends RecordHead, Failed {
+  /** The line of the pictures that the failed run has left in place. */
+  earlier?: DoneRecord;
+}
 
 /**
  * A record that was written ahead of its last picture, so that no kill can fall between the two.
@@ -26,9 +41,14 @@ export interface Receipt {
 }
 
 export const reportFile = (folder: string): string => join(folder, 'report.jsonl');
+export const reportTarget = (folder: string): SideFile => ({
+  file: reportFile(folder),
+  mark: /^\s*\{\s*"model": ?".*?",\s*"status": ?"(done|failed)",\s*"scene":/,
+});
 /** Holds the lines of shards and farms, whose writers must not share a file, and other work in progress. */
 export const workFolder = (folder: string): string => join(folder, '.splitray');
-export const partFile = (folder: string, writer: string): string => join(workFolder(folder), `${writer}.report.jsonl`);
+export const writerReportFile = (folder: string, writer: string): string =>
+  join(workFolder(folder), `${writer}.report.jsonl`);
 
 export async function makeWorkFolder(folder: string): Promise<void> {
   await mkdir(workFolder(folder), { recursive: true }).catch((cause) => {
@@ -43,12 +63,15 @@ export function recordOf({ model, settings, job, folder }: Omit<Item, 'output'>,
   const near = (path: string): string => relative(folder, path).split(sep).join('/');
   const head = { model, status: outcome.status, scene: near(mainModelOf(job)) };
   const tail = { settings, finishedAt: new Date().toISOString() };
-  if (outcome.status === 'failed') return { ...head, ...outcome, ...tail };
-  const { pictureCount, pictures, inputs, outputs, ...facts } = outcome;
+  if (outcome.status === 'failed') {
+    return { ...head, status: 'failed', reason: outcome.reason, error: outcome.error, ...tail };
+  }
+  const { status, pictureCount, pictures, inputs, outputs, ...facts } = outcome;
   const mean = (name: 'coverage' | 'meanBrightness'): number =>
     Number((pictures.reduce((sum, picture) => sum + picture[name], 0) / pictureCount).toPrecision(3));
   return {
     ...head,
+    status: 'done',
     flags: [...new Set(pictures.flatMap(({ flags }) => flags))],
     coverage: mean('coverage'),
     meanBrightness: mean('meanBrightness'),
@@ -82,16 +105,31 @@ function isRecord(value: unknown): value is ModelRecord {
   );
 }
 
+export function doneRecordOf(record: ModelRecord | undefined): DoneRecord | undefined {
+  const done = record?.status === 'failed' ? record.earlier : record;
+  return done && isRecord(done) && done.status === 'done' ? done : undefined;
+}
+
+/** Puts a record in the place of its model's older one. A failure does not wipe out what was finished. */
+export function mergeRecord(records: Map<string, ModelRecord>, record: ModelRecord): void {
+  const known = records.get(record.model);
+  // Of two copies of one line, the one with versions was written later.
+  const rank = (line: ModelRecord): string => `${line.finishedAt} ${Number('outputVersions' in line)}`;
+  const [older, newer] = known && rank(known) >= rank(record) ? [record, known] : [known, record];
+  if (newer.status === 'done') records.set(record.model, newer);
+  else {
+    const done = [newer, older].flatMap((line) => doneRecordOf(line) ?? []);
+    records.set(record.model, { ...newer, earlier: done.sort((a, b) => (rank(a) < rank(b) ? 1 : -1))[0] });
+  }
+}
+
 /** The latest record of each model, whoever wrote it. */
 export async function readRecords(folder: string): Promise<Map<string, ModelRecord>> {
   const names = await readdir(workFolder(folder)).catch(() => []);
   const parts = names.filter((name) => name.endsWith('.report.jsonl')).map((name) => join(workFolder(folder), name));
   const records = new Map<string, ModelRecord>();
   for (const file of [reportFile(folder), ...parts]) {
-    for await (const record of readLines(file)) {
-      if (!isRecord(record) || record.finishedAt <= (records.get(record.model)?.finishedAt ?? '')) continue;
-      records.set(record.model, record);
-    }
+    for await (const record of readLines(file)) if (isRecord(record)) mergeRecord(records, record);
   }
   return records;
 }
@@ -103,11 +141,26 @@ export function writeRecords(file: string, records: Iterable<ModelRecord>): Prom
   return writeAtomically(file, lines());
 }
 
+const versionsOf = ({ outputs }: DoneRecord, folder: string): Promise<(string | undefined)[]> =>
+  Promise.all(outputs.map((file) => versionOf(resolve(folder, file))));
+
+/** Whether every output that the receipt promised has been written. */
+export async function isKept({ record, replaces }: Receipt, folder: string): Promise<boolean> {
+  if (record.status !== 'done') return false;
+  return (await versionsOf(record, folder)).every((version, at) => version !== undefined && version !== replaces[at]);
+}
+
+/** Whether a later run has written over any of the record's outputs. */
+export async function isOverwritten(record: DoneRecord, folder: string): Promise<boolean> {
+  const { outputVersions } = record;
+  if (!outputVersions) return false;
+  return (await versionsOf(record, folder)).some((version, at) => version !== outputVersions[at]);
+}
+
 /** Whether the record's outputs all exist, and were made from the item's settings and its files as they are now. */
-export async function isFinished({ settings, folder }: Item, { record, replaces }: Receipt): Promise<boolean> {
-  if (record.status !== 'done' || record.settings !== settings) return false;
-  const versions = await Promise.all(record.outputs.map((file) => versionOf(resolve(folder, file))));
-  if (versions.some((version, at) => version === undefined || version === replaces[at])) return false;
+export async function isFinished({ settings, folder }: Item, record: DoneRecord): Promise<boolean> {
+  if (record.settings !== settings || (await isOverwritten(record, folder))) return false;
+  if ((await versionsOf(record, folder)).includes(undefined)) return false;
   for (const input of record.inputs)
     if (!(await isUnchanged({ ...input, file: resolve(folder, input.file) }))) return false;
   return true;

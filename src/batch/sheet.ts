@@ -1,12 +1,14 @@
 // The contact sheet: plain pages with no script, which open from a disk.
-import { readdir, rm } from 'node:fs/promises';
+import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeAtomically } from '../platform/index.ts';
+import { isForeign, refuseOverwriting, type SideFile, writeAtomically } from '../platform/index.ts';
 import type { ModelRecord } from './records.ts';
 
 const CARDS_PER_PAGE = 200;
 const NEARBY_PAGES = 4;
 const SHOWN_BY_BROWSERS = /\.(png|jpe?g|webp)$/i;
+
+const PAGE_MARK = /^<!doctype html>\n.*<\/style>\n<h1>Contact sheet<\/h1>\n<p>Models: \d+, failed: /s;
 
 const STYLE = `
 :root { color-scheme: light dark; font: 14px/1.4 system-ui, sans-serif }
@@ -28,6 +30,9 @@ interface Card {
 
 const asText = (text: string): string => String(text).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 const pageName = (page: number): string => (page === 1 ? 'index.html' : `index-${page}.html`);
+
+export const sheetTargets = (folder: string, pages: number): SideFile[] =>
+  Array.from({ length: pages }, (_, at) => ({ file: join(folder, pageName(at + 1)), mark: PAGE_MARK }));
 
 function cardsOf(record: ModelRecord): Card[] {
   const { model } = record;
@@ -63,6 +68,7 @@ export async function writeSheet(folder: string, records: ModelRecord[]): Promis
   const [failed, flagged] = [0, 1].map((wanted) => cards.filter((card) => rank(card) === wanted).length);
   const title = `Models: ${records.length}, failed: ${failed}. Pictures: ${cards.length - failed}, flagged: ${flagged}.`;
   const pages = Math.max(1, Math.ceil(cards.length / CARDS_PER_PAGE));
+  await refuseOverwriting(sheetTargets(folder, pages));
   for (let page = 1; page <= pages; page++) {
     const html = [
       '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
@@ -76,6 +82,9 @@ export async function writeSheet(folder: string, records: ModelRecord[]): Promis
     await writeAtomically(join(folder, pageName(page)), html.join('\n'));
   }
   for (const name of await readdir(folder)) {
-    if (Number(/^index-(\d+)\.html$/.exec(name)?.[1]) > pages) await rm(join(folder, name), { force: true });
+    const file = join(folder, name);
+    if (!(Number(/^index-(\d+)\.html$/.exec(name)?.[1]) > pages) || (await isForeign({ file, mark: PAGE_MARK })))
+      continue;
+    if ((await stat(file).catch(() => undefined))?.size) await rm(file, { force: true });
   }
 }

@@ -2,7 +2,9 @@
 
 import type { DeviceInfo } from '../devices/device.ts';
 import type { Job } from '../job/job.ts';
+import type { Fault } from '../platform/errors.ts';
 import type { Bounds } from '../scene/bounds.ts';
+import type { Counts, Inspection } from '../session/judge.ts';
 import type { RenderOptions } from '../session/types.ts';
 import type { Normalization } from '../stage/normalize.ts';
 
@@ -37,7 +39,7 @@ export interface PictureOfJob {
   exposure: number;
 }
 
-export type Part =
+export type Portion =
   | { kind: 'plan' }
   /** With `films`, its samples are in those files already. */
   | ({ kind: 'picture'; films?: string[] } & PictureOfJob)
@@ -46,11 +48,13 @@ export type Part =
 export interface Task {
   item: Item;
   /** Default: all of the job. */
-  part?: Part;
+  portion?: Portion;
   /** Tasks with the same key share one reading of the model. */
   modelKey?: string;
   /** The file that is told of the result just before the last picture is written. */
   receipts?: string;
+  /** It is only read, to learn its files, and leaves no folder behind. */
+  readOnly?: boolean;
 }
 
 export interface InputStamp {
@@ -58,17 +62,6 @@ export interface InputStamp {
   bytes: number;
   modifiedMs: number;
   sha256: string;
-}
-
-export type PictureFlag = 'empty' | 'tiny' | 'cropped' | 'black';
-
-export interface Inspection {
-  /** The share of the picture that shows the model. */
-  coverage: number;
-  /** As displayed, from 0 to 1: of the whole picture, and of the model alone. */
-  meanBrightness: number;
-  modelBrightness: number;
-  flags: PictureFlag[];
 }
 
 export interface Rendered {
@@ -83,9 +76,9 @@ export interface Rendered {
   exposure: number;
   bounds?: Bounds;
   normalization?: Normalization;
-  counts?: Record<'triangles' | 'instances' | 'materials' | 'textures' | 'lamps', number>;
+  counts?: Counts;
   warnings: string[];
-  /** Of the whole job, whichever part was rendered. */
+  /** Of the whole job, whichever portion was rendered. */
   pictureCount: number;
   pictures: (Inspection & { file: string })[];
   /** A picture or a range leaves these to its plan. */
@@ -98,20 +91,27 @@ export interface Failed {
   /** After `input` and `output` the process is still sound. */
   reason: 'input' | 'output' | 'timeout' | 'device' | 'crash';
   error: string;
+  /** Set if the fault is that a file would have been destroyed. */
+  overwrite?: Fault;
+}
+
+/** The files that a task has read, and those that it is about to write. */
+export interface TaskFiles {
+  inputs: string[];
+  outputs: string[];
 }
 
 export type Outcome = Rendered | Failed;
 
-export type ToChild =
-  | { type: 'setup'; setup: Setup }
-  | { type: 'task'; id: number; task: Task }
-  /** Answers `loaded`. */
-  | { type: 'verdict'; id: number; refusal?: string };
+/** What the rendering process does when it is called. */
+export interface ChildMethods {
+  open(setup: Setup): Promise<DeviceInfo>;
+  run(taskId: number, task: Task): Promise<Outcome>;
+}
 
-export type FromChild =
-  | { type: 'opened'; device: DeviceInfo }
-  | { type: 'unopened'; error: string }
-  /** From here until `working`, the task only waits. */
-  | { type: 'loaded'; id: number; outputs: string[] }
-  | { type: 'working'; id: number }
-  | { type: 'finished'; id: number; outcome: Outcome };
+/** What it tells its parent of a task. */
+export interface ParentMethods {
+  /** From here until `working`, the task only waits. Gives the reason, if it must not go on. */
+  loaded(taskId: number, files: TaskFiles): string | undefined;
+  working(taskId: number): void;
+}

@@ -3,8 +3,9 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeviceInfo } from '../devices/device.ts';
+import { Peer } from '../platform/calls.ts';
 import { DeviceError } from '../platform/errors.ts';
-import type { Failed, FromChild, Outcome, Setup, Task, ToChild } from './task.ts';
+import type { ChildMethods, Failed, Outcome, ParentMethods, Setup, Task, TaskFiles } from './task.ts';
 
 /** One renders while the next loads. */
 const TASKS_IN_FLIGHT = 2;
@@ -13,8 +14,8 @@ const STALL_SECONDS = 600;
 /** A driver needs a while to recover a device that was lost. */
 const REOPEN_WAITS_SECONDS = [2, 10, 30];
 
-/** Hears which files a task is about to write, and may give a reason why it must not. */
-export type Claim = (outputs: string[]) => string | undefined;
+/** Hears of a task's files once it is loaded, and may give a reason why it must not go on. */
+export type Claim = (files: TaskFiles) => string | undefined;
 
 interface Entry {
   id: number;
@@ -34,7 +35,7 @@ export class WarmProcess {
   readonly #script: string;
   readonly #queue: Entry[] = [];
   #sent: Entry[] = [];
-  #child?: ChildProcess;
+  #child?: { process: ChildProcess; peer: Peer<ChildMethods> };
   #opening?: Promise<DeviceInfo>;
   #isOpen = false;
   #closedBy?: unknown;
@@ -87,7 +88,11 @@ export class WarmProcess {
     return new Promise((resolve, reject) => {
       if (this.#closedBy) return reject(this.#closedBy);
       const child = fork(this.#script, { execArgv: [], stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });
-      this.#child = child;
+      const peer = new Peer<ChildMethods>({ send: (message) => void child.send(message) }, {
+        loaded: (id, files) => this.#hear(id, true)?.claim?.(files),
+        working: (id) => void this.#hear(id, false),
+      } satisfies ParentMethods);
+      this.#child = { process: child, peer };
       const refuse = (problem: string): void => {
         clearTimeout(patience);
         child.kill('SIGKILL');
@@ -96,26 +101,22 @@ export class WarmProcess {
       const patience = setTimeout(() => refuse('the device did not open'), 1000 * STALL_SECONDS);
       const onEnd = (cause: string): void => {
         const error = `the rendering process ended (${cause})`;
-        if (child === this.#child && this.#isOpen) this.#replace({ status: 'failed', reason: 'crash', error });
+        if (child === this.#child?.process && this.#isOpen) this.#replace({ status: 'failed', reason: 'crash', error });
         else refuse(error);
       };
       child.on('exit', (code, signal) => onEnd(signal ?? `status ${code}`));
       child.on('error', ({ message }) => onEnd(message));
-      child.on('message', (message: FromChild) => {
-        if (child !== this.#child) return;
-        if (message.type === 'unopened') return refuse(message.error);
-        if (message.type !== 'opened') return this.#receive(message);
-        clearTimeout(patience);
-        this.#isOpen = true;
-        resolve(message.device);
-        this.#advance();
-      });
-      this.#send({ type: 'setup', setup: this.#setup });
+      child.on('message', peer.receive);
+      peer.call('open', this.#setup).then(
+        (device) => {
+          clearTimeout(patience);
+          this.#isOpen = true;
+          resolve(device);
+          this.#advance();
+        },
+        ({ message }: Error) => refuse(message),
+      );
     });
-  }
-
-  #send(message: ToChild): void {
-    this.#child?.send(message);
   }
 
   #advance(): void {
@@ -128,7 +129,11 @@ export class WarmProcess {
       if (this.#sent.length > 0 && (entry.isSuspect || this.#sent[0].isSuspect)) break;
       this.#sent.push(...this.#queue.splice(0, 1));
       entry.isWaiting = false;
-      this.#send({ type: 'task', id: entry.id, task: entry.task });
+      // The end of the process rejects the call, and is dealt with where it is heard of.
+      this.#child?.peer.call('run', entry.id, entry.task).then(
+        (outcome) => this.#finish(entry, outcome),
+        () => {},
+      );
     }
     const [first] = this.#sent;
     if (this.#clock?.entry === first) return;
@@ -141,15 +146,16 @@ export class WarmProcess {
     this.#clock = first && { entry: first, timer: setTimeout(expire, 1000 * seconds) };
   }
 
-  #receive(message: Extract<FromChild, { id: number }>): void {
-    const entry = this.#sent.find(({ id }) => id === message.id);
-    if (!entry) return;
-    entry.isWaiting = message.type === 'loaded';
+  /** Notes a sign of life. */
+  #hear(id: number, isWaiting: boolean): Entry | undefined {
+    const entry = this.#sent.find((sent) => sent.id === id);
+    if (entry) entry.isWaiting = isWaiting;
     if (!this.#timeoutSeconds) this.#clock?.timer.refresh();
-    if (message.type === 'loaded')
-      this.#send({ type: 'verdict', id: entry.id, refusal: entry.claim?.(message.outputs) });
-    if (message.type !== 'finished') return;
-    const { outcome } = message;
+    return entry;
+  }
+
+  #finish(entry: Entry, outcome: Outcome): void {
+    if (!this.#hear(entry.id, false)) return;
     if (outcome.status === 'failed' && (outcome.reason === 'device' || outcome.reason === 'crash')) {
       this.#replace(outcome);
       return;
@@ -161,7 +167,8 @@ export class WarmProcess {
 
   /** Gives the tasks that were in the process. */
   #kill(): Entry[] {
-    this.#child?.kill('SIGKILL');
+    this.#child?.process.kill('SIGKILL');
+    this.#child?.peer.close(new Error('the rendering process was ended'));
     clearTimeout(this.#clock?.timer);
     [this.#child, this.#opening, this.#clock, this.#isOpen] = [undefined, undefined, undefined, false];
     return this.#sent.splice(0);

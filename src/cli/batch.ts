@@ -8,7 +8,7 @@ import { InputError } from '../platform/errors.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { formatDuration, ProgressBar } from './progress.ts';
 import { machineOptions, optionsOf, type RenderFlags } from './render.ts';
-import { describeDevice, EXIT, say } from './report.ts';
+import { describeDevice, EXIT, STOP_SIGNALS, say } from './report.ts';
 
 export type ProcessFlags = RenderFlags & { gpu?: string; timeout?: string };
 
@@ -61,10 +61,9 @@ export function sayTotals({ rendered, skipped, failed, flagged }: Totals, quiet?
   process.exitCode = failed ? EXIT.failed : EXIT.done;
 }
 
-/** Aborts on Ctrl-C, and on the signal that schedulers send. */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => controller.abort());
+  for (const name of STOP_SIGNALS) process.on(name, () => controller.abort());
   return controller.signal;
 }
 
@@ -90,7 +89,7 @@ async function batchCommand(inputs: string[], flags: ProcessFlags & { shard?: st
       ...options,
       signal,
       onStart(device, models) {
-        say(`Rendering on ${describeDevice(device)}`);
+        if (!flags.quiet) say(`Rendering on ${describeDevice(device)}`);
         count = models;
         show();
       },
@@ -115,7 +114,7 @@ export function addBatchCommand(program: Command): void {
     .argument('<inputs...>', INPUTS_HELP)
     .requiredOption('-o, --output <folder|pattern>', OUTPUT_HELP)
     .option('--shard <i/n>', 'take only share i of n')
-    .option('-q, --quiet', 'show no progress')
+    .option('-q, --quiet', 'print only warnings and errors')
     .action(batchCommand);
   for (const option of [...jobOptions(), ...processOptions('model')]) command.addOption(option);
 }

@@ -46,7 +46,7 @@ async function submitCommand(
 ): Promise<void> {
   const { MOST_RANGES, orderOf, submit, waitFor } = await loadFarm();
   const order = await orderOf(requestOf(inputs, flags), flagValue('--split', wholeNumber(1, MOST_RANGES), flags.split));
-  process.on('SIGINT', () => {
+  stopSignal().addEventListener('abort', () => {
     say('Interrupted. The workers go on with what was submitted.');
     process.exit(EXIT.interrupted);
   });
@@ -80,7 +80,7 @@ async function workerCommand(flags: ProcessFlags & FarmFlags & { root: string[];
   await withFarm(flags, (farm) =>
     work(farm, {
       ...{ setup: { ...setup, roots }, timeoutSeconds, leaseSeconds, signal },
-      onStart: (device) => say(`Rendering on ${describeDevice(device)}`),
+      onStart: (device) => flags.quiet || say(`Rendering on ${describeDevice(device)}`),
       onJob: (what) => flags.quiet || say(`Working on ${what}`),
       onTrouble: (message) => say(`splitray: ${message}`),
     }),
@@ -91,9 +91,9 @@ async function workerCommand(flags: ProcessFlags & FarmFlags & { root: string[];
   process.exit(EXIT.interrupted);
 }
 
-function statusLines({ workers, jobs, batches }: FarmStatus): string[] {
+function statusLines({ workers, areWorkersHidden, jobs, batches }: FarmStatus): string[] {
   return [
-    `Workers: ${workers.length}`,
+    `Workers: ${areWorkersHidden ? 'unknown, as this server forbids CLIENT LIST' : workers.length}`,
     ...workers.map((name) => `  ${name}`),
     `Jobs: ${jobs.waiting} waiting, ${jobs.active} active, ${jobs.retrying} to be tried again`,
     ...batches.map(({ submittedAt, state, fraction, rendered, models, failed, folder, error }) => {
@@ -130,7 +130,7 @@ export function addFarmCommand(program: Command): void {
     .requiredOption('-o, --output <folder|pattern>', OUTPUT_HELP)
     .option('--split <count>', "cut each picture's samples into this many jobs", '1')
     .option('--wait', 'show the progress, and exit when the batch has ended')
-    .option('-q, --quiet', 'show no progress')
+    .option('-q, --quiet', 'print only warnings and errors')
     .action(submitCommand);
   // The other limits are met only by the workers, who read the models.
   const sizeLimit = limitOptions().filter(({ long }) => long === LIMIT_NAMES.picturePixels.flag);
@@ -139,7 +139,7 @@ export function addFarmCommand(program: Command): void {
   const worker = add('worker', 'render what is queued, until stopped')
     .requiredOption('--root <folders...>', 'the only folders that jobs may read and write in')
     .option('--lease <seconds>', "how long a silent worker's job waits before another takes it", '30')
-    .option('-q, --quiet', 'do not name each job')
+    .option('-q, --quiet', 'print only warnings and errors')
     .action(workerCommand);
   for (const option of processOptions('job')) worker.addOption(option);
 

@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
 import { type Job, type RenderOptions, type RenderResult, readJob, render } from '../api/index.ts';
-import { checkWritable, writeAtomically } from '../platform/index.ts';
+import { checkWritable, guardFiles, writeAtomically } from '../platform/index.ts';
 import { OPTION_FIELDS } from '../session/options.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { limitOptions, limitsOf } from './limits.ts';
 import { formatDuration, ProgressBar } from './progress.ts';
-import { describeDevice, EXIT, say } from './report.ts';
+import { describeDevice, EXIT, STOP_SIGNALS, say } from './report.ts';
 
 export type RenderFlags = Pick<
   RenderOptions,
@@ -18,6 +18,8 @@ export type RenderFlags = Pick<
   stats?: string;
   quiet?: boolean;
 };
+
+const STATS_MARK = /^\{\n {2}"totalSeconds": /;
 
 /** npm passes on a Ctrl-C that the terminal has already delivered, so one press can arrive twice. */
 const ECHO_MILLISECONDS = 500;
@@ -46,15 +48,16 @@ export function optionsOf(flags: RenderFlags): RenderOptions {
   };
 }
 
-/** The first Ctrl-C ends the picture where it is. Another, or one before there is a picture, ends the process. */
+/** The first Ctrl-C or SIGTERM ends the picture where it is. Another, or one before there is a picture, ends the process. */
 function interruptSignal(hasStarted: () => boolean): AbortSignal {
   const controller = new AbortController();
   let firstAt: number | undefined;
-  process.on('SIGINT', () => {
+  const interrupt = (): void => {
     firstAt ??= performance.now();
     if (!hasStarted() || performance.now() - firstAt > ECHO_MILLISECONDS) process.exit(EXIT.interrupted);
     controller.abort();
-  });
+  };
+  for (const name of STOP_SIGNALS) process.on(name, interrupt);
   return controller.signal;
 }
 
@@ -78,7 +81,7 @@ async function renderCommand(input: string, flags: RenderFlags): Promise<void> {
     interrupt,
     onWarning: (message) => say(`splitray: warning: ${message}`),
     onProgress(progress) {
-      if (!started) say(`Rendering on ${describeDevice(progress.device)}`);
+      if (!started && !flags.quiet) say(`Rendering on ${describeDevice(progress.device)}`);
       started = true;
       if (!flags.quiet) void bar.update(progress);
     },
@@ -106,8 +109,13 @@ export function addRenderCommand(program: Command): void {
     .option('--checkpoint <file>', 'save the work so far there, and go on from it if it exists')
     .option('--checkpoint-interval <seconds>', 'default: 30')
     .option('--stats <file>', 'write timings and counts as JSON')
-    .option('-q, --quiet', 'show no progress')
-    .action(renderCommand);
+    .option('-q, --quiet', 'print only warnings and errors')
+    .action((input: string, flags: RenderFlags) =>
+      guardFiles(
+        () => renderCommand(input, flags),
+        flags.stats === undefined ? [] : [{ file: flags.stats, mark: STATS_MARK }],
+      ),
+    );
   for (const option of [...jobOptions(), ...machineOptions()]) command.addOption(option);
 }
 

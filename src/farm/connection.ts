@@ -1,4 +1,5 @@
 // Reaches the queue. Only the farm needs BullMQ and ioredis, so nothing else imports them.
+import { isIP } from 'node:net';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { InputError, SplitrayError } from '../platform/errors.ts';
@@ -21,8 +22,11 @@ export async function connect({ url, queue: name }: FarmAddress, say: (message: 
     const remedy = 'Give one such as redis://:password@host:6379, or rediss:// for TLS';
     throw new InputError({ place: '--redis', problem: 'this is not the URL of a Redis server', remedy });
   }
-  const { host } = new URL(url);
-  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null });
+  const { protocol, host, hostname } = new URL(url);
+  // A server behind a proxy is found by this name, which ioredis does not send by itself. TLS forbids an address there.
+  const isNamed = !isIP(hostname.replace(/^\[|\]$/g, ''));
+  const tls = protocol === 'rediss:' && isNamed ? { tls: { servername: hostname } } : {};
+  const redis = new Redis(url, { ...tls, lazyConnect: true, maxRetriesPerRequest: null });
   let firstError: Error | undefined;
   redis.on('error', (error) => {
     firstError ??= error;

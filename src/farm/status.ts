@@ -23,6 +23,8 @@ export interface BatchStatus extends Progress {
 
 export interface FarmStatus {
   workers: string[];
+  /** The server does not say who is connected, so `workers` is empty. */
+  areWorkersHidden?: true;
   jobs: Record<'waiting' | 'active' | 'retrying', number>;
   batches: BatchStatus[];
 }
@@ -43,8 +45,18 @@ export async function progressOf(queue: Queue, job: Job<BatchData>): Promise<Pro
   return { models, rendered: processed, failed: ignored, fraction: await fractionOf(queue, job) };
 }
 
+/** Undefined where CLIENT LIST is forbidden, or has been taken out, as on many hosted servers. */
+async function workersOf(queue: Queue): Promise<string[] | undefined> {
+  const clients = await queue.getWorkers().catch((error) => {
+    if (error.name !== 'ReplyError') throw error;
+  });
+  // For a server without the command, BullMQ makes up one client that has no such name.
+  if (!clients?.every(({ rawname }) => rawname)) return undefined;
+  return clients.map(({ rawname }) => rawname.replace(/^.*?:w:/, '')).sort();
+}
+
 export async function statusOf({ queue }: Farm): Promise<FarmStatus> {
-  const clients = await queue.getWorkers();
+  const workers = await workersOf(queue);
   const { waiting, active, delayed } = await queue.getJobCounts('waiting', 'active', 'delayed');
   // A batch that is ready for its report goes to the front of those that wait.
   const ids = [
@@ -61,7 +73,8 @@ export async function statusOf({ queue }: Farm): Promise<FarmStatus> {
     batches.push({ id, folder: job.data.folder, submittedAt, state, ...(await progressOf(queue, job)), error });
   }
   return {
-    workers: clients.map(({ rawname }) => rawname.replace(/^.*?:w:/, '')).sort(),
+    workers: workers ?? [],
+    areWorkersHidden: workers ? undefined : true,
     jobs: { waiting, active, retrying: delayed },
     batches: batches.sort((a, b) => a.submittedAt.localeCompare(b.submittedAt)),
   };

@@ -1,17 +1,18 @@
 // What a worker does with each kind of job. Every step may run twice: it writes the same files, atomically.
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type Job, type Queue, WaitingChildrenError } from 'bullmq';
 import type { Totals } from '../batch/batch.ts';
 import { publishReport } from '../batch/publish.ts';
-import { partFile, recordOf, workFolder, writeRecords } from '../batch/records.ts';
+import { recordOf, workFolder, writeRecords, writerReportFile } from '../batch/records.ts';
 import { checkWithin } from '../batch/roots.ts';
-import type { Failed, Part, Rendered } from '../batch/task.ts';
+import type { Failed, Portion, Rendered } from '../batch/task.ts';
 import type { WarmProcess } from '../batch/warm-process.ts';
 import { checkValue } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import { exists } from '../platform/index.ts';
-import { digestOf, MAX_FILM_PIXELS } from '../session/checkpointer.ts';
+import { digestOf } from '../session/checkpoint-identity.ts';
+import { MAX_FILM_PIXELS } from '../session/film.ts';
+import { filmFile, removeSpentFilms } from './films.ts';
 import {
   type BatchData,
   batchSchema,
@@ -49,14 +50,8 @@ export class StepFailure extends Error {
   }
 }
 
-const filmFolder = (folder: string, batch: string): string => join(workFolder(folder), `films-${batch}`);
-
-function filmFile({ batch, item, picture }: PictureData, range: number): string {
-  return join(filmFolder(item.folder, batch), `${digestOf([item.model, picture, range])}.film`);
-}
-
-async function render({ renderer }: Bench, { batch, item }: ModelData, part?: Part): Promise<Rendered> {
-  const outcome = await renderer.run({ item, part, modelKey: `${batch} ${item.model}` });
+async function render({ renderer }: Bench, { batch, item }: ModelData, portion?: Portion): Promise<Rendered> {
+  const outcome = await renderer.run({ item, portion, modelKey: `${batch} ${item.model}` });
   if (outcome.status === 'failed') throw new StepFailure(outcome);
   return outcome;
 }
@@ -90,12 +85,15 @@ async function takeRange(bench: Bench, data: RangeData): Promise<number> {
   const { picture, exposure, samples, range, ranges } = data;
   const [firstSample, endSample] = [range, range + 1].map((edge) => Math.floor((edge * samples) / ranges));
   const film = filmFile(data, range);
-  return (await render(bench, data, { kind: 'range', picture, exposure, firstSample, endSample, film })).seconds;
+  const { seconds } = await render(bench, data, { kind: 'range', picture, exposure, firstSample, endSample, film });
+  // A range can outlast a batch that another range's failure has ended.
+  await removeSpentFilms(bench.queue, data.item.folder);
+  return seconds;
 }
 
 async function takePicture(bench: Bench, job: Job, data: PictureData): Promise<Rendered> {
-  const part = { kind: 'picture', picture: data.picture, exposure: data.exposure } as const;
-  if (data.ranges === 1) return render(bench, data, part);
+  const portion = { kind: 'picture', picture: data.picture, exposure: data.exposure } as const;
+  if (data.ranges === 1) return render(bench, data, portion);
   const ranges: RangeData[] = Array.from({ length: data.ranges }, (_, range) => ({ ...data, range }));
   if (!data.isSpread) await spread(bench, job, 'range', ranges);
   const seconds = await gather<number>(job);
@@ -103,7 +101,7 @@ async function takePicture(bench: Bench, job: Job, data: PictureData): Promise<R
   for (const film of films) await checkWithin(bench.roots, film);
   // An attempt that ended unheard has removed them. Tracing the whole gives the same picture.
   const areThere = (await Promise.all(films.map(exists))).every(Boolean);
-  const merged = await render(bench, data, areThere ? { ...part, films } : part);
+  const merged = await render(bench, data, areThere ? { ...portion, films } : portion);
   for (const film of films) await rm(film, { force: true });
   return { ...merged, seconds: sum([merged.seconds, ...seconds]) };
 }
@@ -121,12 +119,12 @@ async function renderModel(bench: Bench, job: Job, data: ModelData): Promise<Ren
     const pictureAt = (_: unknown, picture: number): PictureData => ({ ...data, ranges, picture, exposure, samples });
     await spread(bench, job, 'picture', Array.from({ length: pictureCount }, pictureAt), { plan });
   }
-  const parts = await gather<Rendered>(job);
+  const portions = await gather<Rendered>(job);
   return {
-    ...parts[0],
-    seconds: sum([plan, ...parts].map(({ seconds }) => seconds)),
-    warnings: [...new Set([plan, ...parts].flatMap(({ warnings }) => warnings))],
-    pictures: parts.flatMap(({ pictures }) => pictures),
+    ...portions[0],
+    seconds: sum([plan, ...portions].map(({ seconds }) => seconds)),
+    warnings: [...new Set([plan, ...portions].flatMap(({ warnings }) => warnings))],
+    pictures: portions.flatMap(({ pictures }) => pictures),
     inputs: plan.inputs,
     outputs: plan.outputs,
   };
@@ -136,19 +134,20 @@ async function renderModel(bench: Bench, job: Job, data: ModelData): Promise<Ren
 async function takeModel(bench: Bench, job: Job, data: ModelData): Promise<void> {
   const { item, fault } = data;
   if (fault) throw new StepFailure({ status: 'failed', reason: 'input', error: fault });
-  const file = partFile(item.folder, digestOf([item.model]));
+  const file = writerReportFile(item.folder, digestOf([item.model]));
   await checkWithin(bench.roots, file);
   await writeRecords(file, [recordOf(item, await renderModel(bench, job, data))]);
 }
 
-async function finishBatch({ roots }: Bench, job: Job, { folder, models, skipped }: BatchData): Promise<Totals> {
+async function finishBatch({ queue, roots }: Bench, job: Job, { folder, models, skipped }: BatchData): Promise<Totals> {
   const failures = Object.entries(await job.getIgnoredChildrenFailures()).map(([key, message]) => {
     const { model, scene, settings } = models[placeOf(key)];
     return recordOf({ model, settings, folder, job: { scene } }, failureOf(message));
   });
   const names = new Set(models.map(({ model }) => model));
+  await checkWithin(roots, workFolder(folder));
+  await removeSpentFilms(queue, folder);
   const published = await publishReport(folder, [...skipped, ...names], { failures, roots });
-  await rm(filmFolder(folder, String(job.id)), { recursive: true, force: true });
   const done = published.filter((record) => record.status === 'done').filter(({ model }) => names.has(model));
   const flagged = done.filter(({ flags }) => flags.length > 0).length;
   return { rendered: done.length, flagged, skipped: skipped.length, failed: names.size - done.length };

@@ -3,9 +3,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowProducer, type Job } from 'bullmq';
-import { findUnfinished, type Totals } from '../batch/batch.ts';
-import { type BatchRequest, type Listed, listItems, reportFolderOf } from '../batch/items.ts';
+import { findUnfinished, listBatch, outputsOf } from '../batch/backlog.ts';
+import type { Totals } from '../batch/batch.ts';
+import { type BatchRequest, type Listed, reportFolderOf } from '../batch/items.ts';
 import { makeWorkFolder, readRecords, reportFile, writeRecords } from '../batch/records.ts';
+import { refuseEndangering } from '../batch/survey.ts';
 import { mainModelOf } from '../job/files.ts';
 import { InputError, SplitrayError } from '../platform/errors.ts';
 import type { Farm } from './connection.ts';
@@ -31,7 +33,7 @@ export interface Submission {
 export async function orderOf(request: BatchRequest, ranges: number): Promise<Order> {
   // A range cannot know where the noise or the clock would have stopped the samples before it.
   const defaults = ranges > 1 ? { noiseThreshold: 0, ...request.defaults } : request.defaults;
-  const items = await listItems({ ...request, defaults });
+  const items = await listBatch({ ...request, defaults });
   const unfit = ranges > 1 && items.find(({ job }) => job.noiseThreshold || job.timeLimit);
   if (unfit) {
     const problem = 'a picture that is split takes all its samples';
@@ -42,11 +44,13 @@ export async function orderOf(request: BatchRequest, ranges: number): Promise<Or
 
 /** The queue gets all of the batch or none of it. */
 export async function submit({ redis, queue }: Farm, { folder, items, ranges }: Order): Promise<Submission> {
-  await makeWorkFolder(folder);
   const records = await readRecords(folder);
   const todo = await findUnfinished(items, records);
+  await refuseEndangering({ folder, items, todo, ours: outputsOf(records.values()), options: {} });
+  await makeWorkFolder(folder);
   await writeRecords(reportFile(folder), records.values());
-  const skipped = items.map(({ model }) => model).filter((model) => records.has(model));
+  const pending = new Set(todo);
+  const skipped = items.filter((item) => !pending.has(item)).map(({ model }) => model);
   const batch = randomUUID();
   const models = todo.map(({ model, settings, job }) => ({ model, settings, scene: mainModelOf(job) }));
   const flows = new FlowProducer({ connection: redis }).on('error', () => {});

@@ -23,6 +23,8 @@ const headerSchema = z.object({
   width: count,
   height: count,
   pixelWords: z.int().check(z.gte(1)),
+  /** The film's units in a radiance of 1. The first release left it out. */
+  filmScale: z.optional(z.number().check(z.gt(0))),
 });
 
 export type CheckpointHeader = z.infer<typeof headerSchema>;

@@ -2,77 +2,29 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from '../formats/checkpoint.ts';
 import { isLinear } from '../formats/images/raster.ts';
-import type { Job } from '../job/job.ts';
-import type { Output } from '../job/outputs.ts';
-import { LAYERED_FILM_WORDS } from '../kernels/generated/layouts.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
-import { exists, readBytes, sha256Hex, writeAtomically } from '../platform/index.ts';
-import type { Rectangle } from '../render/plan.ts';
+import { exists, readBytes, writeAtomically } from '../platform/index.ts';
 import { sampleCountsOf, wakePixels } from '../render/sampling.ts';
-import type { FilmKeeper } from '../render/tracer.ts';
+import type { FilmKeeper } from '../render/settings.ts';
 import type { Plan } from '../stage/plan.ts';
+import { type Identified, type Identity, identityOf } from './checkpoint-identity.ts';
+import { adoptFilm, emptyFilm, type Film, MAX_FILM_PIXELS, readTile, writeTile } from './film.ts';
 import { samplingOf } from './sampling.ts';
 
 const DEFAULT_INTERVAL_SECONDS = 30;
-/** 8K fits, and the file stays below the 2 GiB that can be read at once. */
-export const MAX_FILM_PIXELS = Math.floor(2e9 / (4 * LAYERED_FILM_WORDS));
 
-/** Fields that change only how long the film is exposed, or what is made of it. */
-const AFTER_THE_FILM: (keyof Job)[] = ['samples', 'timeLimit', 'denoise', 'passes', 'toneMap', 'bitDepth', 'quality'];
-
-export interface CheckpointRequest {
+export interface CheckpointRequest extends Identified {
   file: string;
   intervalSeconds?: number;
-  job: Job;
-  output: Output;
   plan: Plan;
-  /** Of every file that was read. */
-  inputDigests: string[];
-}
-
-type Identity = Pick<Checkpoint, 'release' | 'inputs' | 'settings' | 'outputs'>;
-
-/** The same whatever the order of the keys. */
-export function digestOf(value: object): string {
-  const sorted = (_: string, inner: unknown): unknown =>
-    inner?.constructor === Object
-      ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : inner;
-  return sha256Hex(JSON.stringify(value, sorted));
 }
 
 function samplingFor({ job, output, plan }: CheckpointRequest): ReturnType<typeof samplingOf> {
   return samplingOf(job, isLinear(output.encoding) ? undefined : 1, plan.fileSettings);
 }
 
-/** Files count by their contents and not by their paths, so that a job may move. */
-function identityOf(request: CheckpointRequest): Identity {
-  const { job, output, plan, inputDigests } = request;
-  const sampling = samplingFor(request);
-  const pathless = {
-    ...job,
-    ...plan.size,
-    ...{ $schema: undefined, version: undefined, scene: undefined },
-    environment: job.environment && { ...job.environment, file: undefined },
-    cameras: Array.isArray(job.cameras) ? job.cameras : undefined,
-    ...sampling,
-    // Its default follows the samples, which are free to change.
-    noiseThreshold: sampling.noiseThreshold > 0 ? job.noiseThreshold : 0,
-    // Only adaptive sampling lets it reach the film.
-    whiteRadiance: sampling.noiseThreshold > 0 ? sampling.whiteRadiance : undefined,
-  };
-  const ignored = [...AFTER_THE_FILM, 'timeLimitSeconds'].map((name) => [name, undefined]);
-  return {
-    release: manifest.version,
-    inputs: digestOf(inputDigests.toSorted()),
-    settings: digestOf({ ...pathless, ...Object.fromEntries(ignored) }),
-    outputs: digestOf({ pathless, output }),
-  };
-}
-
 function refuseForeign(saved: Checkpoint, identity: Identity, { file, plan }: CheckpointRequest): void {
   const differences: [boolean, string][] = [
-    [saved.release !== identity.release, `it was made by splitray ${saved.release}`],
     [saved.inputs !== identity.inputs, 'the files that it was made from differ'],
     [saved.width !== plan.size.width || saved.height !== plan.size.height, `it is ${saved.width}x${saved.height}`],
     [saved.settings !== identity.settings || saved.picture >= plan.shots.length, 'its settings differ'],
@@ -86,11 +38,13 @@ function refuseForeign(saved: Checkpoint, identity: Identity, { file, plan }: Ch
 export class Checkpointer {
   readonly #request: CheckpointRequest;
   readonly #identity: Identity;
+  readonly #warn: Warn;
   #found?: Checkpoint;
   #unsaved?: Checkpoint;
   #savedAt = performance.now();
 
-  private constructor(request: CheckpointRequest) {
+  private constructor(request: CheckpointRequest, warn: Warn) {
+    this.#warn = warn;
     this.#request = request;
     this.#identity = identityOf(request);
   }
@@ -103,7 +57,7 @@ export class Checkpointer {
       const problem = `a checkpoint holds at most ${MAX_FILM_PIXELS} pixels, and the picture is ${width}x${height}`;
       throw new InputError({ file, problem, remedy: 'Give a smaller --size, or no --checkpoint' });
     }
-    const checkpointer = new Checkpointer(request);
+    const checkpointer = new Checkpointer(request, warn);
     if (!(await exists(file))) return checkpointer;
     const found = decodeCheckpoint(await readBytes(file), file);
     refuseForeign(found, checkpointer.#identity, request);
@@ -132,44 +86,50 @@ export class Checkpointer {
   /** `earlierWritten` resolves once the pictures before this one are in their files. */
   keeperFor(picture: number, exposure: number, earlierWritten: () => Promise<void>): FilmKeeper {
     const { file, plan, intervalSeconds = DEFAULT_INTERVAL_SECONDS } = this.#request;
-    const { width, height } = plan.size;
     const found = this.#found?.picture === picture ? this.#found : undefined;
     const { noiseThreshold } = samplingFor(this.#request);
-    let state: Checkpoint;
-    const rowsOf = ({ x, y, ...size }: Rectangle): Uint32Array[] =>
-      Array.from({ length: size.height }, (_, row) => {
-        const start = ((y + row) * width + x) * state.pixelWords;
-        return state.film.subarray(start, start + size.width * state.pixelWords);
-      });
+    const header = { release: manifest.version, ...this.#identity, picture, exposure, noiseThreshold };
+    let film: Film;
     const isDue = (): boolean => performance.now() - this.#savedAt >= 1000 * intervalSeconds;
     return {
       isDue,
-      load: (tile, pixelWords) => {
-        if (found && found.pixelWords !== pixelWords) {
-          throw new InputError({ file, problem: 'the checkpoint is damaged: its film is of another kind' });
-        }
-        const film = state?.film ?? found?.film ?? new Uint32Array(width * height * pixelWords);
-        state = { ...this.#identity, picture, exposure, noiseThreshold, width, height, pixelWords, film };
-        const words = new Uint32Array(tile.width * tile.height * pixelWords);
-        for (const [index, row] of rowsOf(tile).entries()) words.set(row, index * row.length);
-        return words;
+      load: (tile, layout) => {
+        film ??= found ? adoptFilm(found, layout, file) : emptyFilm(plan.size, layout);
+        return readTile(film, tile);
       },
       keep: async (tile, words) => {
-        for (const [index, row] of rowsOf(tile).entries()) {
-          row.set(words.subarray(index * row.length, (index + 1) * row.length));
-        }
-        this.#unsaved = state;
+        writeTile(film, tile, words);
+        this.#unsaved = { ...header, ...film };
         if (!isDue()) return;
         await earlierWritten();
-        await this.save();
+        await this.#saveOrWarn();
       },
     };
   }
 
-  async save(): Promise<void> {
+  /** Keeps what a job had traced when it failed. */
+  saveAfterFailure(isPictureUnwritten: boolean): Promise<void> {
+    // An earlier picture's file may then be another run's, so the next run must skip none.
+    if (this.#unsaved && isPictureUnwritten) this.#unsaved.outputs = '';
+    return this.#saveOrWarn();
+  }
+
+  save(): Promise<void> {
+    return this.#save({ expendable: false });
+  }
+
+  /** The picture matters more than its checkpoint. */
+  #saveOrWarn(): Promise<void> {
+    return this.#save({ expendable: true }).catch(({ message }: Error) => this.#warn(message));
+  }
+
+  async #save({ expendable }: { expendable: boolean }): Promise<void> {
     if (!this.#unsaved) return;
-    await writeAtomically(this.#request.file, encodeCheckpoint(this.#unsaved), { durable: true });
-    this.#unsaved = undefined;
-    this.#savedAt = performance.now();
+    try {
+      await writeAtomically(this.#request.file, encodeCheckpoint(this.#unsaved), { durable: true, expendable });
+      this.#unsaved = undefined;
+    } finally {
+      this.#savedAt = performance.now();
+    }
   }
 }

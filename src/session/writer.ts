@@ -4,6 +4,7 @@ const WAITING_BYTES = 2 ** 28;
 
 /** Keeps track of the pictures that are being written in the background. */
 export class Writer {
+  hasFailed = false;
   private readonly waiting: Promise<void>[] = [];
 
   /** Resolves when there is room for another. */
@@ -13,7 +14,14 @@ export class Writer {
     await this.drain(Math.min(WAITING_PICTURES, Math.floor(WAITING_BYTES / heldBytes)));
   }
 
+  /** After a failure it waits for all the others, so that none is left half written. */
   async drain(leaving = 0): Promise<void> {
-    while (this.waiting.length > leaving) await this.waiting.shift();
+    try {
+      while (this.waiting.length > leaving) await this.waiting.shift();
+    } catch (error) {
+      this.hasFailed = true;
+      await Promise.allSettled(this.waiting.splice(0));
+      throw error;
+    }
   }
 }

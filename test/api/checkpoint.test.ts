@@ -122,13 +122,11 @@ describe('a checkpoint is refused and left as it is', async () => {
   await render(job, { output: path('first.exr'), checkpoint: path('own.ckpt'), ...CPU });
   const own = readFileSync(path('own.ckpt'));
   const other = await writeBox(path('other.glb'), { color: [1, 0, 0] });
-  const ofRelease = Buffer.concat(encodeCheckpoint({ ...saved('own.ckpt'), release: '0.0.1' }));
 
   test.each([
     ['another seed', { seed: 1 }, own, 'another job: its settings differ'],
     ['another size', { width: 17 }, own, 'another job: it is 16x16'],
     ['another model', { scene: other }, own, 'another job: the files that it was made from differ'],
-    ['another release', {}, ofRelease, 'made by splitray 0.0.1'],
     ['a later format', {}, own.with(16, 2), 'format version 2'],
     ['a changed byte', {}, own.with(2000, own[2000] ^ 1), 'damaged'],
     ['a cut', {}, own.subarray(0, 3000), 'damaged'],

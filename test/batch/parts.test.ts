@@ -1,10 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { cardName } from '../../src/batch/cards.ts';
-import { addFilm } from '../../src/batch/films.ts';
 import { checkWithin } from '../../src/batch/roots.ts';
 import { writeSheet } from '../../src/batch/sheet.ts';
 import { WarmProcess } from '../../src/batch/warm-process.ts';
+import { addFilm } from '../../src/session/film.ts';
 import { scratchPaths } from '../support/models.ts';
 
 const path = scratchPaths();
@@ -16,20 +16,21 @@ describe('the blame for a dead process', () => {
     standIn,
     `const { existsSync, writeFileSync } = require('node:fs');
     let studio = Promise.resolve();
-    process.on('message', ({ type, id, task }) => {
-      if (type === 'setup') process.send({ type: 'opened', device: {} });
-      if (type !== 'task') return;
+    process.on('message', ({ id, method, args }) => {
+      if (method === 'open') process.send({ id, value: {} });
+      if (method !== 'run') return;
+      const [taskId, task] = args;
       const { model } = task.item;
       if (model === 'crashes') process.exit(9);
       while (model === 'hangs');
-      process.send({ type: 'loaded', id, outputs: [] });
+      process.send({ id: 0, method: 'loaded', args: [taskId, { inputs: [], outputs: [] }] });
       studio = studio.then(async () => {
-        process.send({ type: 'working', id });
+        process.send({ id: 0, method: 'working', args: [taskId] });
         await new Promise((resolve) => setTimeout(resolve, 20));
         const mark = __filename + '.lost';
         const isLost = model === 'loses the device' || (model === 'unlucky' && !existsSync(mark));
         if (model === 'unlucky') writeFileSync(mark, '');
-        process.send({ type: 'finished', id, outcome: isLost ? { status: 'failed', reason: 'device' } : { status: 'done' } });
+        process.send({ id, value: isLost ? { status: 'failed', reason: 'device' } : { status: 'done' } });
       });
     });`,
   );

@@ -4,6 +4,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { fileURLToPath } from 'node:url';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
+import { decodeCheckpoint } from '../../src/formats/checkpoint.ts';
+import { launchSplitray, ONE_THREAD, QUICK } from '../support/command.ts';
 import { Gltf, QUAD } from '../support/gltf.ts';
 import { readPfm, scratchPaths, writeBox } from '../support/models.ts';
 
@@ -92,8 +94,22 @@ test('a render that is killed goes on from its checkpoint to the same bytes', as
   expect(readFileSync(path('resumed.png')).equals(readFileSync(path('straight.png')))).toBe(true);
 });
 
-test('lists the CPU among its devices', async () => {
-  expect(await splitray(['devices'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^cpu: /m) });
+test('SIGTERM saves the checkpoint', async () => {
+  const flags = ['--device', 'cpu', '--size', '16', '--samples', '16000000', '--checkpoint', 'term.ckpt'];
+  const { status } = await splitray(['render', 'box.glb', '-o', 'term.pfm', ...flags], (text, child) => {
+    if (text.includes(' left') && !child.killed) child.kill('SIGTERM');
+  });
+  expect([status, decodeCheckpoint(readFileSync(path('term.ckpt')), '').film[0] > 0]).toEqual([130, true]);
+});
+
+test('-q prints nothing', async () => {
+  const flags = ['-o', 'quiet.pfm', '-q', ...QUICK, ...ONE_THREAD];
+  expect(await splitray(['render', 'box.glb', ...flags])).toEqual({ status: 0, stdout: '', stderr: '' });
+});
+
+test("lists the CPU among its devices, without the drivers' warnings", async () => {
+  const { ended } = launchSplitray(path(), ['devices'], { VK_ICD_FILENAMES: path('no-driver.json') });
+  expect(await ended).toEqual({ status: 0, stdout: expect.stringMatching(/^cpu: /m), stderr: '' });
 });
 
 describe('bad input exits with 2 and one line, and writes nothing', () => {
@@ -120,6 +136,8 @@ describe('bad input exits with 2 and one line, and writes nothing', () => {
     ['box.glb --sample 3', '--samples'],
     ['box.glb --memory lots', '--memory: expected an amount of memory'],
     ['box.glb --environment-file sky.hdr', 'sky.hdr'],
+    ['box.glb --cameras [{"fov":30,}]', '--cameras: this is not valid JSON'],
+    ['box.glb --variant ["red"', '--variant: this is not valid JSON'],
     ['box.glb --variant red', 'there is no variant "red"'],
     ['box.glb --size 60000x60000', 'past the limit'],
     ['box.glb --turntable 2', 'Put {view}'],

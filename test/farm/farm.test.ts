@@ -1,8 +1,10 @@
 // Runs the built command against Redis servers of its own, on loopback.
 import { execFileSync, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { createServer as createTlsServer } from 'node:tls';
 import { globSync } from 'tinyglobby';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { launch, launchSplitray, ONE_THREAD, QUICK, reportIn, until } from '../support/command.ts';
@@ -98,6 +100,8 @@ describe.skipIf(!SERVER)('a farm of three workers', () => {
 
   test('gives a picture that is split by samples the bytes that one machine gives it', async () => {
     const flags = ['models/plain.glb', '--size', '24', '--samples', '37', '--background', 'transparent'];
+    // As a batch that Redis has forgotten leaves it.
+    mkdirSync(path(`shared/split/.splitray/films-${randomUUID()}`), { recursive: true });
     expect((await submit(...flags, '-o', 'split', '--split', '5').ended).status).toBe(0);
     await splitray('render', ...flags, '-o', 'whole.png', '--noise-threshold', '0', ...ONE_THREAD).ended;
     expect(bytesIn('split')).toEqual([['plain.png', readFileSync(path('shared/whole.png'), 'hex')]]);
@@ -177,6 +181,30 @@ describe.skipIf(!SERVER)('a farm of three workers', () => {
     await restartRedis('empty');
     expect(await ended).toMatchObject({ status: 0, stderr: expect.stringContaining('submitted again') });
     expect(bytesIn('forgotten')).toEqual(bytesIn('calm'));
+  });
+
+  test('names the server that it wants to TLS', async () => {
+    const names = [];
+    const SNICallback = (name, answer) => answer(names.push(name) && new Error('the name is all that is wanted'));
+    const server = createTlsServer({ SNICallback }).listen(0, 'localhost');
+    await once(server, 'listening');
+    await splitray('farm', 'status', '--redis', `rediss://localhost:${server.address().port}`).ended;
+    server.close();
+    expect(names).toContain('localhost');
+  });
+
+  test.each([
+    ['forbidden', ['--user', 'default', 'on', 'nopass', '~*', '&*', '+@all', '-client']],
+    ['taken out', ['--rename-command', 'CLIENT', '']],
+  ])('gives its status where CLIENT is %s', async (_, settings) => {
+    const own = `${await freePort()}`;
+    const server = launch(SERVER, ['--bind', '127.0.0.1', '--port', own, '--dir', path(), ...settings]);
+    await until(() => /ready to accept/i.test(server.heard.stdout));
+    expect(await splitray('farm', 'status', '--redis', `redis://127.0.0.1:${own}`).ended).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^Workers: unknown.*\nJobs: 0 waiting/),
+    });
+    server.child.kill('SIGKILL');
   });
 
   test('refuses a wrong password without repeating it, and adaptive samples in ranges', async () => {

@@ -3,15 +3,28 @@
 import { isLinear, type Raster, srgbFromLinear } from '../formats/images/raster.ts';
 import type { Size } from '../scene/projection.ts';
 import type { Scene } from '../scene/scene.ts';
-import type { Session } from '../session/session.ts';
+import { type Bounds, sceneBounds } from '../scene/bounds.ts';
 import type { Shot } from '../stage/plan.ts';
-import type { Inspection, PictureFlag, Rendered } from './task.ts';
+import type { Session } from './session.ts';
 
 /** Pixels along the longer side of the mask. The finer one is for a model that slips between the first one's rays. */
 const MASK_SIDES = [96, 768];
 const TINY_COVERAGE = 0.01;
 const BLACK_BRIGHTNESS = 0.03;
 const LUMA = [0.2126, 0.7152, 0.0722];
+
+type PictureFlag = 'empty' | 'tiny' | 'cropped' | 'black';
+
+export interface Inspection {
+  /** The share of the picture that shows the model. */
+  coverage: number;
+  /** As displayed, from 0 to 1: of the whole picture, and of the model alone. */
+  meanBrightness: number;
+  modelBrightness: number;
+  flags: PictureFlag[];
+}
+
+export type Counts = Record<'triangles' | 'instances' | 'materials' | 'textures' | 'lamps', number>;
 
 /** Above 0 where a pixel's centre shows the model. */
 interface Mask extends Size {
@@ -82,7 +95,7 @@ export async function inspectPicture(session: Session, shot: Shot, raster: Raste
 }
 
 /** Triangles count once for each instance that shows them. */
-export function countsOf({ instances, materials, lamps }: Scene): Rendered['counts'] {
+function countsOf({ instances, materials, lamps }: Scene): Counts {
   const worn = new Set<number>();
   let triangles = 0;
   for (const { mesh } of instances) {
@@ -95,4 +108,8 @@ export function countsOf({ instances, materials, lamps }: Scene): Rendered['coun
     [...worn].flatMap((index) => Object.values(materials[index].textures).flatMap((slot) => slot?.image ?? [])),
   );
   return { triangles, instances: instances.length, materials: worn.size, textures: images.size, lamps: lamps.length };
+}
+
+export function factsOf({ lit: { scene } }: Shot): { bounds?: Bounds; counts: Counts } {
+  return { bounds: sceneBounds(scene), counts: countsOf(scene) };
 }
