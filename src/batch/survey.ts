@@ -1,8 +1,8 @@
 // Refuses, before anything is written, a batch that would destroy a file.
 import { dirname, extname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
-import { foldedName, matcherOf, OverwriteError, realPathOf, refuseOverwriting } from '../platform/index.ts';
 import { jobFiles } from '../job/files.ts';
+import { foldedName, matcherOf, OverwriteError, realPathOf, refuseOverwriting } from '../platform/index.ts';
 import type { Listed } from './items.ts';
 import { reportTarget } from './records.ts';
 import { sheetTargets } from './sheet.ts';

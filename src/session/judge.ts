@@ -1,9 +1,9 @@
 // Judges a picture, because nobody looks at twenty thousand of them.
 
 import { isLinear, type Raster, srgbFromLinear } from '../formats/images/raster.ts';
+import { type Bounds, sceneBounds } from '../scene/bounds.ts';
 import type { Size } from '../scene/projection.ts';
 import type { Scene } from '../scene/scene.ts';
-import { type Bounds, sceneBounds } from '../scene/bounds.ts';
 import type { Shot } from '../stage/plan.ts';
 import type { Session } from './session.ts';
 
