@@ -7,6 +7,7 @@ import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, FOG_FIELDS, JOB_FIELDS } from '../jo
 import { checkValue } from '../job/values.ts';
 import { InputError } from '../platform/errors.ts';
 import { checkPixelLimit, type Limits } from '../scene/limits.ts';
+import { refuseBrokenJson } from './inline-json.ts';
 import { limitsOf } from './limits.ts';
 
 type Field =
@@ -144,6 +145,7 @@ function readings(text: string): unknown[] {
 
 /** Gives the first reading of `text` that the schema takes, or throws an `InputError` that names the flag. */
 export function flagValue<Value>(name: string, schema: z.ZodMiniType<Value>, text: string): Value {
+  refuseBrokenJson(name, text);
   const candidates = readings(text);
   const value = candidates.find((candidate) => schema.safeParse(candidate).success) ?? candidates[0];
   return checkValue(schema, value, { place: name });

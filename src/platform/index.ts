@@ -4,6 +4,7 @@ export * from './node/digest.ts';
 export * from './node/draco.ts';
 export * from './node/files.ts';
 export * from './node/gpu.ts';
+export * from './node/guard.ts';
 export * from './node/images.ts';
 export * from './node/output.ts';
 export * from './node/uris.ts';

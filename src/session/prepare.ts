@@ -1,14 +1,14 @@
 import type { ReadOptions } from '../formats/reader.ts';
-import { jobFiles } from '../job/files.ts';
 import type { Job } from '../job/job.ts';
 import { checkSize, type Output, type PictureFiles, pictureFiles } from '../job/outputs.ts';
-import { InputError, type Warn } from '../platform/errors.ts';
-import { checkWritable, resolvePath, sha256Hex } from '../platform/index.ts';
+import type { Warn } from '../platform/errors.ts';
+import { checkWritable, guardFiles, sha256Hex } from '../platform/index.ts';
 import type { Plan } from '../stage/plan.ts';
 import { Planner } from '../stage/planner.ts';
 import { type FileAccess, Shelf } from '../stage/shelf.ts';
 import type { Checkpointer } from './checkpointer.ts';
 import { DISK } from './disk.ts';
+import { checkTargets } from './targets.ts';
 import type { RenderOptions } from './types.ts';
 
 /** A job that has been read and checked, and needs only a device. */
@@ -37,25 +37,23 @@ export function shelfFor({ maxTextureSize, up, smooth }: Job, access: FileAccess
   });
 }
 
-function refuseOverwriting(job: Job, files: string[]): void {
-  const inputs = jobFiles(job).map(({ path }) => path);
-  const read = new Set(inputs.map((path) => resolvePath(path)));
-  const written = new Set<string>();
-  for (const file of files) {
-    const path = resolvePath(file);
-    const problem = read.has(path) ? 'the job reads it' : written.has(path) && 'two outputs would be written to it';
-    if (problem) throw new InputError({ file, problem, remedy: 'Write to another name' });
-    written.add(path);
-  }
-}
-
 /** Everything that can be refused is refused here. */
-export async function prepareJob(
+export function prepareJob(
   job: Job,
   output: Output,
   options: RenderOptions,
   warn: Warn,
   access: FileAccess = DISK,
+): Promise<Prepared> {
+  return guardFiles(() => prepare(job, output, options, warn, access));
+}
+
+async function prepare(
+  job: Job,
+  output: Output,
+  options: RenderOptions,
+  warn: Warn,
+  access: FileAccess,
 ): Promise<Prepared> {
   // What needs no model is refused without waiting for one.
   checkSize({ width: job.width ?? 1, height: job.height ?? 1 }, output, options.limits);
@@ -73,9 +71,7 @@ export async function prepareJob(
     output,
     plan.shots.map(({ labels }) => labels),
   );
-  const written = files.flatMap(({ color, passes, ids }) => [color, ...Object.values(passes), ...(ids ? [ids] : [])]);
-  refuseOverwriting(job, [...written, ...others]);
-  for (const file of written) if (file !== output.pattern) await checkWritable(file, output.folder);
+  await checkTargets(output, files, { transformsFile, checkpoint: options.checkpoint });
   const { checkpoint: file, checkpointIntervalSeconds: intervalSeconds } = options;
   if (file === undefined) return { plan, files, transformsFile };
   const { Checkpointer } = await import('./checkpointer.ts');

@@ -1,7 +1,9 @@
 import { openDevice } from '../devices/open.ts';
 import { checkJob } from '../job/check.ts';
+import { mainModelOf } from '../job/files.ts';
 import type { Job } from '../job/job.ts';
 import { withPresets } from '../job/read.ts';
+import { explained } from '../platform/explain.ts';
 import type { Inspection, InspectOptions } from './inspect.ts';
 import { checkOptions } from './options.ts';
 import type { RenderOptions, RenderResult } from './types.ts';
@@ -24,6 +26,8 @@ export async function render(job: Job, options: RenderOptions): Promise<RenderRe
     const [{ Session }, { runJob }] = await Promise.all([import('./session.ts'), import('./run.ts')]);
     const session = new Session(device);
     return await runJob(session, checkJob(await withPresets(checked)), options).finally(() => session.dispose());
+  } catch (error) {
+    throw explained(error, mainModelOf(checked));
   } finally {
     // A refusal does not wait for a device that is still opening.
     device.then((opened) => opened.dispose()).catch(() => {});

@@ -139,16 +139,18 @@ export async function runJob(
       await stopwatch.time('write', () => writer.add(written, heldBytes));
       if (!complete) break;
     }
-  } finally {
     await stopwatch.time('write', () => writer.drain());
+    options.signal?.throwIfAborted();
+    if (transformsFile && frames.length > 0 && hooks.onlyPicture === undefined) {
+      const transforms = { normalization, ...describeTransforms(frames, size) };
+      await writeAtomically(transformsFile, `${JSON.stringify(transforms, undefined, 2)}\n`);
+    }
+  } catch (error) {
+    await writer.drain().catch(() => {});
+    await checkpointer?.saveAfterFailure(writer.hasFailed);
+    throw error;
   }
   await stopwatch.time('write', async () => checkpointer?.save());
-  options.signal?.throwIfAborted();
-
-  if (transformsFile && frames.length > 0 && hooks.onlyPicture === undefined) {
-    const transforms = { normalization, ...describeTransforms(frames, size) };
-    await writeAtomically(transformsFile, `${JSON.stringify(transforms, undefined, 2)}\n`);
-  }
   const stats = { seconds: stopwatch.seconds, scene: session.tracer.sceneStats };
   return { complete, device: (await session.device).info, pictures, normalization, warnings: [...warnings], stats };
 }

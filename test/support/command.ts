@@ -1,6 +1,6 @@
 // Runs the built command in the background, and reads what a batch leaves.
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, vi } from 'vitest';
@@ -36,4 +36,12 @@ export function reportIn(folder) {
   const file = join(folder, 'report.jsonl');
   const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
   return lines.map((line) => JSON.parse(line));
+}
+
+/** Every name below the folder, with the bytes of the files. */
+export function contentsOf(folder) {
+  const bytesOf = (file) => statSync(file).isFile() && readFileSync(file, 'hex');
+  return Object.fromEntries(
+    readdirSync(folder, { recursive: true }).map((name) => [name, bytesOf(join(folder, name))]),
+  );
 }

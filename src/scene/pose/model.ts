@@ -2,6 +2,7 @@
 import { InputError, type Warn } from '../../platform/errors.ts';
 import type { Asset, AssetMesh, AssetNode, AssetPrimitive, Clip } from '../asset.ts';
 import { multiply } from '../matrix.ts';
+import { distinctNames } from '../names.ts';
 import { findOutlines } from '../outline.ts';
 import type { Camera, Instance, Lamp, Matrix4, Mesh, Scene } from '../scene.ts';
 import { MeshBuilder } from './meshes.ts';
@@ -53,7 +54,7 @@ export class Model {
     this.#warn = warn;
     this.#order = parentsFirst(nodes);
     this.#cameraNodes = [...nodes.keys()].filter((index) => nodes[index].camera?.names.length);
-    this.variants = variants;
+    this.variants = distinctNames(variants);
     this.animations = clips.map(({ name }) => name);
     this.cameras = this.#cameraNodes.map((index) => nodes[index].camera?.names[0] ?? '');
     this.scenes = scenes.map(({ name }) => name);
