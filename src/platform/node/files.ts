@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '../errors.ts';
+import { noteInput } from './guard.ts';
 import { readWatchers } from './read-watch.ts';
 
 export { basename, dirname, extname, resolve as resolvePath } from 'node:path';
@@ -24,6 +25,7 @@ export async function readBytes(path: string, name: string = path): Promise<Uint
   const fail = (cause: unknown): never => {
     throw readFault(name, cause);
   };
+  noteInput(path);
   const watcher = readWatchers.getStore();
   await watcher?.permit(path);
   const status = await stat(path).catch(fail);
@@ -43,6 +45,7 @@ const PIECE_BYTES = 2 ** 24;
 export async function* streamBytes(path: string, name: string = path): AsyncGenerator<Uint8Array> {
   const status = readWatchers.getStore() ? undefined : await stat(path).catch(() => undefined);
   if (!status?.isFile() || status.size <= PIECE_BYTES) return yield await readBytes(path, name);
+  noteInput(path);
   try {
     yield* createReadStream(path, { highWaterMark: PIECE_BYTES });
   } catch (cause) {
