@@ -3,7 +3,9 @@ import { type Device, type DeviceBuffer, groupsFor, type Kernel } from '../devic
 import { LAYERED_FILM_WORDS, PLAIN_FILM_WORDS } from '../kernels/generated/layouts.ts';
 import develop from '../kernels/generated/programs/develop.ts';
 import type { Constants } from '../kernels/program.ts';
+import type { PackedScene } from '../pack/scene-store.ts';
 import { clearBytes } from './clear.ts';
+import { filmScale } from './frame.ts';
 import type { Rectangle } from './plan.ts';
 import { sampleCountsOf } from './sampling.ts';
 import type { FilmKeeper } from './settings.ts';
@@ -33,8 +35,9 @@ export class Film {
   }
 
   /** Takes up what the keeper has of the tile, and gives the sample counts that its pixels have. */
-  async open(tile: Rectangle): Promise<number[]> {
-    const kept = this.#keeper?.load(tile, this.pixelWords);
+  async open(tile: Rectangle, scene: PackedScene): Promise<number[]> {
+    const layout = { pixelWords: this.pixelWords, filmScale: filmScale(scene), typicalRadiance: scene.typicalRadiance };
+    const kept = this.#keeper?.load(tile, layout);
     if (kept) this.#device.write(this.#buffers.film, 0, kept);
     else await this.clear(tile);
     return kept ? sampleCountsOf(kept, this.pixelWords) : [0];

@@ -11,7 +11,7 @@ const FILTER_DEVIATIONS = { box: 0, gaussian: 0.42, center: -1 };
 /** Of the film's 64 bits, those below the scene's typical radiance. The rest hold bright pixels and many samples. */
 const FILM_FRACTION_BITS = 22;
 
-function filmScale({ typicalRadiance }: PackedScene): number {
+export function filmScale({ typicalRadiance }: PackedScene): number {
   return 2 ** Math.min(Math.max(FILM_FRACTION_BITS - Math.round(Math.log2(typicalRadiance)), -60), 80);
 }
 

@@ -100,7 +100,7 @@ export class PictureTrace {
     const { onProgress, keeper, onPreview } = this.#hooks;
     const stopwatch = this.#stopwatch;
     return sampleTile(sampling, tile, {
-      counts: await this.#film.open(tile),
+      counts: await this.#film.open(tile, this.#scene),
       deadline: stopwatch.timeAt(timeLimitSeconds * (done + share)),
       onProgress: (fraction) =>
         onProgress?.(Math.min(1, Math.max(done + share * fraction, stopwatch.seconds / timeLimitSeconds))),

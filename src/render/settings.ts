@@ -57,9 +57,17 @@ export interface Tile extends Rectangle {
   readFeatures(kind: FeatureKind, onRows: (rows: FeatureRows) => void): Promise<void>;
 }
 
+export interface FilmLayout {
+  pixelWords: number;
+  /** The film's units in a radiance of 1. */
+  filmScale: number;
+  /** The scale of a checkpoint that states none follows from this, so it must not change for the same lights. */
+  typicalRadiance: number;
+}
+
 /** Holds a picture's film outside the device, so that tracing can go on from it. A tile's words run row by row. */
 export interface FilmKeeper {
-  load(tile: Rectangle, filmWords: number): Uint32Array;
+  load(tile: Rectangle, layout: FilmLayout): Uint32Array;
   /** Whether it wants the film of a tile that is not finished. */
   isDue(): boolean;
   keep(tile: Rectangle, words: Uint32Array): Promise<void>;
