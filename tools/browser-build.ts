@@ -38,6 +38,7 @@ export function browserConfig(config: UserConfig, notices: string): UserConfig {
     minify: true,
     deps: { alwaysBundle: [/./], onlyBundle: false },
     plugins: pluginsFor(notices),
+    checks: { pluginTimings: false },
     dts: false,
     fixedExtension: false,
     logLevel: 'warn',
@@ -51,6 +52,8 @@ export const BROWSER_BUILDS: UserConfig[] = [
       entry: { index: 'src/api/browser.ts', three: 'src/three/index.ts' },
       deps: { alwaysBundle: [/^(?!three$)/], neverBundle: ['three'], onlyBundle: false },
       minify: false,
+      // src/api/internal-browser.ts also holds what only the viewer needs.
+      treeshake: { moduleSideEffects: (id) => id.includes('node_modules') },
       plugins: [...pluginsFor('index'), engineWorker(pluginsFor('engine'))],
       // Google's Draco decoder and Binomial's Basis Universal transcoder, both Apache-2.0, as three.js builds them.
       copy: ['draco/gltf/draco_wasm_wrapper.js', 'draco/gltf/draco_decoder.wasm', 'basis/basis_transcoder.js'].map(

@@ -8,7 +8,7 @@ import { pipeline } from 'node:stream/promises';
 import { InputError, SplitrayError } from '../platform/errors.ts';
 import type { Session } from '../viewer/session.ts';
 
-/** A scene as the page is told of it, and the real path behind each of its URLs. */
+/** A scene as the page is told of it, and the real path behind each of its URLs, decoded. */
 export interface Offer {
   session: Session;
   paths: Map<string, string>;
@@ -73,7 +73,7 @@ export async function serveViewer(site: string, port: number, offer: () => Promi
         .writeHead(200, { ...HEADERS, 'content-type': 'application/json' })
         .end(JSON.stringify(session));
     }
-    const [siteFile, sceneFile] = [siteFiles.get(route), sceneFiles.get(route)];
+    const [siteFile, sceneFile] = [siteFiles.get(route), sceneFiles.get(decodeURIComponent(route))];
     if (siteFile) return send(response, siteFile, TYPES[extname(siteFile)]);
     return sceneFile ? send(response, sceneFile) : refuse(response, 404, 'Not found.');
   }

@@ -1,12 +1,9 @@
-import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Command, Option } from 'commander';
 import { type Job, readJob } from '../api/index.ts';
-import { mainModelOf } from '../job/files.ts';
 import { wholeNumber } from '../job/values.ts';
-import { readWatchers } from '../platform/node/read-watch.ts';
 import { OPTION_FIELDS } from '../session/options.ts';
-import type { ServedFile, Session } from '../viewer/session.ts';
+import type { Session } from '../viewer/session.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { limitOptions, limitsOf } from './limits.ts';
 import { machineOptions } from './render.ts';
@@ -22,75 +19,57 @@ type ViewFlags = Pick<NonNullable<Session['reading']>, 'allowMissing' | 'allowOu
 const UNUSED_FIELDS = ['turntable', 'views', 'cameras', 'frames', 'fps', 'bitDepth', 'quality', 'passes'] as const;
 const MACHINE_FLAGS = ['device', 'allowMissing', 'allowOutside'];
 
-/** The files that a reader asks for, with the names that the scene gives them. Only these are served. */
-async function filesReadBy(read: () => Promise<unknown>): Promise<Map<string, string>> {
-  const files = new Map<string, string>();
-  await readWatchers.run(
-    { permit: async () => {}, onRead: (path, _, __, name) => files.set(name, resolve(path)) },
-    read,
-  );
-  return files;
+/** The job's own variant that is asked for, or else its first, made part of the job. */
+function inOneVariant({ variants = {}, ...job }: Job): Job {
+  const [name = Object.keys(variants)[0]] = [job.variant ?? []].flat();
+  if (!Object.hasOwn(variants, name)) return job;
+  const { materials, instances, variant, ...replaced } = variants[name];
+  const joined = <Edit>(first: Record<string, Edit> = {}, then: Record<string, Edit> = {}): Record<string, Edit> => ({
+    ...Object.fromEntries(Object.entries(first).filter(([key]) => !Object.hasOwn(then, key))),
+    ...Object.fromEntries(Object.entries(then).map(([key, edit]) => [key, { ...first[key], ...edit }])),
+  });
+  return {
+    ...{ ...job, ...replaced, variant },
+    ...(materials && { materials: joined(job.materials, materials) }),
+    ...(instances && { instances: joined(job.instances, instances) }),
+  };
 }
 
-function settingsOf(job: Job): Session['settings'] {
-  const { version, scene, maxTextureSize, up, smooth, variant, environment, ...fields } = job;
-  const isOneVariant = typeof variant === 'string' && variant !== 'all';
+function onePictureOf(whole: Job): Job {
+  const job = inOneVariant(whole.variant === 'all' && whole.variants ? { ...whole, variant: undefined } : whole);
+  const isOneVariant = (variant: unknown): boolean => typeof variant === 'string' && variant !== 'all';
   const unused = [
-    ...UNUSED_FIELDS.filter((field) => field in fields),
-    ...(variant && !isOneVariant ? ['variant'] : []),
+    ...UNUSED_FIELDS.filter((field) => field in job),
+    ...(job.variant && !isOneVariant(job.variant) ? ['variant'] : []),
+    ...(whole.variants && !isOneVariant(whole.variant) ? ['other variants'] : []),
   ];
   if (unused.length > 0)
     say(`splitray: warning: the viewer shows one picture, without the job's ${unused.join(', ')}.`);
-  const kept = Object.entries(fields).filter(([field]) => !unused.includes(field) && field !== '$schema');
-  return {
-    ...Object.fromEntries(kept),
-    variant: isOneVariant ? variant : undefined,
-    environment: environment && { ...environment, file: undefined },
-  };
+  return Object.fromEntries(Object.entries(job).filter(([field]) => !unused.includes(field) && field !== '$schema'));
 }
 
-/** Without an input, it offers the flags alone, for the models that are dropped. */
-async function offerOf(input: string | undefined, flags: ViewFlags): Promise<Offer> {
-  const job = applyFlags(
-    input && /\.json$/i.test(input) ? await readJob(input) : { scene: input ?? 'the model' },
-    flags,
-  );
-  const scene = mainModelOf(job);
-  const { maxTextureSize, up, smooth, environment: { file: map } = {} } = job;
+/** Without a model, it offers the flags alone, for the models that are dropped. */
+async function readOffer(input: string | undefined, flags: ViewFlags): Promise<Offer> {
+  const isJob = input !== undefined && /\.json$/i.test(input);
+  const job = applyFlags(isJob ? await readJob(input) : { scene: input ?? 'the model' }, flags);
   const { allowMissing, allowOutside } = flags;
-  const reading = { allowMissing, allowOutside, maxTextureSize, up, smooth, limits: limitsOf(flags) };
-  // The page reads the files again, and shows the warnings.
-  const warn = (): void => {};
-  const { readAssetFile } = await import('../formats/disk.ts');
-  const read = input === undefined ? [] : await filesReadBy(() => readAssetFile(scene, { ...reading, warn }));
-  if (map) await (await import('../formats/environment.ts')).readRadianceMap(map, warn, reading.limits);
-
-  const paths = new Map<string, string>();
-  const serve = (name: string, path: string): ServedFile => {
-    const url = `files/${paths.size}`;
-    paths.set(`/${url}`, path);
-    return { name, url, path };
-  };
-  // Names that climb out of the scene's folder need the folders above it to climb through.
-  const folder = flags.allowOutside ? `${resolve(dirname(scene))}/` : '';
-  const files = [...read].map(([name, path], at) =>
-    serve((folder + (at === 0 ? basename(name) : name)).replaceAll('\\', '/'), path),
-  );
-  const environment = map ? serve(basename(map), resolve(map)) : undefined;
-  return { session: { files, environment, settings: settingsOf(job), reading }, paths };
+  const { offerOf } = await import('./view-offer.ts');
+  const permissions = { allowMissing, allowOutside, limits: limitsOf(flags) };
+  return offerOf(onePictureOf(input === undefined ? { ...job, scene: undefined } : job), permissions);
 }
 
 async function viewCommand(input: string | undefined, flags: ViewFlags): Promise<void> {
   process.on('SIGINT', () => process.exit(EXIT.interrupted));
   const port = flagValue('--port', wholeNumber(0, 65_535), flags.port ?? '0');
   const query = flags.device ? `?device=${flagValue('--device', OPTION_FIELDS.device, flags.device)}` : '';
-  let first: Offer | undefined = await offerOf(input, flags);
+  let first: Offer | undefined = await readOffer(input, flags);
   // Loading the page again reads the scene again, so that a model can be watched while it is worked on.
   const offer = async (): Promise<Offer> => {
     const known = first;
     first = undefined;
     return (
-      known ?? offerOf(input, flags).catch(({ message }: Error) => ({ session: { error: message }, paths: new Map() }))
+      known ??
+      readOffer(input, flags).catch(({ message }: Error) => ({ session: { error: message }, paths: new Map() }))
     );
   };
   const site = fileURLToPath(new URL('viewer', import.meta.url));

@@ -1,5 +1,4 @@
-import type { SceneEdit } from '../session/renderer-types.ts';
-import type { MaterialData } from '../session/scene-data.ts';
+import type { MaterialData, SceneEdit } from '../api/browser.ts';
 import type { Converted } from './convert.ts';
 import { idOf } from './memo.ts';
 

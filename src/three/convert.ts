@@ -13,9 +13,8 @@ import {
   type Object3D,
   Vector3,
 } from 'three';
-import type { Warn } from '../platform/errors.ts';
-import type { Pace } from '../platform/pace.ts';
-import type { ImagePixels, InstanceData, LampData, MaterialData, MeshData, SceneData } from '../session/scene-data.ts';
+import type { InstanceData, LampData, MaterialData, MeshData, SceneData } from '../api/browser.ts';
+import type { ImagePixels, Pace, Warn } from '../api/internal-browser.ts';
 import { type Dome, domeOf, lampOf } from './lights.ts';
 import { convertMaterial, shortcomingOf } from './materials.ts';
 import { idOf, Memo } from './memo.ts';

@@ -1,6 +1,5 @@
 // `splitray/three`: path-traces a three.js scene.
-import { createRenderer } from '../api/browser.ts';
-import { InputError } from '../platform/errors.ts';
+import { createRenderer, InputError } from '../api/browser.ts';
 import { CanvasPathTracer } from './path-tracer.ts';
 import type { PathTracer, PathTracerOptions } from './types.ts';
 

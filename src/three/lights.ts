@@ -8,10 +8,8 @@ import type {
   RectAreaLight,
   SpotLight,
 } from 'three';
-import type { Warn } from '../platform/errors.ts';
-import { column, normalize, scale, subtract } from '../scene/matrix.ts';
-import type { Rgb, Vec3 } from '../scene/scene.ts';
-import type { LampData } from '../session/scene-data.ts';
+import type { LampData } from '../api/browser.ts';
+import { column, normalize, type Rgb, scale, subtract, type Vec3, type Warn } from '../api/internal-browser.ts';
 import { rgbOf } from './materials.ts';
 import { describe } from './names.ts';
 

@@ -8,10 +8,8 @@ import {
   ObjectSpaceNormalMap,
   type Texture,
 } from 'three';
-import type { Warn } from '../platform/errors.ts';
-import type { TextureSlot } from '../scene/material.ts';
-import type { Rgb } from '../scene/scene.ts';
-import type { MaterialData } from '../session/scene-data.ts';
+import type { MaterialData } from '../api/browser.ts';
+import type { Rgb, TextureSlot, Warn } from '../api/internal-browser.ts';
 import { type ReadImage, type Recipe, splitNormalScale, textureOf } from './textures.ts';
 
 /** Any of three.js's materials, seen through the fields of the richest. */

@@ -1,7 +1,6 @@
 import type { Camera, Scene, WebGLRenderer } from 'three';
-import type { Warn } from '../platform/errors.ts';
-import { createPace, type Pace } from '../platform/pace.ts';
-import type { PictureSettings, Renderer } from '../session/renderer-types.ts';
+import type { PictureSettings, Renderer } from '../api/browser.ts';
+import { createPace, type Pace, type Warn } from '../api/internal-browser.ts';
 import { editBetween } from './changes.ts';
 import { type Converted, SceneConverter } from './convert.ts';
 import { ReadBack } from './read-back.ts';

@@ -1,7 +1,6 @@
 import { type Camera, type Scene, Vector2, type WebGLRenderer } from 'three';
-import type { DeviceInfo } from '../devices/device.ts';
-import { InputError, type Warn } from '../platform/errors.ts';
-import type { Frame, Renderer } from '../session/renderer-types.ts';
+import { type DeviceInfo, type Frame, InputError, type Renderer } from '../api/browser.ts';
+import type { Warn } from '../api/internal-browser.ts';
 import { Mirror, type MirroredView } from './mirror.ts';
 import type { BlobOptions, LiveOptions, PathTracer, PathTracerOptions, PhotoOptions } from './types.ts';
 import type { Size } from './view.ts';

@@ -1,6 +1,6 @@
 // The runs of a mesh's triangles that three.js would draw, one for each material.
 import { BackSide, type Material, type Mesh, type MeshStandardMaterial } from 'three';
-import type { PrimitiveData } from '../session/scene-data.ts';
+import type { PrimitiveData } from '../api/browser.ts';
 import type { Vertices } from './vertices.ts';
 
 export interface Run {

@@ -20,8 +20,8 @@ import {
   type WebGLRenderer,
   WebGLRenderTarget,
 } from 'three';
-import type { RadianceMap } from '../scene/scene.ts';
-import type { ImagePixels } from '../session/scene-data.ts';
+import type { RadianceMap } from '../api/browser.ts';
+import type { ImagePixels } from '../api/internal-browser.ts';
 import { BACKDROP_SHADER, PANORAMA_SHADER, RECIPE_SHADER, VERTEX_SHADER } from './shaders.ts';
 import { type Recipe, sizeOf } from './textures.ts';
 import type { Size } from './view.ts';

@@ -1,8 +1,7 @@
 // The light from far away, and what is seen behind the scene.
 import { Color, type Scene, SRGBColorSpace, type Texture, type WebGLRenderer } from 'three';
-import type { Pace } from '../platform/pace.ts';
-import type { RadianceMap } from '../scene/scene.ts';
-import type { PictureSettings } from '../session/renderer-types.ts';
+import type { PictureSettings, RadianceMap } from '../api/browser.ts';
+import type { Pace } from '../api/internal-browser.ts';
 import type { Dome } from './lights.ts';
 import { rgbOf } from './materials.ts';
 

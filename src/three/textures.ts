@@ -7,8 +7,8 @@ import {
   type Vector2,
   type Wrapping,
 } from 'three';
-import type { Warn } from '../platform/errors.ts';
-import type { ImagePixels, TextureData } from '../session/scene-data.ts';
+import type { TextureData } from '../api/browser.ts';
+import type { ImagePixels, Warn } from '../api/internal-browser.ts';
 import { idOf } from './memo.ts';
 
 /** An image in the form that a slot takes. A map that is absent counts as white. */

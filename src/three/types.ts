@@ -1,7 +1,6 @@
 import type { Camera, Scene, WebGLRenderer } from 'three';
-import type { DeviceInfo } from '../devices/device.ts';
-import type { JobCamera } from '../job/job.ts';
-import type { Abortable, Frame, PictureSettings, RendererOptions } from '../session/renderer-types.ts';
+import type { DeviceInfo, Frame, JobCamera, PictureSettings, RendererOptions } from '../api/browser.ts';
+import type { Abortable } from '../api/internal-browser.ts';
 
 export interface PathTracerOptions extends RendererOptions {
   /** The app's own. Textures are read through it, and its tone mapping, exposure and clear colour are followed. */

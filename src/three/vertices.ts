@@ -7,7 +7,7 @@ import {
   type SkinnedMesh,
   Vector3,
 } from 'three';
-import type { Pace } from '../platform/pace.ts';
+import type { Pace } from '../api/internal-browser.ts';
 import { idOf } from './memo.ts';
 
 export type Attribute = BufferAttribute | InterleavedBufferAttribute;

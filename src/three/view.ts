@@ -12,10 +12,8 @@ import {
   type ToneMapping,
   type WebGLRenderer,
 } from 'three';
-import type { JobCamera } from '../job/job.ts';
-import { InputError, type Warn } from '../platform/errors.ts';
-import { add, column, normalize, scale } from '../scene/matrix.ts';
-import type { PictureSettings } from '../session/renderer-types.ts';
+import { InputError, type JobCamera, type PictureSettings } from '../api/browser.ts';
+import { add, column, normalize, scale, type Warn } from '../api/internal-browser.ts';
 
 export interface Size {
   width: number;

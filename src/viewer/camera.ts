@@ -1,11 +1,21 @@
 // Moves of a job's camera that stands at a position and looks at a target.
 
-import type { JobCamera } from '../job/job.ts';
-import { degrees, orbitDirection, radians } from '../scene/angles.ts';
-import { add, column, dot, length, lookAt, scale, subtract } from '../scene/matrix.ts';
-import type { Size } from '../scene/projection.ts';
-import type { Vec3 } from '../scene/scene.ts';
-import type { FrameCamera, SceneInfo } from '../session/renderer-types.ts';
+import type { JobCamera, SceneInfo } from 'splitray';
+import {
+  add,
+  column,
+  degrees,
+  dot,
+  type FrameCamera,
+  length,
+  lookAt,
+  orbitDirection,
+  radians,
+  type Size,
+  scale,
+  subtract,
+  type Vec3,
+} from '../api/internal-browser.ts';
 
 export type PlacedCamera = JobCamera & { position: Vec3; target: Vec3 };
 

@@ -1,7 +1,6 @@
 // The side panel's controls. Each shows one thing of the live job, and sets it.
 
-import type { PassName } from '../job/passes.ts';
-import type { PictureSettings } from '../session/renderer-types.ts';
+import type { PassName, PictureSettings } from 'splitray';
 import { byId, element } from './dom.ts';
 import type { Light, LiveJob } from './live-job.ts';
 import type { Viewer } from './viewer.ts';

@@ -1,6 +1,6 @@
 // The files that were dropped, picked or served, sorted into a model and an environment.
-import { modelsAmong, SCENE_EXTENSIONS } from '../formats/registry.ts';
-import type { FileSet } from '../session/renderer-types.ts';
+import type { Job } from 'splitray';
+import { type FileSet, mapJobFiles, modelsAmong, SCENE_EXTENSIONS } from '../api/internal-browser.ts';
 import type { ServedFile, Session } from './session.ts';
 
 export interface Given<Source> {
@@ -12,8 +12,13 @@ export interface Given<Source> {
   isRelative: boolean;
 }
 
-export interface Delivery extends Pick<Session, 'settings' | 'reading'> {
-  model?: Given<FileSet>;
+export interface GivenModel extends Given<FileSet> {
+  /** How a job names the models of the set. */
+  fields: Pick<Job, 'scene' | 'objects'>;
+}
+
+export interface Delivery extends Pick<Session, 'settings' | 'reading' | 'links'> {
+  model?: GivenModel;
   environment?: Given<File>;
 }
 
@@ -46,7 +51,7 @@ export function sortFiles(files: Record<string, File>): Delivery {
   const folder = main?.replace(/[^/]*$/, '') ?? '';
   const besideModel = (path: string): string => (path.startsWith(folder) ? path.slice(folder.length) : baseName(path));
   return {
-    model: main ? given({ files, main }, besideModel(main)) : undefined,
+    model: main ? { ...given({ files, main }, besideModel(main)), fields: { scene: besideModel(main) } } : undefined,
     environment: map ? given(files[map], besideModel(map)) : undefined,
   };
 }
@@ -88,12 +93,16 @@ export async function fetchFile({ name, url }: Pick<ServedFile, 'name' | 'url'>)
 
 export async function servedFiles(): Promise<Delivery> {
   const session: Session = JSON.parse(await (await fetchFile({ name: 'The scene', url: 'session.json' })).text());
-  const { files: served = [], environment, error, ...rest } = session;
+  const { files: served = [], scene, objects, environment, error, ...rest } = session;
   if (error) throw new Error(error);
   const files = Object.fromEntries((await Promise.all(served.map(fetchFile))).map((file) => [file.name, file]));
+  const names = new Map(served.map(({ path, name }) => [path, name]));
+  const inSet = mapJobFiles({ scene, objects }, (path) => names.get(path) ?? path);
+  const source = { files, main: inSet.scene, objects: inSet.objects };
+  const first = scene ?? objects?.[0]?.scene;
   return {
     ...rest,
-    model: served[0] && given({ files, main: served[0].name }, served[0].path, false),
+    model: first ? { ...given(source, first, false), fields: { scene, objects } } : undefined,
     environment: environment && given(await fetchFile(environment), environment.path, false),
   };
 }

@@ -1,9 +1,7 @@
 // The job, and the command, that give the picture on show.
 
-import type { Job } from '../job/job.ts';
-import { PASSES, type PassName } from '../job/passes.ts';
-import { LIMIT_NAMES, type Limits } from '../scene/limits.ts';
-import type { PictureSettings } from '../session/renderer-types.ts';
+import type { Job, PassName, PictureSettings } from 'splitray';
+import { LIMIT_NAMES, type Limits, PASSES } from '../api/internal-browser.ts';
 import { baseName } from './files.ts';
 import type { Held } from './holdings.ts';
 
@@ -29,8 +27,10 @@ function stemOf(name: string): string {
 }
 
 /** What the names of pictures start with. No file of the scene's does, since a texture is often named for its model. */
-export function pictureStem({ model, environment }: Held): string {
-  const paths = [...Object.keys(model?.source.files ?? {}), environment?.path ?? ''];
+export function pictureStem({ model, environment, added = [], links = {} }: Held): string {
+  const models = [model, ...added.map((addition) => addition.model)];
+  const sets = [...models.map((given) => given?.source.files ?? {}), links];
+  const paths = [...sets.flatMap(Object.keys), environment?.path ?? ''];
   const names = paths.map((path) => baseName(path).normalize().toLowerCase());
   for (let count = 1; ; count++) {
     const stem = `${stemOf(model?.name ?? '')}-render${count > 1 ? count : ''}`;
@@ -45,13 +45,16 @@ function floatsNote(pass: PassName | undefined, stem: string): string | undefine
 }
 
 export function exportJob(settings: PictureSettings, held: Held): ExportedJob {
-  const { model, environment, reading = {} } = held;
+  const { model, environment, added = [], reading = {} } = held;
+  const additions = added.map(({ model, placement }) => ({ scene: model.path, ...placement }));
+  const objects = [...(model?.fields.objects ?? []), ...additions];
   const picture = pictureStem(held);
   const stem = stemOf(model?.name ?? '');
   const { maxTextureSize, up, smooth, limits = {} } = reading;
   const job: Job = {
     version: 1,
-    scene: model?.path ?? '',
+    scene: model?.fields.scene,
+    objects: objects.length > 0 ? objects : undefined,
     ...{ maxTextureSize, up, smooth },
     ...settings,
     environment: environment ? { file: environment.path, ...settings.environment } : settings.environment,
@@ -64,11 +67,12 @@ export function exportJob(settings: PictureSettings, held: Held): ExportedJob {
     /\[\n[-\d.e+,\s]+\]/g,
     (list) => `[${JSON.parse(list).join(', ')}]`,
   );
+  const given = [model, ...added.map((addition) => addition.model), environment];
   return {
     fileName: `${stem}.job.json`,
     text: `${text}\n`,
     command: ['splitray render', `${stem}.job.json`, '-o', output, ...flags].join(' '),
     note: floatsNote(job.passes?.[0] as PassName | undefined, picture),
-    beside: [model, environment].flatMap((file) => (file?.isRelative ? [file.path] : [])),
+    beside: [...new Set(given.flatMap((file) => (file?.isRelative ? [file.path] : [])))],
   };
 }

@@ -1,13 +1,15 @@
 // All that the user has set, as the fields of a job.
 
-import type { RigName } from '../job/job.ts';
-import type { PassName } from '../job/passes.ts';
-import { DEFAULT_FILL } from '../job/schema.ts';
-import { scale, subtract } from '../scene/matrix.ts';
-import type { Size } from '../scene/projection.ts';
-import type { Vec3 } from '../scene/scene.ts';
-import type { Frame, Hit, PictureSettings, SceneInfo } from '../session/renderer-types.ts';
-import { DEFAULT_AZIMUTH_DEGREES } from '../stage/orbits.ts';
+import type { Frame, Hit, PassName, PictureSettings, SceneInfo } from 'splitray';
+import {
+  DEFAULT_AZIMUTH_DEGREES,
+  DEFAULT_FILL,
+  type RigName,
+  type Size,
+  scale,
+  subtract,
+  type Vec3,
+} from '../api/internal-browser.ts';
 import { depthOf, distanceOf, type PlacedCamera, placedFrom, rescaled, sizeOf } from './camera.ts';
 import { resized, type SizedSettings } from './progressive.ts';
 
@@ -26,6 +28,8 @@ export class LiveJob {
   fields: PictureSettings;
   light: Light;
   pass?: PassName;
+  /** A position in the scene's tree. */
+  picked?: number;
   /** The exposure that the light was metered at, or 0. */
   baseStops = 0;
   readonly hasOwnLight: boolean;

@@ -1,20 +1,35 @@
 // Joins the page's buttons, keys and drops to the viewer.
-import { SCENE_EXTENSIONS } from '../formats/registry.ts';
+import { SCENE_EXTENSIONS } from '../api/internal-browser.ts';
 import { addControls } from './controls.ts';
 import { byId, download } from './dom.ts';
 import { droppedFiles, fetchFile, pickedFiles, servedFiles, sortFiles } from './files.ts';
 import { hideError, showError } from './messages.ts';
 import { addNavigation } from './navigation.ts';
+import { addTreePanel } from './tree-panel.ts';
 import { type DeviceChoice, Viewer } from './viewer.ts';
 
 const EXAMPLE = { name: 'still-life.glb', url: new URL('../../examples/still-life.glb', import.meta.url).href };
-const SHORTCUTS: Record<string, string> = { o: 'open', s: 'save', j: 'export', d: 'denoise', '?': 'help' };
+const SHORTCUTS: Record<string, string> = {
+  o: 'open',
+  s: 'save',
+  j: 'export',
+  d: 'denoise',
+  a: 'add',
+  p: 'pick',
+  '?': 'help',
+};
 
 function addOpening(viewer: Viewer): void {
   const picker = byId<HTMLInputElement>('picker');
-  for (const id of ['open', 'open-first']) byId(id).onclick = () => picker.click();
+  let action: 'open' | 'add' = 'open';
+  for (const id of ['open', 'open-first', 'add']) {
+    byId(id).onclick = () => {
+      action = id === 'add' ? id : 'open';
+      picker.click();
+    };
+  }
   picker.onchange = () => {
-    if (picker.files?.length) viewer.open(Promise.resolve(pickedFiles(picker.files)).then(sortFiles));
+    if (picker.files?.length) viewer[action](Promise.resolve(pickedFiles(picker.files)).then(sortFiles));
     picker.value = '';
   };
   byId('example').onclick = () => viewer.open(fetchFile(EXAMPLE).then((file) => sortFiles({ [file.name]: file })));
@@ -27,7 +42,9 @@ function addOpening(viewer: Viewer): void {
     showTarget(false);
     if (!hasFiles(event)) return;
     event.preventDefault();
-    viewer.open(droppedFiles(event.dataTransfer as DataTransfer).then(sortFiles));
+    viewer[event.shiftKey && viewer.live ? 'add' : 'open'](
+      droppedFiles(event.dataTransfer as DataTransfer).then(sortFiles),
+    );
   });
 }
 
@@ -67,6 +84,7 @@ deviceMenu.value = new URLSearchParams(location.search).get('device') ?? 'auto';
 deviceMenu.value ||= 'auto';
 const viewer = new Viewer(deviceMenu.value as DeviceChoice);
 const updateControls = addControls(viewer);
+const updateTree = addTreePanel(viewer);
 viewer.onChange = () => {
   const name = viewer.held.model?.name;
   byId('model-name').textContent = name ?? '';
@@ -75,6 +93,7 @@ viewer.onChange = () => {
   document.title = name ? `${name} · splitray` : 'splitray';
   for (const id of ['settings', 'save', 'export']) byId<HTMLButtonElement>(id).disabled = !viewer.live;
   updateControls();
+  updateTree();
 };
 
 byId('welcome-kinds').textContent = SCENE_EXTENSIONS.join(' ');

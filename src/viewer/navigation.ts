@@ -47,9 +47,15 @@ class Moves {
     this.#viewer.change((live) => live.move((camera, modelSize) => zoomed(camera, factor, modelSize)));
   }
 
-  async focus({ x, y }: Point): Promise<void> {
+  /** Focuses there, or picks the node that is there. */
+  async click({ x, y }: Point): Promise<void> {
     const hit = await this.#viewer.pick(x, y);
     this.#viewer.change((live) => {
+      if (this.#viewer.isPicking) {
+        const node = hit ? live.scene.tree.findIndex(({ instances }) => instances.includes(hit.instance)) : -1;
+        live.picked = node < 0 ? undefined : node;
+        return showNote(node < 0 ? 'Nothing is picked' : `Picked ${live.scene.tree[node].path}`);
+      }
       if (!hit && !live.aperture) return;
       live.focusOn(hit);
       showNote(hit ? `Focused on ${live.scene.instances[hit.instance] || 'that point'}` : 'Everything is in focus');
@@ -82,7 +88,7 @@ function followPointers(stage: HTMLElement, canvas: HTMLElement, moves: Moves): 
     if (isSecond) return void moves.center(point).catch(showError);
     firstClick = setTimeout(() => {
       firstClick = undefined;
-      moves.focus(point).catch(showError);
+      moves.click(point).catch(showError);
     }, DOUBLE_CLICK_MILLISECONDS);
   };
 
@@ -123,7 +129,7 @@ function followKeys(canvas: HTMLElement, moves: Moves, viewer: Viewer): void {
     '+': () => moves.zoom(1 / KEY_ZOOM),
     '=': () => moves.zoom(1 / KEY_ZOOM),
     '-': () => moves.zoom(KEY_ZOOM),
-    Enter: () => void moves.focus({ x: 0.5, y: 0.5 }).catch(showError),
+    Enter: () => void moves.click({ x: 0.5, y: 0.5 }).catch(showError),
     Home: () => viewer.change((live) => live.useCamera()),
   };
   addEventListener('keydown', (event) => {

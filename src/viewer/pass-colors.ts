@@ -1,5 +1,6 @@
 // Colours for a pass. Those that a PNG can hold look as they do in the command's files.
-import { PASSES, type PassName } from '../job/passes.ts';
+import type { PassName } from 'splitray';
+import { PASSES } from '../api/internal-browser.ts';
 
 /** One channel of one pixel, from 0 to 1. */
 type Shade = (pixel: number, channel: number) => number;

@@ -1,7 +1,7 @@
 // Keeps the picture up with its settings: small and quick while they change, then whole until it is done.
 
-import type { Size } from '../scene/projection.ts';
-import type { Frame, PictureSettings, Renderer } from '../session/renderer-types.ts';
+import type { Frame, PictureSettings, Renderer } from 'splitray';
+import type { Size } from '../api/internal-browser.ts';
 import { rescaled } from './camera.ts';
 
 export type SizedSettings = PictureSettings & Size;

@@ -1,12 +1,13 @@
 // Owns the renderer and the scene, and keeps the screen up with the live job.
 import { createRenderer, type Frame, type Hit, type Renderer, type RendererOptions } from 'splitray';
-import type { Size } from '../scene/projection.ts';
+import { mapJobFiles, type Size } from '../api/internal-browser.ts';
 import { byId } from './dom.ts';
 import type { Delivery } from './files.ts';
 import { type Held, Holdings } from './holdings.ts';
 import { type ExportedJob, exportJob, pictureStem } from './job-export.ts';
 import { LiveJob } from './live-job.ts';
-import { hideError, showError, showProgress, showStatus, showWarnings } from './messages.ts';
+import { hideError, showError, showNote, showProgress, showStatus, showWarnings } from './messages.ts';
+import { boundsOfModel, freeName, placementOf } from './placement.ts';
 import { type Order, Progressive } from './progressive.ts';
 import { Screen } from './screen.ts';
 import { showRates, showWavefront } from './wavefront-panel.ts';
@@ -24,6 +25,8 @@ const MAP_ALONE: LiveJob['fields'] = {
 export class Viewer {
   live?: LiveJob;
   device: DeviceChoice;
+  /** A click on the picture picks a node, and does not focus. */
+  isPicking = false;
   /** Called when what the controls show may have changed. */
   onChange: () => void = () => {};
   readonly #holdings = new Holdings();
@@ -75,15 +78,29 @@ export class Viewer {
     });
   }
 
-  /** Reads the same model in another way, and frames it again. */
+  /** Puts a further model on the node that is picked, or else beside the scene, and frames them all. */
+  add(delivered: Promise<Delivery>): void {
+    delivered.catch(() => {});
+    hideError();
+    this.#inTurn(async () => {
+      const [{ live }, { model }] = [this, await delivered];
+      if (!live || !model) throw new Error('None of these files is a model.');
+      const { bounds, tree } = live.scene;
+      const on = live.picked === undefined ? undefined : tree[live.picked].path;
+      const placement = placementOf(await boundsOfModel(model.source, this.held.reading), bounds, on);
+      const name = freeName(model.name, tree);
+      live.scene = await this.#holdings.add(await this.#renderer(), model, { name, ...placement });
+      live.useCamera();
+      if (placement.scale) showNote(`${model.name} is scaled by ${placement.scale} to suit the scene`);
+    });
+  }
+
+  /** Reads the same models in another way, and frames them again. */
   reread(changes: Delivery['reading']): void {
     this.#inTurn(async () => {
-      const { live, held } = this;
-      const reading = { ...held.reading, ...changes };
-      const scene = await this.#holdings.open(await this.#renderer(), { model: held.model, reading });
-      if (!live || !scene) return;
-      live.scene = scene;
-      live.useCamera();
+      if (!this.live) return;
+      this.live.scene = await this.#holdings.reload(await this.#renderer(), { ...this.held.reading, ...changes });
+      this.live.useCamera();
     });
   }
 
@@ -130,6 +147,10 @@ export class Viewer {
     return this.live && exportJob(this.live.settings(this.stage), { ...this.held, environment });
   }
 
+  #shown(live: LiveJob): Order['settings'] {
+    return mapJobFiles(live.shown(this.stage), (path) => this.held.links?.[path] ?? path);
+  }
+
   #bringUpToDate(renderer: Renderer, progressive: Progressive): void {
     const { live } = this;
     // A renderer's map gives way to a rig, but would add to the scene's own light.
@@ -143,7 +164,7 @@ export class Viewer {
       return void this.#inTurn(relight);
     }
     if (!live && !map) return;
-    const settings = live ? live.shown(this.stage) : { ...MAP_ALONE, ...this.stage };
+    const settings = live ? this.#shown(live) : { ...MAP_ALONE, ...this.stage };
     const order = { settings, profile: byId<HTMLDetailsElement>('wavefront').open };
     // Only a frame tells a live job where a camera that it has just chosen stands.
     if ((!live || live.camera) && JSON.stringify(order) === JSON.stringify(this.#order)) return;
@@ -209,7 +230,7 @@ export class Viewer {
     live.see(frame, order.settings);
     if (isDraft) {
       // The whole picture takes the draft's metering, so that it has the very fields of the job.
-      order.settings = live.shown(this.stage);
+      order.settings = this.#shown(live);
       showStatus('tracing', 'Tracing');
       this.onChange();
       return;

@@ -1,5 +1,5 @@
 // Bars for each kernel's time and each queue's fill.
-import type { Frame } from '../session/renderer-types.ts';
+import type { Frame } from 'splitray';
 import { byId, element } from './dom.ts';
 
 function bar(name: string, share: number, label: string): HTMLElement {

@@ -93,7 +93,10 @@ test('the point in focus stays sharp as the camera moves, until the background i
 
 test("a model's name stays text in the job, and stays out of the command", () => {
   const name = '-$(a) "b"; {view}[\n1]é.glb';
-  const { text, command } = exportJob({ orbit: [1, 2] }, { model: { name, path: name, source: { files: {} } } });
+  const { text, command } = exportJob(
+    { orbit: [1, 2] },
+    { model: { name, path: name, source: { files: {} }, fields: { scene: name } } },
+  );
   expect(JSON.parse(text)).toEqual({ version: 1, scene: name, orbit: [1, 2] });
   expect(command).toBe('splitray render a-b-view-1-é.job.json -o a-b-view-1-é-render.png');
 });
