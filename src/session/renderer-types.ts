@@ -27,6 +27,8 @@ export interface FileSet {
   files: Record<string, Uint8Array | ArrayBuffer | Blob>;
   /** The model's path. Default: the one file that is a model. */
   main?: string;
+  /** Models of the set to place, as a job's `objects` by their paths here. With these, `main` has no default. */
+  objects?: JobObject[];
 }
 
 /** A glTF-Transform `Document`, described by its shape so that any 4.x release fits. */

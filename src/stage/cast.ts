@@ -8,7 +8,7 @@ import type { Model, PoseOptions } from '../scene/pose/model.ts';
 import { placeLamp } from '../scene/pose/nodes.ts';
 import type { Roster } from '../scene/pose/roster.ts';
 import type { Instance, Matrix4, Mesh, Scene } from '../scene/scene.ts';
-import { Names } from './names.ts';
+import { type Names, nodeNamesOf } from './names.ts';
 import { placeObject } from './placing.ts';
 
 /** A node of a model, or the group that holds an object's nodes. */
@@ -127,10 +127,7 @@ export class Cast {
   /** The positions in the tree of the nodes that a name, a path or a glob of either stands for. */
   findNodes(key: string, place: string): number[] {
     const { tree } = this;
-    this.#nodeNames ??= new Names(
-      'node',
-      tree.map(({ name, path }) => [name, path, path.slice(1)]),
-    );
+    this.#nodeNames ??= nodeNamesOf(tree);
     return this.#nodeNames.find(key, place);
   }
 

@@ -60,3 +60,11 @@ export class Names {
     return isPosition ? [Number(key)] : this.find(key, place);
   }
 }
+
+/** A node answers to its name, and to its path with or without the first slash. */
+export function nodeNamesOf(tree: { name: string; path: string }[]): Names {
+  return new Names(
+    'node',
+    tree.map(({ name, path }) => [name, path, path.slice(1)]),
+  );
+}

@@ -2,11 +2,13 @@
 import type { Device, DeviceInfo } from '../../devices/device.ts';
 import type { Job } from '../../job/job.ts';
 import { InputError, SplitrayError } from '../../platform/errors.ts';
+import type { Asset } from '../../scene/asset.ts';
 import type { RadianceMap } from '../../scene/scene.ts';
 import type { Shot } from '../../stage/plan.ts';
 import { Shelf } from '../../stage/shelf.ts';
 import { checkSomeOptions } from '../options.ts';
 import type {
+  FileSet,
   FileSource,
   Frame,
   FrameOptions,
@@ -68,7 +70,11 @@ export class Engine implements Renderer {
     const reading = { ...options, signal: undefined, warn: this.#warn };
     return this.#inTurn([options.signal], async (signal) => {
       this.#warned.clear();
-      const loaded = new LoadedScene(new Shelf(this.#sources, reading), await this.#sources.asset(source, reading));
+      const read = (from: SceneSource): Promise<Asset> => this.#sources.asset(from, reading);
+      const { files, main, objects } = Object(source) as FileSet;
+      const first = await read(files && objects && main === undefined ? { instances: [] } : source);
+      const loaded = new LoadedScene(new Shelf(this.#sources, reading), first);
+      if (files && objects) await loaded.place(objects, (path) => read({ files, main: path }));
       const info = await loaded.describe();
       signal.throwIfAborted();
       this.#loaded = loaded;

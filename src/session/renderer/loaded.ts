@@ -76,6 +76,16 @@ export class LoadedScene {
     };
   }
 
+  /** Before any `add`. Each file is read once. */
+  async place(given: JobObject[], read: (path: string) => Promise<Asset>): Promise<void> {
+    const { shelf } = this.#planner;
+    const { objects = [] } = checkJob({ objects: given });
+    for (const path of new Set(objects.map(({ scene }) => scene))) {
+      shelf.put('model', path, new Model(await read(path), shelf.options.warn));
+    }
+    this.#objects = objects;
+  }
+
   async add(asset: Asset, placement: ObjectPlacement): Promise<void> {
     const { shelf } = this.#planner;
     const scene = `${this.#objects.length}/${asset.file}`;
