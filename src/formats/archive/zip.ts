@@ -1,11 +1,11 @@
 // A zip archive as a folder of files, each unpacked when it is read.
 import { InputError } from '../../platform/errors.ts';
-import { checkLimit, DEFAULT_LIMITS, LimitError, type Limits } from '../../scene/limits.ts';
+import { LimitError, type Limits } from '../../scene/limits.ts';
 import type { SceneFiles } from '../reader.ts';
 import { joinPaths } from '../shared/files.ts';
 import { quoted } from '../shared/numbers.ts';
 import { damagedZip, readDirectory, type ZipEntry } from './directory.ts';
-import { inflate } from './inflate.ts';
+import { checkExpansion, inflate } from './inflate.ts';
 
 export interface Zip {
   /** Its files, in the archive's order, by paths from its top. */
@@ -19,8 +19,6 @@ export interface Zip {
 
 const [STORED, DEFLATED] = [0, 8];
 const GZIP_HEADER = Uint8Array.of(0x1f, 0x8b, DEFLATED, 0, 0, 0, 0, 0, 0, 0);
-/** No model packs as well as this, once it is larger than a flat 8K bitmap. */
-const BOMB = { bytes: 300e6, ratio: 200 };
 
 const CRC_TABLE = new Int32Array(256).map((_, byte) => {
   let crc = byte;
@@ -66,14 +64,9 @@ export function openZip(bytes: Uint8Array, file: string, limits?: Partial<Limits
     }
     if (!counted.has(entry)) unpackedBytes += entry.size;
     counted.add(entry);
-    checkLimit('decompressedBytes', unpackedBytes, limits, { file, place });
-    const isVouchedFor = (limits?.decompressedBytes ?? 0) > DEFAULT_LIMITS.decompressedBytes;
-    const isBomb = unpackedBytes > Math.max(BOMB.bytes, BOMB.ratio * bytes.length) && !isVouchedFor;
-    if (!isBomb && entry.size < 2 ** 31) return;
-    const problem = isBomb
-      ? `the archive expands from ${bytes.length} to ${unpackedBytes} bytes, past the limit of ${BOMB.ratio} times its size`
-      : 'it unpacks to more than the limit of 2 GiB for one file';
-    throw new LimitError({ file, place, problem, remedy: 'If that is meant, unpack the archive first' });
+    checkExpansion(bytes.length, unpackedBytes, limits, { file, place });
+    if (entry.size < 2 ** 31) return;
+    throw new LimitError({ file, place, problem: 'it unpacks to more than 2 GiB', remedy: 'Split it into several files' });
   };
 
   const read = async (asked: string): Promise<Uint8Array<ArrayBuffer>> => {
