@@ -5,7 +5,12 @@ import type { Where } from '../shared/files.ts';
 const BOMB = { bytes: 300e6, ratio: 200 };
 
 /** Refuses a file that is to unpack past the limit; and a bomb, unless the limit has been raised. */
-export function checkExpansion(fileBytes: number, unpackedBytes: number, limits: Partial<Limits> | undefined, where: Where): void {
+export function checkExpansion(
+  fileBytes: number,
+  unpackedBytes: number,
+  limits: Partial<Limits> | undefined,
+  where: Where,
+): void {
   checkLimit('decompressedBytes', unpackedBytes, limits, where);
   const isRaised = (limits?.decompressedBytes ?? 0) > DEFAULT_LIMITS.decompressedBytes;
   if (isRaised || unpackedBytes <= Math.max(BOMB.bytes, BOMB.ratio * fileBytes)) return;

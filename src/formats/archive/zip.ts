@@ -3,6 +3,7 @@ import { InputError } from '../../platform/errors.ts';
 import { LimitError, type Limits } from '../../scene/limits.ts';
 import type { SceneFiles } from '../reader.ts';
 import { joinPaths } from '../shared/files.ts';
+import { decodePercents } from '../shared/names.ts';
 import { quoted } from '../shared/numbers.ts';
 import { damagedZip, readDirectory, type ZipEntry } from './directory.ts';
 import { checkExpansion, inflate } from './inflate.ts';
@@ -12,6 +13,8 @@ export interface Zip {
   paths: string[];
   /** Case counts only where two names differ in nothing else. */
   has(path: string): boolean;
+  /** Unpacked. */
+  sizeOf(path: string): number;
   read(path: string): Promise<Uint8Array<ArrayBuffer>>;
   /** The archive as the scene at `path` sees it. Nothing outside it can be read. */
   filesOf(path: string): SceneFiles;
@@ -41,8 +44,8 @@ async function unpack({ method, packed, crc, size }: ZipEntry): Promise<Uint8Arr
 const isOutside = (path: string): boolean => /^(\/|[a-z]:|\.\.(\/|$))/i.test(path);
 const folded = (path: string): string => path.normalize().toLowerCase();
 
-/** `file` names the archive in messages. */
-export function openZip(bytes: Uint8Array, file: string, limits?: Partial<Limits>): Zip {
+/** `file` names the archive in messages. For one that came out of another, `fileBytes` is the size of that. */
+export function openZip(bytes: Uint8Array, file: string, limits?: Partial<Limits>, fileBytes = bytes.length): Zip {
   const entries = new Map<string, ZipEntry>();
   for (const entry of readDirectory(bytes, file)) {
     const path = joinPaths('', entry.path);
@@ -64,9 +67,14 @@ export function openZip(bytes: Uint8Array, file: string, limits?: Partial<Limits
     }
     if (!counted.has(entry)) unpackedBytes += entry.size;
     counted.add(entry);
-    checkExpansion(bytes.length, unpackedBytes, limits, { file, place });
+    checkExpansion(fileBytes, unpackedBytes, limits, { file, place });
     if (entry.size < 2 ** 31) return;
-    throw new LimitError({ file, place, problem: 'it unpacks to more than 2 GiB', remedy: 'Split it into several files' });
+    throw new LimitError({
+      file,
+      place,
+      problem: 'it unpacks to more than 2 GiB',
+      remedy: 'Split it into several files',
+    });
   };
 
   const read = async (asked: string): Promise<Uint8Array<ArrayBuffer>> => {
@@ -85,16 +93,13 @@ export function openZip(bytes: Uint8Array, file: string, limits?: Partial<Limits
   const filesOf = (scene: string): SceneFiles => ({
     name: `${file}/${scene}`,
     read: (path) => read(path === undefined ? scene : joinPaths(scene, path)),
-    readUri: (uri) => read(joinPaths(scene, percentDecoded(uri))),
+    readUri: (uri) => read(joinPaths(scene, decodePercents(uri))),
   });
-  return { paths: [...entries.keys()], has: (path) => Boolean(find(joinPaths('', path))), read, filesOf };
-}
-
-/** A percent sign that starts no escape stands for itself. */
-export function percentDecoded(uri: string): string {
-  try {
-    return decodeURIComponent(uri);
-  } catch {
-    return uri;
-  }
+  return {
+    paths: [...entries.keys()],
+    has: (path) => Boolean(find(joinPaths('', path))),
+    sizeOf: (path) => find(path)?.size ?? 0,
+    read,
+    filesOf,
+  };
 }

@@ -1,5 +1,5 @@
 // The keys of animation curves, in the layouts of versions 7 and 6.
-import type { CurveKey } from '../shared/curve.ts';
+import type { CurveKey } from '../shared/animated-number.ts';
 import { clamp } from '../shared/numbers.ts';
 import { child, type FbxRecord, numbersIn } from './record.ts';
 
@@ -13,7 +13,7 @@ interface StoredKey {
   weights?: number[];
 }
 
-const FLAGS = { hold: 0x2, cubic: 0x8, jump: 0x100, tension: 0x200, leaveWeight: 0x1000000, arriveWeight: 0x2000000 };
+const FLAGS = { hold: 0x2, cubic: 0x8, jump: 0x100, given: 0x400, leaveWeight: 0x1000000, arriveWeight: 0x2000000 };
 const THIRD = 1 / 3;
 
 /** Along the neighbours, but level at the ends and at a peak. */
@@ -38,7 +38,13 @@ function curveOf(stored: StoredKey[]): CurveKey[] {
 
 /** Runs of keys share their flags and four words: two slopes, two 16-bit weights, and velocities. */
 export function readCurve(curve: FbxRecord, ticksPerSecond: number): CurveKey[] {
-  const [times = [], values = [], flags = [], runs = [], given = []] = ['KeyTime', 'KeyValueFloat', 'KeyAttrFlags', 'KeyAttrRefCount', 'KeyAttrDataFloat'].map((name) => numbersIn(curve, name));
+  const [times = [], values = [], flags = [], runs = [], given = []] = [
+    'KeyTime',
+    'KeyValueFloat',
+    'KeyAttrFlags',
+    'KeyAttrRefCount',
+    'KeyAttrDataFloat',
+  ].map((name) => numbersIn(curve, name));
   // The text encoding mostly writes the bits of those words, as integers.
   const isBits = given instanceof Float64Array && given.every(Number.isInteger);
   const floats = isBits ? new Float32Array(new Int32Array(given).buffer) : new Float32Array(given);
@@ -50,9 +56,12 @@ export function readCurve(curve: FbxRecord, ticksPerSecond: number): CurveKey[] 
     const shape = has('cubic') ? 'cubic' : has('hold') ? (has('jump') ? 'jump' : 'hold') : 'line';
     const key: StoredKey = { seconds: times[at] / ticksPerSecond, value: values[at], shape };
     keys.push(key);
-    if (shape !== 'cubic' || has('tension')) continue;
-    key.slopes = [floats[4 * run], floats[4 * run + 1]];
-    key.weights = [has('leaveWeight') ? halves[8 * run + 4] / 9999 : THIRD, has('arriveWeight') ? halves[8 * run + 5] / 9999 : THIRD];
+    if (shape !== 'cubic') continue;
+    if (has('given')) key.slopes = [floats[4 * run], floats[4 * run + 1]];
+    key.weights = [
+      has('leaveWeight') ? halves[8 * run + 4] / 9999 : THIRD,
+      has('arriveWeight') ? halves[8 * run + 5] / 9999 : THIRD,
+    ];
   }
   return curveOf(keys);
 }
@@ -63,10 +72,16 @@ export function readOldCurve(channel: FbxRecord, ticksPerSecond: number): CurveK
   const marks = [...items.keys()].filter((at) => items[at] === 'U' || items[at] === 'L' || items[at] === 'C');
   const keys = marks.map((mark, index): StoredKey => {
     const key = { seconds: Number(items[mark - 2]) / ticksPerSecond, value: Number(items[mark - 1]) };
-    const [mode, leave, arrive, weighting, first, second] = items.slice(mark + 1, Math.min(mark + 7, (marks[index + 1] ?? Infinity) - 2));
+    const [mode, leave, arrive, weighting, first, second] = items.slice(
+      mark + 1,
+      Math.min(mark + 7, (marks[index + 1] ?? Infinity) - 2),
+    );
     if (items[mark] !== 'U') return { ...key, shape: items[mark] === 'L' ? 'line' : mode === 'n' ? 'jump' : 'hold' };
     if (mode !== 's' && mode !== 'b') return { ...key, shape: 'cubic' };
-    const weights = [weighting === 'a' || weighting === 'r' ? first : THIRD, weighting === 'a' ? second : weighting === 'l' ? first : THIRD];
+    const weights = [
+      weighting === 'a' || weighting === 'r' ? first : THIRD,
+      weighting === 'a' ? second : weighting === 'l' ? first : THIRD,
+    ];
     return { ...key, shape: 'cubic', slopes: [leave, arrive].map(Number), weights: weights.map(Number) };
   });
   const still = numbersIn(channel, 'Default')?.[0];

@@ -91,7 +91,8 @@ export async function readDocument(bytes: Uint8Array, report: Report): Promise<F
   if (version < OLDEST_VERSION || child(top, 'Model')) {
     throw report.fault(undefined, 'it is older than FBX 6, which is the oldest that is read', 'Convert it to FBX 7');
   }
-  if (!list || !connections) throw report.fault(undefined, `it is cut short: it has no ${list ? 'Connections' : 'Objects'}`);
+  if (!list || !connections)
+    throw report.fault(undefined, `it is cut short: it has no ${list ? 'Connections' : 'Objects'}`);
 
   const types = children(child(top, 'Definitions'), 'ObjectType');
   const templates = new Map(types.map((type) => [type.values[0], propertiesIn(child(type, 'PropertyTemplate'))]));

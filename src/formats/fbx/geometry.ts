@@ -32,7 +32,11 @@ function readPolygons(geometry: FbxObject, pointCount: number, report: Report): 
 }
 
 /** A layer that has one number for each polygon, or one for all. */
-export function faceValues(layer: FbxRecord | undefined, name: string, faceCount: number): ArrayLike<number> | undefined {
+export function faceValues(
+  layer: FbxRecord | undefined,
+  name: string,
+  faceCount: number,
+): ArrayLike<number> | undefined {
   const [values, mapping] = [numbersIn(layer, name), textIn(layer, 'MappingInformationType')];
   if (mapping === 'AllSame') return new Int32Array(faceCount).fill(values?.[0] ?? 0);
   return mapping === 'ByPolygon' ? values : undefined;
@@ -46,7 +50,12 @@ export function readGeometry(geometry: FbxObject, report: Report): FbxGeometry {
   const [cornerPoints, faceStarts] = readPolygons(geometry, pointCount, report);
   const faceCount = faceStarts.length - 1;
 
-  const readLayer = (layer: FbxRecord | undefined, name: string, stride: number, indexName = `${name}Index`): CornerAttribute | undefined => {
+  const readLayer = (
+    layer: FbxRecord | undefined,
+    name: string,
+    stride: number,
+    indexName = `${name}Index`,
+  ): CornerAttribute | undefined => {
     const values = numbersIn(layer, name);
     if (!values?.length) return undefined;
     const mapping = textIn(layer, 'MappingInformationType');

@@ -59,7 +59,9 @@ async function phongShading(source: Source, isFromBlender: boolean): Promise<Sha
   const exponent = material.number(material.own.has('ShininessExponent') ? 'ShininessExponent' : 'Shininess', 20);
   const isLambert = /lambert/i.test(textIn(material.record, 'ShadingModel'));
   const isPrincipled = isFromBlender && material.own.has('ReflectionFactor');
-  const specular = isPrincipled ? 4 * material.number('SpecularFactor', 0.25) : 2 * Math.max(...colorOf('Specular', 0.2));
+  const specular = isPrincipled
+    ? 4 * material.number('SpecularFactor', 0.25)
+    : 2 * Math.max(...colorOf('Specular', 0.2));
   if (maps.roughness && !isFromBlender) maps.roughness.isInverted = true;
   const roughness = isPrincipled ? 1 - Math.sqrt(Math.max(exponent, 0)) / 10 : roughnessOf(exponent);
   const values: Partial<Material> = {
@@ -98,11 +100,16 @@ const WHITE_NITS = 1500;
 
 async function pbrShading(source: Source, properties: Map<string, string>): Promise<Shading> {
   const { material } = source;
-  const find = (names: string): string => names.split(' ').map((name) => properties.get(name)).find(Boolean) ?? '';
+  const find = (names: string): string =>
+    names
+      .split(' ')
+      .map((name) => properties.get(name))
+      .find(Boolean) ?? '';
   const number = (names: string, absent: number): number => material.number(find(names), absent);
   const color = (names: string, absent: number): Rgb => material.vector(find(names), absent);
   const isOn = ([property]: [string, FbxObject]): boolean =>
-    property.includes('|') && material.number(`${property}_on`, 1) * material.number(property.replace('TEX_', 'use_'), 1) !== 0;
+    property.includes('|') &&
+    material.number(`${property}_on`, 1) * material.number(property.replace('TEX_', 'use_'), 1) !== 0;
   const textures = new Map([...source.textures].filter(isOn).map(([name, texture]) => [plainName(name), texture]));
   // Maya puts a Standard Surface's textures on the Phong properties, at times only there.
   for (const [name, phong] of Object.entries({ basecolor: 'DiffuseColor', normal: 'NormalMap' })) {
@@ -118,11 +125,15 @@ async function pbrShading(source: Source, properties: Map<string, string>): Prom
   const tint = (slot: MapSlot, absent: number): Rgb => (maps[slot] ? grey(1) : color(PBR_INPUTS[slot], absent));
   const isGloss = Boolean(number('roughnessinv', 0)) || number('useglossiness', find('glossiness') ? 1 : 2) === 1;
   if (maps.roughness) maps.roughness.isInverted = isGloss;
-  const glow = number('emission emissionweight emissiveintensity', 1) * (number('emitluminance emissionluminance', WHITE_NITS) / WHITE_NITS);
+  const glow =
+    number('emission emissionweight emissiveintensity', 1) *
+    (number('emitluminance emissionluminance', WHITE_NITS) / WHITE_NITS);
   const transmission = share('transmission', 0);
   const isClear = transmission > 0.5 && !maps.color && !maps.transmission;
   const values: Partial<Material> = {
-    baseColor: isClear ? color('transmissioncolor transcolor', 1) : scale(tint('color', 0.8), number('base baseweight', 1)),
+    baseColor: isClear
+      ? color('transmissioncolor transcolor', 1)
+      : scale(tint('color', 0.8), number('base baseweight', 1)),
     alpha: mean(tint('opacity', 1)),
     roughness: isGloss && !maps.roughness ? 1 - share('roughness', 0.5) : share('roughness', 0.5),
     metallic: share('metallic', 0),
@@ -147,16 +158,21 @@ export async function readShading(source: Source, { isFromBlender, report }: Fbx
   const custom = [...material.own.keys()].filter((name) => /^(Maya|3dsMax)\|/.test(name) && !/map$/i.test(name));
   const properties = new Map(custom.map((name) => [plainName(name), name]));
   const used = new Set<FbxObject>();
-  const open: Source["open"] = (texture) => {
- used.add(texture);
- return source.open(texture);
-};
-const noting = { ...source, open };
+  const open: Source['open'] = (texture) => {
+    used.add(texture);
+    return source.open(texture);
+  };
+  const noting = { ...source, open };
   const isPbr = properties.has('basecolor');
   const { values, maps } = await (isPbr ? pbrShading(noting, properties) : phongShading(noting, isFromBlender));
-  const skipped = [...textures].filter(([name, texture]) => !used.has(texture) && !/Ambient|TEX_(ao|global|brdf)|\|(ao_|mapM)/.test(name));
+  const skipped = [...textures].filter(
+    ([name, texture]) => !used.has(texture) && !/Ambient|TEX_(ao|global|brdf)|\|(ao_|mapM)/.test(name),
+  );
   if (skipped.length > 0) {
-    report.warn(material.place, `the textures on ${skipped.map(([name]) => name.replace(/.*\|/, '')).join(', ')} are left out`);
+    report.warn(
+      material.place,
+      `the textures on ${skipped.map(([name]) => name.replace(/.*\|/, '')).join(', ')} are left out`,
+    );
   }
   return { values: { ...values, name: material.name }, maps };
 }

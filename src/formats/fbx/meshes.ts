@@ -79,7 +79,8 @@ export class Meshes {
     if (!geometry) return undefined;
     if (!child(geometry.record, 'Vertices')) {
       const kind = geometry.subkind.slice(0, 40);
-      if (kind !== 'Mesh') this.#document.report.warn(model.place, `${kind} geometry is left out; export it as polygons`);
+      if (kind !== 'Mesh')
+        this.#document.report.warn(model.place, `${kind} geometry is left out; export it as polygons`);
       return undefined;
     }
     const form = this.#formOf(geometry);
@@ -93,7 +94,12 @@ export class Meshes {
         if (isTexture(object) && !textures.has(property)) textures.set(property, object);
       }
       const isPainted = !source && showsColors(whole.colors, undefined);
-      const material = await this.#material(source ?? (textures.size > 0 ? model : undefined), textures, form, isPainted);
+      const material = await this.#material(
+        source ?? (textures.size > 0 ? model : undefined),
+        textures,
+        form,
+        isPainted,
+      );
       const colors = showsColors(whole.colors, this.materials[material]) ? whole.colors : undefined;
       primitives.push({ geometry: { ...whole, colors }, material, targets, influences, place: geometry.place });
     }
@@ -103,9 +109,16 @@ export class Meshes {
     return { ...form, mesh };
   }
 
-  async #material(material: FbxObject | undefined, textures: Map<string, FbxObject>, { uvNames }: Form, isPainted: boolean): Promise<number> {
+  async #material(
+    material: FbxObject | undefined,
+    textures: Map<string, FbxObject>,
+    { uvNames }: Form,
+    isPainted: boolean,
+  ): Promise<number> {
     const parts = [material, ...textures.values()].map((object) => object?.record.values[0]);
-    const uvSets = [...textures.values()].map((texture) => Math.max(uvNames.indexOf(String(texture.values('UVSet')?.[0])), 0));
+    const uvSets = [...textures.values()].map((texture) =>
+      Math.max(uvNames.indexOf(String(texture.values('UVSet')?.[0])), 0),
+    );
     const key = `${parts} ${uvSets} ${isPainted}`;
     const known = this.#indices.get(key);
     if (known !== undefined) return known;

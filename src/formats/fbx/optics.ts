@@ -20,10 +20,17 @@ export function readCamera(camera: Moment, name: string, unitMetres: number, isF
   const [filmWidth, filmHeight] = [camera.number('FilmWidth', 0.816), camera.number('FilmHeight', 0.612)];
   const filmAspect = filmWidth / filmHeight;
   const sizeAspect = camera.number('AspectWidth', 0) / camera.number('AspectHeight', 1);
-  const aspectRatio = [camera.number('AspectRatioMode', 0) ? sizeAspect : 0, filmAspect, 1].find((ratio) => ratio > 0.01 && ratio < 100) as number;
+  const aspectRatio = [camera.number('AspectRatioMode', 0) ? sizeAspect : 0, filmAspect, 1].find(
+    (ratio) => ratio > 0.01 && ratio < 100,
+  ) as number;
   if (camera.number('CameraProjectionType', 0) === 1) {
-    const width = camera.number('OrthoZoom', 1) * (isFromBlender ? 100 : ORTHO_WIDTH) * (isFromBlender ? 0.01 : unitMetres);
-    return { names: [name], aspectRatio, projection: { type: 'orthographic', height: clamp(width / aspectRatio, 1e-9, 1e30) } };
+    const width =
+      camera.number('OrthoZoom', 1) * (isFromBlender ? 100 : ORTHO_WIDTH) * (isFromBlender ? 0.01 : unitMetres);
+    return {
+      names: [name],
+      aspectRatio,
+      projection: { type: 'orthographic', height: clamp(width / aspectRatio, 1e-9, 1e30) },
+    };
   }
   const tangentOf = (property: string): number => Math.tan((camera.number(property, 40) * Math.PI) / 360);
   const mode = camera.number('ApertureMode', VERTICAL_ANGLE);
@@ -49,7 +56,13 @@ const LIGHT_TYPES = ['point', 'directional', 'spot'] as const;
 export const AREA_LIGHT = 3;
 
 /** `distance` is from the file's origin, in its units. */
-export function readLamp(light: Moment, name: string, distance: number, unitMetres: number, isFromBlender: boolean): Lamp | undefined {
+export function readLamp(
+  light: Moment,
+  name: string,
+  distance: number,
+  unitMetres: number,
+  isFromBlender: boolean,
+): Lamp | undefined {
   if (!light.number('CastLightOnObject', 1)) return undefined;
   const kind = light.number('LightType', 0);
   const type = kind === AREA_LIGHT ? 'spot' : (LIGHT_TYPES[kind] ?? 'point');
@@ -68,6 +81,11 @@ export function readLamp(light: Moment, name: string, distance: number, unitMetr
     return lampOf({ ...common, brightness: lux / Math.PI, distanceMetres: 1 });
   }
   const reach = Math.max(distance, 1);
-  const fade = Math.min(Math.max(light.number('DecayStart', 0), 1) / reach, 1) ** clamp(light.number('DecayType', 0), 0, 3);
-  return lampOf({ ...common, brightness: type === 'directional' ? strength : strength * fade, distanceMetres: reach * unitMetres });
+  const fade =
+    Math.min(Math.max(light.number('DecayStart', 0), 1) / reach, 1) ** clamp(light.number('DecayType', 0), 0, 3);
+  return lampOf({
+    ...common,
+    brightness: type === 'directional' ? strength : strength * fade,
+    distanceMetres: reach * unitMetres,
+  });
 }

@@ -29,11 +29,18 @@ function clipOf(take: Take, branches: Branch[], optics: Optic[], document: FbxDo
     return latest.states;
   };
   const [startSeconds, endSeconds] = spanOf(take);
-  const tracks = moves.flatMap((isMoved, node) => (isMoved ? { node, at: (seconds: number) => at(seconds)[node] } : []));
+  const tracks = moves.flatMap((isMoved, node) =>
+    isMoved ? { node, at: (seconds: number) => at(seconds)[node] } : [],
+  );
   return { name: take.name, startSeconds, endSeconds, tracks };
 }
 
-function placeMesh({ mesh, origin, bones }: Shown, model: FbxObject, indices: Map<FbxObject, number>, report: Report): Partial<AssetNode> {
+function placeMesh(
+  { mesh, origin, bones }: Shown,
+  model: FbxObject,
+  indices: Map<FbxObject, number>,
+  report: Report,
+): Partial<AssetNode> {
   const nodeFromMesh = multiply(nodeFromGeometry(model), translation(origin));
   if (!isSound(nodeFromMesh)) throw report.fault(model.place, 'its geometric transform is not finite');
   if (!bones) return { mesh, copies: sameItems(nodeFromMesh, identity()) ? undefined : [nodeFromMesh] };

@@ -1,6 +1,6 @@
 // Takes: which curves drive which properties, layer upon layer.
 import type { Vec3 } from '../../scene/scene.ts';
-import { type CurveKey, sampleCurve } from '../shared/curve.ts';
+import { type CurveKey, sampleCurve } from '../shared/animated-number.ts';
 import { cached } from '../shared/report.ts';
 import { readCurve, readOldCurve } from './curves.ts';
 import type { FbxDocument, FbxObject } from './document.ts';
@@ -23,7 +23,11 @@ export interface Take {
 }
 
 const COMPONENTS: Record<string, number | undefined> = { X: 0, Y: 1, Z: 2 };
-const OLD_PROPERTIES = new Map([['T', 'Lcl Translation'], ['R', 'Lcl Rotation'], ['S', 'Lcl Scaling']]);
+const OLD_PROPERTIES = new Map([
+  ['T', 'Lcl Translation'],
+  ['R', 'Lcl Rotation'],
+  ['S', 'Lcl Scaling'],
+]);
 
 function drive({ drivers }: Take, object: FbxObject, property: string, driver: Driver): void {
   if (!driver.curves.some((keys) => keys?.length)) return;
@@ -42,7 +46,8 @@ function readStacks({ objects }: FbxDocument, ticksPerSecond: number): Take[] {
   const curvesOf = cached((node: FbxObject): Driver['curves'] => {
     const curves: Driver['curves'] = [];
     for (const { object, property = '' } of node.inputs) {
-      if (object.kind === 'AnimationCurve') curves[COMPONENTS[property.replace('d|', '')] ?? 0] ??= readCurve(object.record, ticksPerSecond);
+      if (object.kind === 'AnimationCurve')
+        curves[COMPONENTS[property.replace('d|', '')] ?? 0] ??= readCurve(object.record, ticksPerSecond);
     }
     return curves;
   });
@@ -53,9 +58,13 @@ function readStacks({ objects }: FbxDocument, ticksPerSecond: number): Take[] {
       const take: Take = { name: stack.name, span, drivers: new Map() };
       for (const [index, layer] of [...new Set(stack.sources('AnimationLayer'))].entries()) {
         if (layer.number('Mute', 0)) continue;
-        const blend = index === 0 ? { weight: 1, isAdded: false } : { weight: layer.number('Weight', 100) / 100, isAdded: layer.number('BlendMode', 0) === 0 };
+        const blend =
+          index === 0
+            ? { weight: 1, isAdded: false }
+            : { weight: layer.number('Weight', 100) / 100, isAdded: layer.number('BlendMode', 0) === 0 };
         for (const node of layer.sources('AnimationCurveNode')) {
-          for (const { object, property } of targetsOf(node)) drive(take, object, property, { curves: curvesOf(node), ...blend });
+          for (const { object, property } of targetsOf(node))
+            drive(take, object, property, { curves: curvesOf(node), ...blend });
         }
       }
       return take;
@@ -75,7 +84,11 @@ function readOldTakes({ top, byId }: FbxDocument, ticksPerSecond: number): Take[
         }
         const parts = children(channel, 'Channel');
         const curves = (parts.length > 0 ? parts : [channel]).map((part) => readOldCurve(part, ticksPerSecond));
-        drive(take, object, OLD_PROPERTIES.get(name) ?? name.replace(/ \(Shape\)$/, ''), { curves, weight: 1, isAdded: false });
+        drive(take, object, OLD_PROPERTIES.get(name) ?? name.replace(/ \(Shape\)$/, ''), {
+          curves,
+          weight: 1,
+          isAdded: false,
+        });
       }
     };
     for (const entry of record.children) {
@@ -99,7 +112,9 @@ export function readTakes(document: FbxDocument): Take[] {
 /** Its stated span, or else that of its keys. */
 export function spanOf({ span: [start, end], drivers }: Take): [startSeconds: number, endSeconds: number] {
   if (end > start && end - start < 1e9) return [start, end];
-  const curves = [...drivers.values()].flatMap((properties) => [...properties.values()].flat()).flatMap(({ curves }) => curves);
+  const curves = [...drivers.values()]
+    .flatMap((properties) => [...properties.values()].flat())
+    .flatMap(({ curves }) => curves);
   return [0, curves.reduce((last, keys) => Math.max(last, keys?.at(-1)?.seconds ?? 0), 0)];
 }
 
@@ -116,6 +131,7 @@ export function momentOf(object: FbxObject, { drivers }: Take, seconds: number):
     }, rest);
   return {
     number: (property, absent) => driven(property, 0, object.number(property, absent)),
-    vector: (property, absent) => object.vector(property, absent).map((rest, axis) => driven(property, axis, rest)) as Vec3,
+    vector: (property, absent) =>
+      object.vector(property, absent).map((rest, axis) => driven(property, axis, rest)) as Vec3,
   };
 }

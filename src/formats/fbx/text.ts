@@ -3,7 +3,9 @@ import { NumberList, parseNumber, quoted, textBetween } from '../shared/numbers.
 import type { Report } from '../shared/report.ts';
 import { DEEPEST_RECORD, type FbxRecord, type Value } from './record.ts';
 
-const [NEWLINE, SPACE, QUOTE, STAR, COMMA, COLON, SEMICOLON, OPEN, CLOSE] = [...'\n "*,:;{}'].map((mark) => mark.charCodeAt(0));
+const [NEWLINE, SPACE, QUOTE, STAR, COMMA, COLON, SEMICOLON, OPEN, CLOSE] = [...'\n "*,:;{}'].map((mark) =>
+  mark.charCodeAt(0),
+);
 const ENDS_WORD = new Uint8Array(256).map((_, byte) =>
   Number(byte <= SPACE || [QUOTE, COMMA, COLON, SEMICOLON, OPEN, CLOSE].includes(byte)),
 );

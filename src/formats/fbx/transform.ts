@@ -1,5 +1,14 @@
 // A model's place in its parent: pivots, offsets, rotation orders, and the three ways of inheriting scale.
-import { add, fromColumns, identity, invert, multiply, scale, subtract, transformDirection } from '../../scene/matrix.ts';
+import {
+  add,
+  fromColumns,
+  identity,
+  invert,
+  multiply,
+  scale,
+  subtract,
+  transformDirection,
+} from '../../scene/matrix.ts';
 import type { Matrix4, Vec3 } from '../../scene/scene.ts';
 import { product, rotation, scaling, translation } from '../shared/transforms.ts';
 import type { FbxDocument, FbxObject } from './document.ts';
@@ -9,7 +18,11 @@ export type Moment = Pick<FbxObject, 'number' | 'vector'>;
 
 /** The axes in the order in which they are turned about. */
 const ROTATION_ORDERS = ['012', '021', '120', '102', '201', '210'];
-const AXES: Vec3[] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+const AXES: Vec3[] = [
+  [1, 0, 0],
+  [0, 1, 0],
+  [0, 0, 1],
+];
 /** `InheritType`: the parent's scale applies along the child's own axes; as any matrix's does; or not at all. */
 const [SCALE_AFTER_ROTATION, WHOLE_MATRIX, NO_PARENT_SCALE] = [0, 1, 2];
 
@@ -37,7 +50,11 @@ export function localOf(model: Moment, parent?: Local): Local {
         invert(euler(model.vector('PostRotation', 0))),
       )
     : euler(degrees);
-  const [own, scalePivot, turnPivot] = [model.vector('Lcl Scaling', 1), model.vector('ScalingPivot', 0), model.vector('RotationPivot', 0)];
+  const [own, scalePivot, turnPivot] = [
+    model.vector('Lcl Scaling', 1),
+    model.vector('ScalingPivot', 0),
+    model.vector('RotationPivot', 0),
+  ];
   const scaled = add(model.vector('ScalingOffset', 0), subtract(scalePivot, times(own, scalePivot)));
   const moved = add(add(model.vector('Lcl Translation', 0), model.vector('RotationOffset', 0)), turnPivot);
   const move = translation(add(moved, transformDirection(turn, subtract(scaled, turnPivot))));
@@ -71,7 +88,9 @@ export function spaceOf({ settings, report }: FbxDocument): { worldFromAsset: Ma
     scale(AXES[settings.number(name, absent)] ?? [0, 0, 0], settings.number(`${name}Sign`, 1) < 0 ? -1 : 1);
   const [right, up, front] = [axisOf('CoordAxis', 0), axisOf('UpAxis', 1), axisOf('FrontAxis', 2)];
   const unitMetres = settings.number('UnitScaleFactor', 1) / 100;
-  const worldFromAsset = invert(fromColumns(scale(right, 1 / unitMetres), scale(up, 1 / unitMetres), scale(front, 1 / unitMetres), [0, 0, 0]));
+  const worldFromAsset = invert(
+    fromColumns(scale(right, 1 / unitMetres), scale(up, 1 / unitMetres), scale(front, 1 / unitMetres), [0, 0, 0]),
+  );
   if (unitMetres > 0 && worldFromAsset.every(Number.isFinite)) return { worldFromAsset, up, unitMetres };
   throw report.fault('GlobalSettings', 'it should give three different axes and a positive unit');
 }

@@ -31,7 +31,9 @@ export function readBranches({ objects, report }: FbxDocument): Branch[] {
   const models = objects.filter(({ kind }) => kind === 'Model');
   report.add('instances', models.length);
   const parents = new Map(models.flatMap((model) => model.sources('Model').map((below) => [below, model])));
-  const branches = models.flatMap((model): Branch[] => (parents.has(model) ? [] : [{ model, isCoarse: false, channels: [] }]));
+  const branches = models.flatMap((model): Branch[] =>
+    parents.has(model) ? [] : [{ model, isCoarse: false, channels: [] }],
+  );
   const depths = branches.map(() => 1);
   for (const [index, { model }] of branches.entries()) {
     report.checkDepth(depths[index], model.place);
@@ -53,12 +55,24 @@ export function readOptics(branches: Branch[], indices: Map<FbxObject, number>):
     // The Producer cameras are the editor's own views.
     if ((kind !== 'Camera' && kind !== 'Light') || model.name.startsWith('Producer ')) return [];
     const target = model.inputs.find(({ property }) => property === 'LookAtProperty');
-    return [{ branch, kind, attribute: model.sources('NodeAttribute')[0] ?? model, target: target && indices.get(target.object) }];
+    return [
+      {
+        branch,
+        kind,
+        attribute: model.sources('NodeAttribute')[0] ?? model,
+        target: target && indices.get(target.object),
+      },
+    ];
   });
 }
 
 /** The state of each branch, and then of each optic. */
-export function statesAt(branches: Branch[], optics: Optic[], document: FbxDocument, momentOf: (object: FbxObject) => Moment): NodeState[] {
+export function statesAt(
+  branches: Branch[],
+  optics: Optic[],
+  document: FbxDocument,
+  momentOf: (object: FbxObject) => Moment,
+): NodeState[] {
   const { report, isFromBlender } = document;
   const { up, unitMetres } = spaceOf(document);
   const locals: Local[] = [];
@@ -69,7 +83,9 @@ export function statesAt(branches: Branch[], optics: Optic[], document: FbxDocum
     const { parentFromNode } = locals[index];
     assetFromNode[index] = parent === undefined ? parentFromNode : multiply(assetFromNode[parent], parentFromNode);
     if (!isSound(assetFromNode[index])) throw report.fault(model.place, 'its transform is not finite');
-    const weights = channels.flatMap((channel) => shapeWeights(channel, momentOf(channel.owner).number(channel.property, 0)));
+    const weights = channels.flatMap((channel) =>
+      shapeWeights(channel, momentOf(channel.owner).number(channel.property, 0)),
+    );
     return { parentFromNode, weights, hidden: isCoarse || moment.number('Visibility', 1) === 0 };
   });
   const opticState = ({ branch, kind, attribute, target }: Optic): NodeState => {

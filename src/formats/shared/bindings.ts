@@ -37,7 +37,10 @@ export class Bindings {
 
   #tabulate(): { size: number; joints: Uint32Array; weights: Float32Array } {
     const size = this.#counts.reduce((most, count) => Math.max(most, Math.min(count, MOST_JOINTS)), 1);
-    const [joints, weights] = [new Uint32Array(size * this.#counts.length), new Float32Array(size * this.#counts.length)];
+    const [joints, weights] = [
+      new Uint32Array(size * this.#counts.length),
+      new Float32Array(size * this.#counts.length),
+    ];
     for (let entry = 0; entry < this.#weights.length; entry++) {
       const first = size * this.#pairs.values[2 * entry];
       let weakest = first;

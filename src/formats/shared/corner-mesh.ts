@@ -101,7 +101,8 @@ function cutFaces(mesh: CornerMesh, onDropped: () => void): { corners: Uint32Arr
 
 function madeNormals(mesh: CornerMesh, corners: Uint32Array, faces: Uint32Array, degrees?: number): CornerAttribute {
   const { points: positions, cornerPoints, faceGroups } = mesh;
-  const groups = faceGroups && degrees === undefined ? new Int32Array(faces).map((face) => faceGroups[face]) : undefined;
+  const groups =
+    faceGroups && degrees === undefined ? new Int32Array(faces).map((face) => faceGroups[face]) : undefined;
   const { normals = [], indices } = smoothNormals(
     { positions, indices: corners.map((corner) => cornerPoints[corner]), uvs: [] },
     { creaseDegrees: degrees ?? DEFAULT_CREASE_DEGREES, groups },

@@ -19,8 +19,17 @@ export interface ImageMap {
   isInverted?: boolean;
 }
 
-export type MapSlot = 'color' | 'opacity' | 'roughness' | 'metallic' | 'specular' | 'specularColor' | 'emissive'
-  | 'transmission' | 'clearcoat' | 'normal';
+export type MapSlot =
+  | 'color'
+  | 'opacity'
+  | 'roughness'
+  | 'metallic'
+  | 'specular'
+  | 'specularColor'
+  | 'emissive'
+  | 'transmission'
+  | 'clearcoat'
+  | 'normal';
 
 export interface Shading {
   /** A map multiplies the value of its input, so that should be 1 where the map is to replace it. */
@@ -98,7 +107,16 @@ function texturesOf(maps: Shading['maps']): Material['textures'] {
   return Object.fromEntries(Object.entries(textures).filter(([, texture]) => texture));
 }
 
-const SHARES = ['alpha', 'metallic', 'roughness', 'specular', 'transmission', 'clearcoat', 'clearcoatRoughness', 'sheenRoughness'] as const;
+const SHARES = [
+  'alpha',
+  'metallic',
+  'roughness',
+  'specular',
+  'transmission',
+  'clearcoat',
+  'clearcoatRoughness',
+  'sheenRoughness',
+] as const;
 
 /** Every value is brought into its range. */
 export function materialOf({ values, maps }: Shading): Material {
