@@ -35,6 +35,22 @@ const FORMATS: Format[] = [
   meshFormat('ply'),
   meshFormat('stl'),
   { extensions: ['.pbrt'], gzip: true, load: async () => (await import('./pbrt/read.ts')).readPbrt },
+  { extensions: ['.fbx'], smooths: true, load: async () => (await import('./fbx/read.ts')).readFbx },
+  { extensions: ['.dae'], smooths: true, load: async () => (await import('./collada/read.ts')).readCollada },
+  { extensions: ['.3mf'], smooths: true, load: async () => (await import('./3mf/read.ts')).read3mf },
+  {
+    extensions: ['.step', '.stp', '.iges', '.igs'],
+    gzip: true,
+    load: async () => (await import('./cad/read.ts')).readCad,
+  },
+  {
+    extensions: ['.zip', '.kmz'],
+    isPart: true,
+    load: async () => {
+      const { readArchive } = await import('./archive/read.ts');
+      return (files, options) => readArchive(files, options, { modelsAmong, read: readAsAuthored });
+    },
+  },
 ];
 
 export const SCENE_EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);
@@ -74,7 +90,7 @@ export function refuseUnknownFormat(file: string): void {
 export function adjustAsset(asset: Asset, options: ReadOptions): Asset {
   const { file, worldFromAsset, readVariant } = asset;
   if (options.smooth !== undefined && !formatOf(file)?.smooths) {
-    options.warn(`${file}: smooth is ignored, since it is only for OBJ, PLY and STL.`);
+    options.warn(`${file}: smooth is ignored, since it is only for OBJ, PLY, STL, FBX, COLLADA and 3MF.`);
   }
   if (options.up !== 'z') return asset;
   return {
@@ -85,7 +101,11 @@ export function adjustAsset(asset: Asset, options: ReadOptions): Asset {
 }
 
 /** A name that tells nothing, as bare bytes have, is taken for glTF. */
-export async function readAsset(files: SceneFiles, options: ReadOptions): Promise<Asset> {
+async function readAsAuthored(files: SceneFiles, options: ReadOptions): Promise<Asset> {
   const read = await (formatOf(files.name) ?? GLTF).load();
-  return adjustAsset(await read(files, options), options);
+  return read(files, options);
+}
+
+export async function readAsset(files: SceneFiles, options: ReadOptions): Promise<Asset> {
+  return adjustAsset(await readAsAuthored(files, options), options);
 }

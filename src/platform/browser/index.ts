@@ -3,6 +3,7 @@ import { DeviceError, InputError } from '../errors.ts';
 import { fetchAsset, loadEmscripten } from './assets.ts';
 
 export { openImage } from './images.ts';
+export { startOcct } from './occt.ts';
 export { coreCount, serveRequests, startWorker } from './workers.ts';
 
 export function decodeBase64(text: string): Uint8Array {
