@@ -6,6 +6,8 @@ import type { AddressInfo } from 'node:net';
 import { extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError, SplitrayError } from '../platform/errors.ts';
+import { occtFile } from '../platform/index.ts';
+import { OCCT_FILES, OCCT_PACKAGE } from '../platform/occt.ts';
 import type { Session } from '../viewer/session.ts';
 
 /** A scene as the page is told of it, and the real path behind each of its URLs, decoded. */
@@ -43,6 +45,10 @@ async function filesOfSite(folder: string): Promise<Map<string, string>> {
     );
   });
   const files = names.filter(extname).map((name) => [`/${name.replaceAll('\\', '/')}`, join(folder, name)] as const);
+  for (const name of OCCT_FILES) {
+    const path = occtFile(name);
+    if (path) files.push([`/${OCCT_PACKAGE}/${name}`, path]);
+  }
   return new Map([...files, ['/', join(folder, 'index.html')]]);
 }
 
