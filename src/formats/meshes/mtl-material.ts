@@ -20,12 +20,12 @@ import type { MapName, MtlEntry } from './mtl.ts';
 const BUMP_HEIGHT = 1 / 256;
 
 /** The roughness whose highlight is as wide as that of a Phong exponent (Walter et al., 2007). */
-function roughnessOf(exponent: number): number {
+export function roughnessOf(exponent: number): number {
   return (2 / (Math.max(exponent, 0) + 2)) ** 0.25;
 }
 
 /** `bump` names heights by the format and normals by custom. Only normals are blue on the whole. */
-function normalsFromBump(image: TextureImage): TextureImage {
+export function normalsFromBump(image: TextureImage): TextureImage {
   const { width, height } = image;
   const decode = async (): Promise<Uint8Array | Uint16Array> => {
     const texels = await image.decode();
