@@ -31,8 +31,10 @@ interface Card {
 const asText = (text: string): string => String(text).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 const pageName = (page: number): string => (page === 1 ? 'index.html' : `index-${page}.html`);
 
-export const sheetTargets = (folder: string, pages: number): SideFile[] =>
-  Array.from({ length: pages }, (_, at) => ({ file: join(folder, pageName(at + 1)), mark: PAGE_MARK }));
+const pagesFor = (cards: number): number => Math.max(1, Math.ceil(cards / CARDS_PER_PAGE));
+
+export const sheetTargets = (folder: string, cards: number): SideFile[] =>
+  Array.from({ length: pagesFor(cards) }, (_, at) => ({ file: join(folder, pageName(at + 1)), mark: PAGE_MARK }));
 
 function cardsOf(record: ModelRecord): Card[] {
   const { model } = record;
@@ -67,8 +69,8 @@ export async function writeSheet(folder: string, records: ModelRecord[]): Promis
   const cards = records.flatMap(cardsOf).sort((a, b) => rank(a) - rank(b));
   const [failed, flagged] = [0, 1].map((wanted) => cards.filter((card) => rank(card) === wanted).length);
   const title = `Models: ${records.length}, failed: ${failed}. Pictures: ${cards.length - failed}, flagged: ${flagged}.`;
-  const pages = Math.max(1, Math.ceil(cards.length / CARDS_PER_PAGE));
-  await refuseOverwriting(sheetTargets(folder, pages));
+  const pages = pagesFor(cards.length);
+  await refuseOverwriting(sheetTargets(folder, cards.length));
   for (let page = 1; page <= pages; page++) {
     const html = [
       '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',

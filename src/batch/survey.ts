@@ -1,5 +1,5 @@
 // Refuses, before anything is written, a batch that would destroy a file.
-import { dirname, extname, join, resolve } from 'node:path';
+import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 import { jobFiles } from '../job/files.ts';
 import { foldedName, matcherOf, OverwriteError, realPathOf, refuseOverwriting } from '../platform/index.ts';
@@ -22,8 +22,8 @@ export interface Survey {
 }
 
 /** Call it under the `guardFiles` that has read the batch's jobs. */
-export async function refuseForeignReport(folder: string): Promise<void> {
-  await refuseOverwriting([reportTarget(folder), ...sheetTargets(folder, 1)]);
+export async function refuseForeignReport(folder: string, pictures: number): Promise<void> {
+  await refuseOverwriting([reportTarget(folder), ...sheetTargets(folder, pictures)]);
 }
 
 /** Files in the output folder that no run is known to have written, each with the items whose outputs may include it. */
@@ -40,7 +40,8 @@ async function findEndangered({ folder, todo, ours }: Survey): Promise<Map<strin
   const endings = new Set(['.json', '.exr', ...todo.map(({ output }) => extname(output).toLowerCase())]);
   const known = new Set(ours.map((file) => foldedName(resolve(folder, file))));
   const endangered = new Map<string, Listed[]>();
-  for (const name of await glob('**/*', { cwd: folder })) {
+  const deep = todo.reduce((most, { output }) => Math.max(most, relative(folder, output).split(sep).length), 0);
+  for (const name of deep > 0 ? await glob('**/*', { cwd: folder, deep }) : []) {
     const file = foldedName(join(folder, name));
     if (!endings.has(extname(file)) || known.has(file)) continue;
     const writers = Array.from({ length: file.length }, (_, at) => byStart.get(file.slice(0, at + 1)) ?? []).flat();

@@ -93,7 +93,7 @@ function safeLabel(label: string): string {
 
 /** Each variant's part of a name. Those that a file system would not tell apart are numbered. */
 function variantLabels(pictures: Labels[]): Map<string, string> {
-  const names = [...new Set(pictures.map(({ variant }) => variant))];
+  const names = [...new Set(pictures.flatMap(({ variant }) => variant ?? []))];
   const labels = distinctNames(names.map(safeLabel), (label) =>
     label
       .normalize()

@@ -1,7 +1,7 @@
 // Keeps the film of a job's picture in a file, and takes it up again from there.
 import manifest from '../../package.json' with { type: 'json' };
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from '../formats/checkpoint.ts';
-import { isLinear } from '../formats/images/raster.ts';
+import { isLinear, type Raster } from '../formats/images/raster.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { exists, readBytes, writeAtomically } from '../platform/index.ts';
 import { sampleCountsOf, wakePixels } from '../render/sampling.ts';
@@ -9,6 +9,7 @@ import type { FilmKeeper } from '../render/settings.ts';
 import type { Plan } from '../stage/plan.ts';
 import { type Identified, type Identity, identityOf } from './checkpoint-identity.ts';
 import { adoptFilm, emptyFilm, type Film, MAX_FILM_PIXELS, readTile, writeTile } from './film.ts';
+import { measureScale } from './film-scale.ts';
 import { samplingOf } from './sampling.ts';
 
 const DEFAULT_INTERVAL_SECONDS = 30;
@@ -81,6 +82,14 @@ export class Checkpointer {
     const found = this.#found;
     if (!found || picture >= found.picture || found.outputs !== this.#identity.outputs) return false;
     return exists(file);
+  }
+
+  /** Before the film of `picture` is taken up. The thumbnail is traced only for a file that states no scale. */
+  async settleScale(picture: number, thumbnail: () => Promise<Raster | undefined>): Promise<void> {
+    const found = this.#found;
+    if (found?.picture !== picture || found.filmScale !== undefined) return;
+    const raster = await thumbnail();
+    found.filmScale = raster && measureScale(found, raster);
   }
 
   /** `earlierWritten` resolves once the pictures before this one are in their files. */

@@ -5,6 +5,7 @@ import { InputError } from '../platform/errors.ts';
 import type { Rectangle } from '../render/plan.ts';
 import type { FilmLayout } from '../render/settings.ts';
 import type { Size } from '../scene/projection.ts';
+import { unstatedScale } from './film-scale.ts';
 
 /** 8K fits, and the file stays below the 2 GiB that can be read at once. */
 export const MAX_FILM_PIXELS = Math.floor(2e9 / (4 * LAYERED_FILM_WORDS));
@@ -16,11 +17,6 @@ export type Film = Required<Pick<Checkpoint, 'width' | 'height' | 'pixelWords' |
 
 export function emptyFilm({ width, height }: Size, { pixelWords, filmScale }: FilmLayout): Film {
   return { width, height, pixelWords, filmScale, film: new Uint32Array(width * height * pixelWords) };
-}
-
-/** The scale of a file that does not state it. The rule is the one that wrote such files, and must stay. */
-function unstatedScale(typicalRadiance: number): number {
-  return 2 ** Math.min(Math.max(22 - Math.round(Math.log2(typicalRadiance)), -60), 80);
 }
 
 function multiplySums(film: Uint32Array, pixelWords: number, factor: number): void {

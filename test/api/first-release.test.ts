@@ -64,6 +64,13 @@ test.each([2 ** -5, 2 ** 12])('a film whose scale is %d times ours gives the sam
   expect(sum((await goOn('lights', 'pfm', 16)).values) / sum(values)).toBeCloseTo(1, 4);
 });
 
+test('a film that states no scale is measured, should its lights have been weighed otherwise', async () => {
+  const old = saved('map');
+  const doubled = adoptFilm({ ...old, filmScale: 1 }, { ...old, filmScale: 2 }, 'map').film;
+  writeFileSync(path('out/map.ckpt'), Buffer.concat(encodeCheckpoint({ ...old, film: doubled })));
+  expect(sum((await goOn('map', 'pfm', 16)).values) / sum(await valuesOf(path('out/map.pfm')))).toBeCloseTo(1, 4);
+});
+
 test('a job with several pictures skips those that are written, and replaces its own side files', async () => {
   const flags = ['-o', 'out/{view}-{pass}.png', '--checkpoint', 'out/views.ckpt', '--stats', 'stats.json'];
   expect((await splitray('render', 'views.json', ...flags)).status).toBe(0);
