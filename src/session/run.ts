@@ -122,6 +122,7 @@ export async function runJob(
         continue;
       }
       const stops = exposure;
+      await checkpointer?.settleScale(index, () => session.thumbnail(shot, target, stops));
       const keeper = hooks.keeper ?? checkpointer?.keeperFor(index, exposure, () => writer.drain());
       const taken = await stopwatch.time('trace', () =>
         session.take(shot, target, stops, { signal, isAbandoned, onProgress, keeper }),

@@ -121,6 +121,12 @@ export class Session {
     return raster ? meterStops(raster.samples) : 0;
   }
 
+  /** The radiance of the shot, which has been set up, in small: as `take` traces it at this exposure. */
+  async thumbnail(shot: Shot, { encoding, memoryBytes }: Target, stops: number): Promise<Raster | undefined> {
+    const settings = thumbnailOf(settingsOf(shot, isLinear(encoding) ? undefined : 2 ** -stops, memoryBytes));
+    return (await this.develop(settings, { conversion: RADIANCE, encoding: 'float' }, {})).raster;
+  }
+
   /** The shot, which has been set up, at this exposure. */
   async take(shot: Shot, target: Target, stops: number, { onDraft, ...hooks }: TakeHooks): Promise<TakenPicture> {
     const { job, plan, fadeMargins } = shot;
