@@ -7,8 +7,8 @@ const FOLDER = 'workers/chunks';
 const ENGINE = 'engine.js';
 /** Spelled in pieces, since the loader of build settings rewrites these words even in a string. */
 const META = ['import', 'meta'].join('.');
-/** A smaller chunk is not worth a request. Below 4 kB, Vite would also make it a data URL, which a page's policy may forbid. */
-const FEWEST_CHUNK_BYTES = 8000;
+/** A smaller chunk stays in the engine's script: Vite would make it a data URL, which a page's policy may forbid. */
+const FEWEST_CHUNK_BYTES = 4096;
 
 /** Each chunk is a CommonJS module, run once, so that all share one copy of every class. src/page sets `loadChunk`. */
 const LINKER = `self.chunks = {};
