@@ -88,7 +88,8 @@ export class Meshes {
     this.#images = images;
   }
 
-  async read(object: XmlElement, name: string, part: Part): Promise<AssetMesh | undefined> {
+  /** `painter` is the object whose property the triangles have by default. */
+  async read(object: XmlElement, painter: XmlElement, name: string, part: Part): Promise<AssetMesh | undefined> {
     const { report } = part;
     const mesh = childOf(object, 'mesh');
     if (!mesh) return undefined;
@@ -102,7 +103,7 @@ export class Meshes {
       this.#groups.set(element, group);
       return group;
     });
-    const properties = readProperties(rows, object, part, groupOf);
+    const properties = readProperties(rows, painter, part, groupOf);
     const polygons = {
       points: pointsFrom(vertices, 3, [0, 0, 0]),
       cornerPoints: readCorners(rows, vertices.length / 3, object, part),

@@ -112,18 +112,21 @@ export async function read3mf(files: SceneFiles, options: ReadOptions): Promise<
 
   const inPackage = (name = ''): ReturnType<Zip['read']> => zip.read(pathIn(zip, name));
   const meshes = new Meshes(new Images({ name: file, read: inPackage, readUri: inPackage }, options));
-  const known = new Map<XmlElement, AssetMesh | undefined>();
+  const known = cached((_: XmlElement) => new Map<string, AssetMesh | undefined>());
+  const painters: Use[] = [];
   const nodes: AssetNode[] = [];
-  for (const {
-    item: { object, part, parentFromNode },
-    parent,
-  } of tree) {
+  for (const { item, parent } of tree) {
+    const { object, part, parentFromNode } = item;
+    // Against the specification, SolidWorks puts a part's colour on the object that holds its bodies.
+    const inherits = parent !== undefined && !object.attributes.pid && painters[parent].part === part;
+    const { object: painter } = painters[painters.push(inherits ? painters[parent] : item) - 1];
     const name = object.attributes.name || `object ${object.attributes.id}`;
-    if (!known.has(object)) {
+    const key = `${painter.attributes.pid} ${painter.attributes.pindex}`;
+    if (!known(object).has(key)) {
       warnOfSkipped(object, report);
-      known.set(object, await meshes.read(object, name, part));
+      known(object).set(key, await meshes.read(object, painter, name, part));
     }
-    nodes.push({ name, parent, parentFromNode, mesh: known.get(object) });
+    nodes.push({ name, parent, parentFromNode, mesh: known(object).get(key) });
   }
   const worldFromAsset = multiply(Y_UP_FROM_Z_UP, scaling([unitMetres, unitMetres, unitMetres]));
   return { file, nodes, materials: meshes.materials, worldFromAsset };

@@ -1,8 +1,8 @@
 import { checkLimit, DEFAULT_LIMITS, LimitError, type Limits } from '../../scene/limits.ts';
 import type { Where } from '../shared/files.ts';
 
-/** No model packs as well as this, once it is larger than a flat 8K bitmap. */
-const BOMB = { bytes: 300e6, ratio: 200 };
+/** No model packs as well as this, once it is larger than a flat 4K bitmap. */
+const BOMB = { bytes: 100e6, ratio: 200 };
 
 /** Refuses a file that is to unpack past the limit; and a bomb, unless the limit has been raised. */
 export function checkExpansion(

@@ -10,18 +10,27 @@ export interface Xml {
   placeOf(element: XmlElement): string;
 }
 
+/** Each takes a few hundred bytes of the heap. */
+const MOST_TAGS = 4_000_000;
+
+function countOf(mark: string, text: string, end: number): number {
+  let count = 0;
+  for (let at = text.indexOf(mark); at >= 0 && at < end; at = text.indexOf(mark, at + 1)) count++;
+  return count;
+}
+
 /** No external or declared entity is ever expanded. */
 export function parseXml(source: string, file: string): Xml {
   // The parser counts its offsets after this same change.
   const text = source.trimStart().replace(/\r\n?/g, '\n');
-  const skippedLines = source.slice(0, source.length - source.trimStart().length).split('\n').length - 1;
+  const skippedLines = countOf('\n', source, source.search(/\S|$/));
+  if (countOf('<', text, text.length) > MOST_TAGS) {
+    const problem = `its XML has more than the ${MOST_TAGS.toLocaleString('en-US')} tags that can be held`;
+    throw new InputError({ file, problem, remedy: 'Export it as triangles, or in a binary format' });
+  }
   try {
     const { root } = parseDocument(text, { includeOffsets: true, ignoreUndefinedEntities: true });
-    const placeOf = ({ start }: XmlElement): string => {
-      let line = skippedLines + 1;
-      for (let at = text.indexOf('\n'); at >= 0 && at < start; at = text.indexOf('\n', at + 1)) line++;
-      return `line ${line}`;
-    };
+    const placeOf = ({ start }: XmlElement): string => `line ${skippedLines + 1 + countOf('\n', text, start)}`;
     return { root: root as XmlElement, placeOf };
   } catch (cause) {
     const remedy = 'Export the file again';
