@@ -130,7 +130,10 @@ export class SmoothSurface {
     const points = firstCorners.map((corner) => whole.corners[corner]);
     const [faceCounts, valueCounts] = [tally(corners, points.length), tally(points, whole.pointCount)];
     const { firstSides, sideCounts, next } = findEdges(cage);
-    const borderEnds = [...firstSides.filter((_, edge) => sideCounts[edge] === 1)].flatMap((side) => [corners[side], corners[next[side]]]);
+    const borderEnds = [...firstSides.filter((_, edge) => sideCounts[edge] === 1)].flatMap((side) => [
+      corners[side],
+      corners[next[side]],
+    ]);
     const borderCounts = tally(borderEnds, points.length);
     const isPinned = (vertex: number): boolean => {
       const meeting = valueCounts[points[vertex]];

@@ -27,8 +27,11 @@ function metersPerUnitOf({ root }: Layer): number {
 function clipsOf({ tracks, moving }: NodeMaker, layer: Layer): Clip[] {
   if (tracks.length === 0) return [];
   const [start, end] = ['startTimeCode', 'endTimeCode'].map((key) => Number(layer.root.metadata.get(key)));
-  const ends = end > start && Number.isFinite(end - start) ? [start, end] : moving.flatMap((attribute) => attribute.span);
-  const [first, last] = [Math.min, Math.max].map((pick) => ends.reduce((a, b) => pick(a, b)) / timeCodesPerSecond(layer));
+  const ends =
+    end > start && Number.isFinite(end - start) ? [start, end] : moving.flatMap((attribute) => attribute.span);
+  const [first, last] = [Math.min, Math.max].map(
+    (pick) => ends.reduce((a, b) => pick(a, b)) / timeCodesPerSecond(layer),
+  );
   return [{ name: 'animation', startSeconds: first, endSeconds: last, tracks }];
 }
 
@@ -57,7 +60,15 @@ export async function readUsd(files: SceneFiles, given: ReadOptions): Promise<As
     const chooser = new VariantChooser(variant);
     const root = await composeStage(stack, { stacks, warn, choose: (...offer) => chooser.choose(...offer) }, limits);
     chooser.refuseUnmet(file);
-    const reading: Reading = { file, root, stacks, limits, metersPerUnit, timeCodesPerSecond: timeCodesPerSecond(layer), note };
+    const reading: Reading = {
+      file,
+      root,
+      stacks,
+      limits,
+      metersPerUnit,
+      timeCodesPerSecond: timeCodesPerSecond(layer),
+      note,
+    };
     const materials = new Materials(reading, knownMaterials);
     const maker = new NodeMaker(reading, new Meshes(reading, materials, knownPieces));
     await maker.addStage();
@@ -74,6 +85,7 @@ export async function readUsd(files: SceneFiles, given: ReadOptions): Promise<As
   const asset = await read();
   const { variants = [] } = asset;
   // As in other formats, a number that is no name is a position in the list.
-  const named = (name: string): string => (/^\d+$/.test(name) && !variants.includes(name) && variants[Number(name)]) || name;
+  const named = (name: string): string =>
+    (/^\d+$/.test(name) && !variants.includes(name) && variants[Number(name)]) || name;
   return variants.length > 0 ? { ...asset, readVariant: (name) => read(named(name)) } : asset;
 }

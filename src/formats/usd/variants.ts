@@ -41,7 +41,9 @@ export class VariantChooser {
   get names(): string[] {
     const sets = [...this.#offered].map(([set, variants]) => ({ set, variants }));
     const isShared = (variant: string): boolean => sets.filter(({ variants }) => variants.has(variant)).length > 1;
-    return sets.flatMap(({ set, variants }) => [...variants].sort().map((variant) => (isShared(variant) ? `${set}=${variant}` : variant)));
+    return sets.flatMap(({ set, variants }) =>
+      [...variants].sort().map((variant) => (isShared(variant) ? `${set}=${variant}` : variant)),
+    );
   }
 
   refuseUnmet(file: string): void {

@@ -55,8 +55,13 @@ export class Bindings {
 
   /** Those of collections first, as they are stronger. */
   #bindingsOn(prim: Prim): Binding[] {
-    const bindings = this.#known.get(prim) ?? prim.propertyNames('material:binding').flatMap((name) => this.#binding(prim, name) ?? []);
-    this.#known.set(prim, bindings.sort((a, b) => Number(!a.collection) - Number(!b.collection)));
+    const bindings =
+      this.#known.get(prim) ??
+      prim.propertyNames('material:binding').flatMap((name) => this.#binding(prim, name) ?? []);
+    this.#known.set(
+      prim,
+      bindings.sort((a, b) => Number(!a.collection) - Number(!b.collection)),
+    );
     return bindings;
   }
 
@@ -87,7 +92,8 @@ export class Bindings {
       if (owner.propertyNames(`${name}:membershipExpression`).length > 0) {
         this.#reading.note(owner, 'collections that are given by an expression are not read');
       }
-      const list = (member: string, isIn: boolean): unknown => collection.listed.has(member) || collection.listed.set(member, isIn);
+      const list = (member: string, isIn: boolean): unknown =>
+        collection.listed.has(member) || collection.listed.set(member, isIn);
       for (const member of owner.targets(`${name}:excludes`)) list(member, false);
       if (at.number(`${name}:includeRoot`)) list('', true);
       for (const member of owner.targets(`${name}:includes`)) {

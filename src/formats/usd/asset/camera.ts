@@ -11,7 +11,11 @@ export function readCamera(place: Place, at: Moment, { metersPerUnit }: Reading)
     return value > 1e-20 && value < 1e20 ? value : undefined;
   };
   const [width, height] = [positive('horizontalAperture') ?? 20.955, positive('verticalAperture') ?? 15.2908];
-  const [focalLength, fStop, focusDistance] = [positive('focalLength') ?? 50, positive('fStop'), positive('focusDistance')];
+  const [focalLength, fStop, focusDistance] = [
+    positive('focalLength') ?? 50,
+    positive('fStop'),
+    positive('focusDistance'),
+  ];
   const [right = 0, up = 0] = [at.number('horizontalApertureOffset'), at.number('verticalApertureOffset')];
   const meters = metersPerUnit * length(column(ancestorFromPrim(place, at), 1));
   const isOrthographic = at.text('projection') === 'orthographic';
@@ -23,6 +27,8 @@ export function readCamera(place: Place, at: Moment, { metersPerUnit }: Reading)
       ? { type: 'orthographic', height: (meters * height) / 10 }
       : { type: 'perspective', fovYRadians: 2 * Math.atan(height / (2 * focalLength)) },
     shift: right || up ? [right / width, up / height] : undefined,
-    lens: hasLens ? { apertureRadius: (meters * focalLength) / (20 * fStop), focusDistance: meters * focusDistance } : undefined,
+    lens: hasLens
+      ? { apertureRadius: (meters * focalLength) / (20 * fStop), focusDistance: meters * focusDistance }
+      : undefined,
   };
 }

@@ -54,6 +54,8 @@ export function prototypesOf(instancer: Prim, reading: Reading): Prototype[] {
   return paths.flatMap((path, index) => {
     const [prim, count] = [primAt(reading.root, path), most[index]];
     if (!prim && count > 0) reading.note(instancer, `its prototype ${path} is not there`);
-    return prim && count > 0 ? [{ prim, count, copiesAt: (time) => copiesAt(time.of(instancer), index, count, reading) }] : [];
+    return prim && count > 0
+      ? [{ prim, count, copiesAt: (time) => copiesAt(time.of(instancer), index, count, reading) }]
+      : [];
   });
 }

@@ -11,7 +11,10 @@ import { ancestorFromPrim } from './transforms.ts';
 export const LAMP_TYPE = /^(Distant|Sphere|Rect|Disk|Cylinder)Light$/;
 const BRIGHTEST = 1e18;
 const WHITE_KELVIN = 6500;
-const [ORIGIN, AHEAD]: Vec3[] = [[0, 0, 0], [0, 0, -1]];
+const [ORIGIN, AHEAD]: Vec3[] = [
+  [0, 0, 0],
+  [0, 0, -1],
+];
 
 /** Files from before 2021 have no prefix. */
 export function inputName({ prim }: Moment, name: string): string {
@@ -22,30 +25,49 @@ const input = (at: Moment, name: string): number | undefined => at.number(inputN
 
 export function emissionOf(at: Moment, usualIntensity = 1): { color: Rgb; nits: number } {
   const given = at.numbers(inputName(at, 'color'));
-  const kelvin = input(at, 'enableColorTemperature') && clamp(input(at, 'colorTemperature') ?? WHITE_KELVIN, 1000, 10_000);
+  const kelvin =
+    input(at, 'enableColorTemperature') && clamp(input(at, 'colorTemperature') ?? WHITE_KELVIN, 1000, 10_000);
   const [heat, white] = kelvin ? [kelvin, WHITE_KELVIN].map((own) => emittedColor(blackbody(own))) : [];
-  const color = [0, 1, 2].map((channel) => clamp((given?.[channel] ?? 1) * (heat ? heat[channel] / white[channel] : 1), 0, BRIGHTEST)) as Rgb;
-  return { color, nits: clamp((input(at, 'intensity') ?? usualIntensity) * 2 ** (input(at, 'exposure') ?? 0), 0, BRIGHTEST) };
+  const color = [0, 1, 2].map((channel) =>
+    clamp((given?.[channel] ?? 1) * (heat ? heat[channel] / white[channel] : 1), 0, BRIGHTEST),
+  ) as Rgb;
+  return {
+    color,
+    nits: clamp((input(at, 'intensity') ?? usualIntensity) * 2 ** (input(at, 'exposure') ?? 0), 0, BRIGHTEST),
+  };
 }
 
 function distantLamp(at: Moment): Lamp {
   const { color, nits } = emissionOf(at, 50_000);
   const radius = clamp(radians(input(at, 'angle') ?? 0.53) / 2, 0, Math.PI / 2);
   const illuminanceLux = radius === 0 || input(at, 'normalize') ? nits : nits * Math.PI * Math.sin(radius) ** 2;
-  return { type: 'directional', name: at.prim.name, color, directionWorld: AHEAD, illuminanceLux, angularRadiusRadians: radius };
+  return {
+    type: 'directional',
+    name: at.prim.name,
+    color,
+    directionWorld: AHEAD,
+    illuminanceLux,
+    angularRadiusRadians: radius,
+  };
 }
 
 export function readLamp(place: Place, at: Moment, { metersPerUnit, note }: Reading): Lamp {
   const { prim } = place;
   const { typeName } = prim;
-  for (const [name, what] of [['texture:file', 'textures'], ['shaping:ies:file', 'IES profiles']]) {
+  for (const [name, what] of [
+    ['texture:file', 'textures'],
+    ['shaping:ies:file', 'IES profiles'],
+  ]) {
     if (at.text(inputName(at, name))) note(prim, `${what} on lights are not read`);
   }
   if (typeName === 'DistantLight') return distantLamp(at);
   const size = (name: string, usual: number): number => clamp(Math.abs(input(at, name) ?? usual), 1e-9, 1e9);
   const radius = size('radius', 0.5);
   // A disk is the square of its area.
-  const [width, height] = typeName === 'RectLight' ? [size('width', 1), size('height', 1)] : [radius, radius].map((own) => own * Math.sqrt(Math.PI));
+  const [width, height] =
+    typeName === 'RectLight'
+      ? [size('width', 1), size('height', 1)]
+      : [radius, radius].map((own) => own * Math.sqrt(Math.PI));
   const isFlat = typeName === 'RectLight' || typeName === 'DiskLight';
   const stageFromLight = ancestorFromPrim(place, at);
   const [x, y] = [column(stageFromLight, 0), column(stageFromLight, 1)];
@@ -64,5 +86,11 @@ export function readLamp(place: Place, at: Moment, { metersPerUnit, note }: Read
   }
   if (typeName === 'CylinderLight') note(prim, 'a cylinder light shines from its centre alone');
   if (!isFlat) return { type: 'point', ...common, intensityCandela };
-  return { type: 'area', ...common, luminanceNits, halfWidthWorld: [-width / 2, 0, 0], halfHeightWorld: [0, height / 2, 0] };
+  return {
+    type: 'area',
+    ...common,
+    luminanceNits,
+    halfWidthWorld: [-width / 2, 0, 0],
+    halfHeightWorld: [0, height / 2, 0],
+  };
 }

@@ -35,7 +35,10 @@ const DISPLAY_FEEDS: Look['feeds'] = {
 const texturesOf = ({ feeds }: Look): TextureFeed[] => Object.values(feeds).flatMap(({ texture }) => texture ?? []);
 
 function withFeeds(look: Look, change: (feed: Feed, input: string) => Feed): Look {
-  return { ...look, feeds: Object.fromEntries(Object.entries(look.feeds).map(([input, feed]) => [input, change(feed, input)])) };
+  return {
+    ...look,
+    feeds: Object.fromEntries(Object.entries(look.feeds).map(([input, feed]) => [input, change(feed, input)])),
+  };
 }
 
 export class Materials {
@@ -77,7 +80,14 @@ export class Materials {
     const textures = texturesOf(look);
     const uvNames = textures.length > 0 ? [...new Set(textures.map(({ uvName }) => uvName))] : [usualName];
     const tiled = textures.find(({ asset }) => asset.includes(UDIM));
-    return { look, prim: material ?? place.prim, uvNames, colorName: varying.diffuseColor, opacityName: varying.opacity, tiled };
+    return {
+      look,
+      prim: material ?? place.prim,
+      uvNames,
+      colorName: varying.diffuseColor,
+      opacityName: varying.opacity,
+      tiled,
+    };
   }
 
   /** Into `list`. */
@@ -90,7 +100,8 @@ export class Materials {
     if (!material) {
       const images = new Map<TextureFeed, Image | undefined>();
       const wholeFeeds = texturesOf(whole);
-      for (const [at, feed] of texturesOf(look).entries()) images.set(feed, await this.#image(feed, prim, feed !== wholeFeeds[at]));
+      for (const [at, feed] of texturesOf(look).entries())
+        images.set(feed, await this.#image(feed, prim, feed !== wholeFeeds[at]));
       material = convertLook({ ...look, images, uvNames }, (problem) => this.#reading.note(prim, problem));
       this.#converted.set(key, material);
     }
@@ -109,7 +120,8 @@ export class Materials {
 
   #lookOf(material?: Prim): Look {
     if (!material) return { name: 'default', feeds: DISPLAY_FEEDS };
-    const look = this.#looks.get(material) ?? readLook(material, this.#reading) ?? { name: material.name, feeds: DISPLAY_FEEDS };
+    const look = this.#looks.get(material) ??
+      readLook(material, this.#reading) ?? { name: material.name, feeds: DISPLAY_FEEDS };
     this.#looks.set(material, look);
     return look;
   }

@@ -74,20 +74,36 @@ export function checkedPolygons(topology: Topology, pointCount: number, prim: Pr
 }
 
 /** Undefined, with a warning, if the primvar does not fit the mesh. */
-export function channelOf(primvar: Primvar, size: number, polygons: Polygons, prim: Prim, { note }: Reading): Channel | undefined {
+export function channelOf(
+  primvar: Primvar,
+  size: number,
+  polygons: Polygons,
+  prim: Prim,
+  { note }: Reading,
+): Channel | undefined {
   const rate = RATES.get(primvar.interpolation);
-  if (!rate) return { rate: 'point', size, values: flattened(primvar, size), indices: new Int32Array(polygons.pointCount) };
+  if (!rate)
+    return { rate: 'point', size, values: flattened(primvar, size), indices: new Int32Array(polygons.pointCount) };
   const [values, indices] = [resized(primvar, size), primvar.indices && integers(primvar.indices)];
-  const wanted = { point: polygons.pointCount, face: polygons.starts.length - 1, corner: polygons.corners.length }[rate];
+  const wanted = { point: polygons.pointCount, face: polygons.starts.length - 1, corner: polygons.corners.length }[
+    rate
+  ];
   const count = Math.floor(values.length / size);
-  if ((indices?.length ?? count) >= wanted && findOutside(indices ?? NONE, count) < 0) return { rate, size, values, indices };
+  if ((indices?.length ?? count) >= wanted && findOutside(indices ?? NONE, count) < 0)
+    return { rate, size, values, indices };
   note(prim, `${primvar.name} is ignored, since it lacks some of the values that "${primvar.interpolation}" needs`);
   return undefined;
 }
 
 /** A crease is a chain of points, with one sharpness, or one for each of its edges. */
 export function cageOf(polygons: Polygons, smooth: NonNullable<Topology['smooth']>): Cage {
-  const { creaseIndices = NONE, creaseLengths = NONE, creaseSharpnesses = NONE, cornerIndices, cornerSharpnesses } = smooth;
+  const {
+    creaseIndices = NONE,
+    creaseLengths = NONE,
+    creaseSharpnesses = NONE,
+    cornerIndices,
+    cornerSharpnesses,
+  } = smooth;
   const { corners, pointCount } = polygons;
   const checked = (sharpness = 0): number => (sharpness > 0 ? Math.min(sharpness, INFINITELY_SHARP) : 0);
   const edgeKey = (a: number, b: number): number => Math.min(a, b) * pointCount + Math.max(a, b);
@@ -95,7 +111,10 @@ export function cageOf(polygons: Polygons, smooth: NonNullable<Topology['smooth'
   const isPerEdge = creaseSharpnesses.length > creaseLengths.length;
   for (let crease = 0, at = 0, edge = 0; crease < creaseLengths.length; crease++, at++) {
     for (const last = Math.min(at + creaseLengths[crease], creaseIndices.length) - 1; at < last; at++, edge++) {
-      creases.set(edgeKey(creaseIndices[at], creaseIndices[at + 1]), checked(creaseSharpnesses[isPerEdge ? edge : crease]));
+      creases.set(
+        edgeKey(creaseIndices[at], creaseIndices[at + 1]),
+        checked(creaseSharpnesses[isPerEdge ? edge : crease]),
+      );
     }
   }
   const pointSharpness = cornerIndices && new Float32Array(pointCount);
@@ -104,7 +123,10 @@ export function cageOf(polygons: Polygons, smooth: NonNullable<Topology['smooth'
   }
   if (creases.size === 0) return { ...polygons, pointSharpness };
   const { next } = findEdges(polygons);
-  const sideSharpness = Float32Array.from(corners, (point, side) => creases.get(edgeKey(point, corners[next[side]])) ?? 0);
+  const sideSharpness = Float32Array.from(
+    corners,
+    (point, side) => creases.get(edgeKey(point, corners[next[side]])) ?? 0,
+  );
   return { ...polygons, pointSharpness, sideSharpness };
 }
 

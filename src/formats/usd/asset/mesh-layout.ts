@@ -49,7 +49,12 @@ const PINNED_VALUES = new Map<string | undefined, SmoothRules['pinsValues']>([
 export const ONLY_TILE = tileAt(0, 0);
 
 /** Each face's patch, as an index into the list that is returned with them. */
-export function sortFaces({ groups, primvars }: MeshShape, polygons: Polygons, prim: Prim, reading: Reading): [Int32Array, Patch[]] {
+export function sortFaces(
+  { groups, primvars }: MeshShape,
+  polygons: Polygons,
+  prim: Prim,
+  reading: Reading,
+): [Int32Array, Patch[]] {
   const { starts } = polygons;
   const faceGroups = new Int32Array(starts.length - 1);
   for (const [group, { faces = [] }] of groups.entries()) for (const face of faces) faceGroups[face] = group;
@@ -110,7 +115,8 @@ export class MeshLayout {
     const polygons = checkedPolygons(topology, Math.floor(motion.points.length / 3), prim, reading);
     const cage = smooth && cageOf(polygons, smooth);
     const pinsValues = PINNED_VALUES.get(smooth?.faceVarying) ?? 'junctions';
-    const surface = cage && new SmoothSurface(cage, { levels, pinsValues, pinsCorners: smooth.boundary !== 'edgeOnly' });
+    const surface =
+      cage && new SmoothSurface(cage, { levels, pinsValues, pinsCorners: smooth.boundary !== 'edgeOnly' });
     this.#cage = polygons;
     this.#surface = surface;
 
@@ -142,7 +148,9 @@ export class MeshLayout {
       faceParts: surface && levels > 0 ? surface.spreadFaces((face) => facePatches[face]) : facePatches,
       partCount: patches.length,
       isClockwise,
-      channels: [...channels.values(), mayChange ? { ...normals, size: 0 } : normals].filter((own) => own !== undefined),
+      channels: [...channels.values(), mayChange ? { ...normals, size: 0 } : normals].filter(
+        (own) => own !== undefined,
+      ),
     });
     this.patches = patches.filter((_, at) => parts[at].indices.length > 0);
     this.#parts = parts
@@ -177,7 +185,8 @@ export class MeshLayout {
     }
     const given = motion.normals && channelOf(motion.normals, 3, this.#cage, this.#prim, this.#reading);
     if (!given) return [points, undefined];
-    const values = given.rate === 'point' && !given.indices ? displaced(given.values, motion.offsets, 'normals') : given.values;
+    const values =
+      given.rate === 'point' && !given.indices ? displaced(given.values, motion.offsets, 'normals') : given.values;
     return [points, { ...given, values: normalizeAll(values.slice()) }];
   }
 
@@ -191,7 +200,8 @@ export class MeshLayout {
 
   #lostPoints(points: Numbers): Uint8Array | undefined {
     if (finiteFloats(points) === points) return undefined;
-    const isLost = (point: number): boolean => [0, 1, 2].some((axis) => !Number.isFinite(Math.fround(points[3 * point + axis])));
+    const isLost = (point: number): boolean =>
+      [0, 1, 2].some((axis) => !Number.isFinite(Math.fround(points[3 * point + axis])));
     const marks = new Uint8Array(this.#cage.pointCount).map((_, point) => Number(isLost(point)));
     if (marks.includes(1)) this.#reading.note(this.#prim, 'faces at points that are not finite are left out');
     return marks;

@@ -19,7 +19,9 @@ function subsetsOf(mesh: Place): Place[] {
 }
 
 function readShape(mesh: Place, subsets: Place[], outfits: Outfit[], at: Moment, reading: Reading): MeshShape {
-  const names = outfits.flatMap(({ uvNames, colorName, opacityName }) => [...uvNames, colorName ?? [], opacityName ?? []].flat());
+  const names = outfits.flatMap(({ uvNames, colorName, opacityName }) =>
+    [...uvNames, colorName ?? [], opacityName ?? []].flat(),
+  );
   return {
     topology: readTopology(mesh, at, reading),
     groups: outfits.map(({ uvNames, colorName, opacityName, tiled }, group) => ({
@@ -29,7 +31,9 @@ function readShape(mesh: Place, subsets: Place[], outfits: Outfit[], at: Moment,
       faces: group > 0 ? at.of(subsets[group - 1].prim).numbers('indices') : undefined,
       tiling: tiled && { uvName: tiled.uvName, uvTransform: tiled.uvTransform },
     })),
-    primvars: Object.fromEntries(names.filter((name) => name !== undefined).map((name) => [name, readPrimvar(mesh, at, name)])),
+    primvars: Object.fromEntries(
+      names.filter((name) => name !== undefined).map((name) => [name, readPrimvar(mesh, at, name)]),
+    ),
   };
 }
 
@@ -55,14 +59,18 @@ export async function meshDrawing(mesh: Place, materials: Materials, reading: Re
   const indices: number[] = [];
   for (const { group, tile } of patches) indices.push(await materials.indexOf(outfits[group], tile));
   const materialOf = ({ group, tile }: Patch): number =>
-    Math.max(patches.findIndex((patch) => patch.group === group && patch.tile === tile), 0);
+    Math.max(
+      patches.findIndex((patch) => patch.group === group && patch.tile === tile),
+      0,
+    );
 
   // A mesh that only moves keeps the triangles that it has at rest, whichever time is asked for first.
   let restLayout: MeshLayout | undefined;
   const layoutFor = (shape: MeshShape, motion: MeshMotion, levels: number, moves: boolean): MeshLayout => {
     const isWhole = (points: MeshMotion['points']): boolean => finiteFloats(points) === points;
     const keepsLayout = moves && layoutKey(shape, motion) === layoutKey(restShape, restMotion);
-    if (!keepsLayout || !isWhole(motion.points) || !isWhole(restMotion.points)) return new MeshLayout(shape, motion, levels, prim, reading);
+    if (!keepsLayout || !isWhole(motion.points) || !isWhole(restMotion.points))
+      return new MeshLayout(shape, motion, levels, prim, reading);
     restLayout ??= new MeshLayout(restShape, restMotion, levels, prim, reading);
     return restLayout;
   };

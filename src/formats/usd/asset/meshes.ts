@@ -58,7 +58,11 @@ export class Meshes {
     const meshOf = (draw: (levels: number) => Piece[], sketch: Sketch): AssetMesh => {
       let primitives: AssetPrimitive[] | undefined;
       const read = (): AssetPrimitive[] =>
-        draw(levelsOf(sketch, this.#settle())).map(([geometry, at]) => ({ geometry, material: materials[at], place: prim.path }));
+        draw(levelsOf(sketch, this.#settle())).map(([geometry, at]) => ({
+          geometry,
+          material: materials[at],
+          place: prim.path,
+        }));
       return {
         name: prim.name,
         get primitives() {
@@ -96,7 +100,10 @@ export class Meshes {
   /** The triangles that one mesh may be subdivided to. It is asked for once every mesh is known. */
   #settle(): number {
     if (this.#allowance !== undefined) return this.#allowance;
-    const room = Math.min(ADDED_TRIANGLES, (this.#reading.limits?.triangles ?? DEFAULT_LIMITS.triangles) - this.#triangles);
+    const room = Math.min(
+      ADDED_TRIANGLES,
+      (this.#reading.limits?.triangles ?? DEFAULT_LIMITS.triangles) - this.#triangles,
+    );
     const added = (allowance: number): number =>
       [...this.#sketches.values()].reduce((sum, sketch) => {
         const levels = levelsOf(sketch, allowance);

@@ -134,7 +134,11 @@ class NetworkReader {
       const [width = 1, height = width] = this.#numbers(shader, 'scale') ?? [];
       const [x = 0, y = 0] = this.#numbers(shader, 'translation') ?? [];
       const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-      const row = (a: number, b: number, c: number): [number, number, number] => [width * (a * cos + b * sin), height * (b * cos - a * sin), a * x + b * y + c];
+      const row = (a: number, b: number, c: number): [number, number, number] => [
+        width * (a * cos + b * sin),
+        height * (b * cos - a * sin),
+        a * x + b * y + c,
+      ];
       m = [...row(m[0], m[1], m[2]), ...row(m[3], m[4], m[5])];
       ({ shader } = this.#upstream(shader, 'in'));
     }

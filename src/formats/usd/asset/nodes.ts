@@ -72,7 +72,8 @@ export class NodeMaker {
   }
 
   async #addChildren(place: Place, above: Above): Promise<void> {
-    for (const child of place.prim.children.values()) if (isShown(child)) await this.#add(placeBelow(place, child), above);
+    for (const child of place.prim.children.values())
+      if (isShown(child)) await this.#add(placeBelow(place, child), above);
   }
 
   async #add(place: Place, above: Above): Promise<void> {
@@ -84,9 +85,11 @@ export class NodeMaker {
     const isRendered = purpose === 'default' || purpose === 'render';
     const isLamp = LAMP_TYPE.test(typeName);
     const isDome = /^DomeLight(_1)?$/.test(typeName);
-    if (isRendered && !isLamp && !isDome && UNREAD_TYPE.test(typeName)) note(prim, `${typeName} prims are not rendered`);
+    if (isRendered && !isLamp && !isDome && UNREAD_TYPE.test(typeName))
+      note(prim, `${typeName} prims are not rendered`);
     if (isLamp && above.copiesAt) note(prim, "lights in a point instancer's prototypes are left out");
-    if (isDrawn(typeName) && prim.apiSchemas.includes('MeshLightAPI')) note(prim, "a mesh light glows only by its material's emissiveColor");
+    if (isDrawn(typeName) && prim.apiSchemas.includes('MeshLightAPI'))
+      note(prim, "a mesh light glows only by its material's emissiveColor");
 
     // Waiting also unwinds the stack, however deep the prims nest.
     const meshAt = await (isRendered && isDrawn(typeName) ? this.#meshes.follow(place) : undefined);
@@ -109,7 +112,14 @@ export class NodeMaker {
     const moving = restTime.used.filter(({ varies }) => varies);
     // A mesh that is empty at first would get no id, unless it is hidden then.
     const comesLater = meshAt && prim.attribute('points')?.varies && !restTime.numbers('points');
-    const node = this.nodes.push({ ...rest, hidden: rest.hidden || comesLater, name: prim.name, parent: above.node, place: place.path }) - 1;
+    const node =
+      this.nodes.push({
+        ...rest,
+        hidden: rest.hidden || comesLater,
+        name: prim.name,
+        parent: above.node,
+        place: place.path,
+      }) - 1;
     if (moving.length > 0) this.tracks.push({ node, at: (seconds) => stateAt(prim.at(seconds * timeCodesPerSecond)) });
     for (const attribute of moving) this.moving.push(attribute);
 
@@ -117,7 +127,8 @@ export class NodeMaker {
     if (isDome && isRendered && !here.isHidden) this.domes.push(place);
     if (typeName !== 'PointInstancer') return this.#addChildren(place, here);
     for (const prototype of this.#prototypes.get(prim) ?? []) {
-      const within = (time: Moment): Copies => (copiesAt ? product(copiesAt(time), prototype.copiesAt(time)) : prototype.copiesAt(time));
+      const within = (time: Moment): Copies =>
+        copiesAt ? product(copiesAt(time), prototype.copiesAt(time)) : prototype.copiesAt(time);
       await this.#add(placeOf(prototype.prim, place), { ...here, copiesAt: within });
     }
   }

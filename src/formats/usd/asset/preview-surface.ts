@@ -159,7 +159,14 @@ class Converter {
     const isCentred = scale[2] === 2 && scale[0] === scale[1] && scale.every((own, axis) => own === -2 * bias[axis]);
     if ('rgb' in image || !(isLeftOut || isCentred)) {
       const normals = texturePaint({ ...feed, output: 'rgb', colorSpace: 'raw' }, image, false);
-      this.#fill('normal', bake(mapPaint(normals, (value) => (value + 1) / 2), 'linear').image, 'normal');
+      this.#fill(
+        'normal',
+        bake(
+          mapPaint(normals, (value) => (value + 1) / 2),
+          'linear',
+        ).image,
+        'normal',
+      );
     } else {
       this.#fill('normal', image, 'normal');
       this.material.normalScale = isLeftOut ? 1 : scale[0] / 2;

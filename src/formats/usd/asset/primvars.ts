@@ -66,7 +66,9 @@ export function resized({ values, size: ownSize }: Pick<Primvar, 'values' | 'siz
 export function flattened(primvar: Primvar, size: number): Float32Array {
   const [values, { indices }] = [resized(primvar, size), primvar];
   if (!indices) return values;
-  return new Float32Array(size * indices.length).map((_, at) => values[size * indices[Math.floor(at / size)] + (at % size)] ?? 0);
+  return new Float32Array(size * indices.length).map(
+    (_, at) => values[size * indices[Math.floor(at / size)] + (at % size)] ?? 0,
+  );
 }
 
 export function firstValue(primvar: Primvar): number[] {
@@ -84,7 +86,8 @@ export function flipV(uvs: Float32Array): Float32Array {
 /** Moved from their sample by their velocities, where those were sampled with them. */
 export function movingPoints(at: Moment, name: string, timeCodesPerSecond: number): Numbers | undefined {
   const sampleTime = at.prim.attribute(name)?.sampleTimeAt(at.timeCode);
-  const isPaired = sampleTime !== undefined && at.prim.attribute('velocities')?.sampleTimeAt(at.timeCode) === sampleTime;
+  const isPaired =
+    sampleTime !== undefined && at.prim.attribute('velocities')?.sampleTimeAt(at.timeCode) === sampleTime;
   const sample = at.of(at.prim, sampleTime);
   const [points, velocities] = isPaired ? [sample.numbers(name), sample.numbers('velocities')] : [];
   const seconds = (at.timeCode - sample.timeCode) / timeCodesPerSecond;

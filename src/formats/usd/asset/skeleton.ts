@@ -46,7 +46,9 @@ function matrixAt(matrices: Numbers | undefined, index: number): Matrix4 | undef
 function skeletonFromBind(skeleton: Moment, animation?: Moment): Map<string, Matrix4> {
   const [binds, rests] = [skeleton.numbers('bindTransforms'), skeleton.numbers('restTransforms')];
   const animated = positionsOf(animation?.texts('joints'));
-  const [translations = [], rotations, scales = []] = ['translations', 'rotations', 'scales'].map((name) => animation?.numbers(name));
+  const [translations = [], rotations, scales = []] = ['translations', 'rotations', 'scales'].map((name) =>
+    animation?.numbers(name),
+  );
   const [skeletonFromJoint, result] = [new Map<string, Matrix4>(), new Map<string, Matrix4>()];
   for (const [joint, name] of (skeleton.texts('joints') ?? []).entries()) {
     const key = animated.get(name) ?? Infinity;
@@ -72,7 +74,10 @@ function readSkinning(mesh: Place, skeleton: Place, time: Moment, animation?: Mo
   if (!jointIndices || !jointWeights) return undefined;
   const above = [...upFrom(mesh)];
   const shared = [...upFrom(skeleton)].find((place) => above.includes(place));
-  const meshFromSkeleton = multiply(inverseOf(ancestorFromPrim(mesh, time, shared)), ancestorFromPrim(skeleton, time, shared));
+  const meshFromSkeleton = multiply(
+    inverseOf(ancestorFromPrim(mesh, time, shared)),
+    ancestorFromPrim(skeleton, time, shared),
+  );
   const joints = skeletonFromBind(time.of(skeleton.prim), animation);
   const names = above.map(({ prim }) => time.of(prim).texts('skel:joints')).find(Boolean) ?? [...joints.keys()];
   const bindFromMesh = matrixAt(bind?.values, 0) ?? identity();
@@ -81,7 +86,9 @@ function readSkinning(mesh: Place, skeleton: Place, time: Moment, animation?: Mo
     return Array.from(checkedMatrix(matrix, time.of(skeleton.prim)));
   });
   const elementSize = above.map(({ prim }) => prim.metadata('elementSize', jointIndices.name)).find(Boolean);
-  return names.length > 0 ? { jointIndices, jointWeights, jointsPerPoint: Number(elementSize ?? 1), matrices } : undefined;
+  return names.length > 0
+    ? { jointIndices, jointWeights, jointsPerPoint: Number(elementSize ?? 1), matrices }
+    : undefined;
 }
 
 /** The two shapes whose weights lie on either side of `weight` share it. The mesh at rest is the shape at 0. */
@@ -91,7 +98,11 @@ function offsetsAt(shape: Moment, weight: number): Offsets[] {
   const stops = [
     { at: 0, points: '', normals: '' },
     { at: 1, points: 'offsets', normals: 'normalOffsets' },
-    ...inBetweens.map((name) => ({ at: Number(prim.metadata('weight', name)), points: name, normals: `${name}:normalOffsets` })),
+    ...inBetweens.map((name) => ({
+      at: Number(prim.metadata('weight', name)),
+      points: name,
+      normals: `${name}:normalOffsets`,
+    })),
   ]
     .filter(({ at }, index, all) => Number.isFinite(at) && all.findIndex((other) => other.at === at) === index)
     .sort((a, b) => a.at - b.at);
@@ -100,7 +111,9 @@ function offsetsAt(shape: Moment, weight: number): Offsets[] {
   return [1 - share, share].flatMap((own, side) => {
     const stop = stops[upper - 1 + side];
     const points = shape.numbers(stop.points);
-    return points && own ? [{ weight: own, points, normals: shape.numbers(stop.normals), pointIndices: shape.numbers('pointIndices') }] : [];
+    return points && own
+      ? [{ weight: own, points, normals: shape.numbers(stop.normals), pointIndices: shape.numbers('pointIndices') }]
+      : [];
   });
 }
 
@@ -140,7 +153,10 @@ export function influencesOf(skinning: Skinning, mesh: Prim, pointCount: number,
     const values = flattened(primvar, 1);
     const stride = primvar.interpolation === 'constant' ? 0 : size;
     if (!(Number.isInteger(size) && size > 0 && values.length >= Math.max(size, stride * pointCount))) {
-      throw invalid(mesh, `${primvar.name} has ${values.length} values, too few for ${pointCount} points with ${size} each`);
+      throw invalid(
+        mesh,
+        `${primvar.name} has ${values.length} values, too few for ${pointCount} points with ${size} each`,
+      );
     }
     return new Float32Array(size * (points?.length ?? pointCount)).map((_, at) => {
       const vertex = Math.floor(at / size);

@@ -22,7 +22,9 @@ function curveValues(primvar: Primvar | undefined, size: number): CurveValues | 
 
 export function strandSketch(place: Place, needs: Needs, at: Moment, reading: Reading): Sketch {
   const { prim } = place;
-  const [color, uv] = [needs.colorName, needs.uvNames[0]].map((name) => (name ? readPrimvar(place, at, name) : undefined));
+  const [color, uv] = [needs.colorName, needs.uvNames[0]].map((name) =>
+    name ? readPrimvar(place, at, name) : undefined,
+  );
   const [widths, normals] = ['widths', 'normals'].map((name) => readBuiltIn(place, at, name));
   const points = movingPoints(at, 'points', reading.timeCodesPerSecond);
   const pointCount = Math.floor((points?.length ?? 0) / 3);
@@ -34,7 +36,8 @@ export function strandSketch(place: Place, needs: Needs, at: Moment, reading: Re
     const { rate, values } = curveValues(primvar, size) ?? {};
     if (!values) return undefined;
     const isEven = rate === 'constant' || rate === 'uniform';
-    if (values.length < size * (isEven ? 1 : pointCount)) throw invalid(prim, `${primvar?.name} has too few values for ${pointCount} points`);
+    if (values.length < size * (isEven ? 1 : pointCount))
+      throw invalid(prim, `${primvar?.name} has too few values for ${pointCount} points`);
     return new Float32Array(size * pointCount).map((_, index) => values[isEven ? index % size : index]);
   };
   const draw = (): Piece[] => {
@@ -42,9 +45,18 @@ export function strandSketch(place: Place, needs: Needs, at: Moment, reading: Re
     if (prim.typeName === 'Points') {
       const positions = finiteFloats(points).subarray(0, 3 * pointCount);
       const radii = perPoint(widths, 1)?.map((width) => Math.max(width / 2, 0));
-      const cloud = pointCloud({ positions, colors: perPoint(color, 4), uvs: uv && [perPoint(uv, 2)] }, radii?.every((own) => own === radii[0]) ? radii[0] : radii);
-      const isFinite = (point: number): boolean => Number.isFinite(Math.fround(points[3 * point] + points[3 * point + 1] + points[3 * point + 2]));
-      return [[{ ...cloud, strands: cloud.strands && { ...cloud.strands, indices: cloud.strands.indices.filter(isFinite) } }, 0]];
+      const cloud = pointCloud(
+        { positions, colors: perPoint(color, 4), uvs: uv && [perPoint(uv, 2)] },
+        radii?.every((own) => own === radii[0]) ? radii[0] : radii,
+      );
+      const isKept = (point: number): boolean =>
+        Number.isFinite(Math.fround(points[3 * point] + points[3 * point + 1] + points[3 * point + 2]));
+      return [
+        [
+          { ...cloud, strands: cloud.strands && { ...cloud.strands, indices: cloud.strands.indices.filter(isKept) } },
+          0,
+        ],
+      ];
     }
     const splines: Splines = {
       basis: type === 'linear' ? type : (BASES.find((own) => own === basis) ?? 'bezier'),
@@ -59,5 +71,9 @@ export function strandSketch(place: Place, needs: Needs, at: Moment, reading: Re
     const geometry = splineGeometry(splines, whereIs(prim));
     return geometry.positions.length > 0 ? [[geometry, 0]] : [];
   };
-  return { key: keyOf(prim.typeName, points, counts, type, basis, wrap, widths, normals, color, uv), triangles: 0, draw };
+  return {
+    key: keyOf(prim.typeName, points, counts, type, basis, wrap, widths, normals, color, uv),
+    triangles: 0,
+    draw,
+  };
 }

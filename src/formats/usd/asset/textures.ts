@@ -10,7 +10,11 @@ const FIRST_TILE = 1001;
 const TILES_IN_ROW = 10;
 
 export function tileAt(u: number, v: number): number {
-  return FIRST_TILE + Math.min(Math.max(Math.floor(u), 0), TILES_IN_ROW - 1) + TILES_IN_ROW * Math.min(Math.max(Math.floor(v), 0), 99);
+  return (
+    FIRST_TILE +
+    Math.min(Math.max(Math.floor(u), 0), TILES_IN_ROW - 1) +
+    TILES_IN_ROW * Math.min(Math.max(Math.floor(v), 0), 99)
+  );
 }
 
 /** The feed for the faces in one tile, as a plain texture. */
@@ -72,7 +76,16 @@ export function placeTexture(image: TextureImage, feed: TextureFeed, uvSet: numb
     row.map((term, at) => (term * side + (at === 2 ? border : 0)) / (side + 2 * border) + 0);
   // Both the surface's v and the image's run down.
   const uvTransform = [...inset([a, -b, b + c], x, image.width), ...inset([-d, e, 1 - e - f], y, image.height)];
-  const [wrapU, wrapV] = feed.wraps.map((wrap) => (wrap === 'mirror' ? wrap : /^(clamp|black)$/.test(wrap) ? 'clamp' : 'repeat'));
+  const [wrapU, wrapV] = feed.wraps.map((wrap) =>
+    wrap === 'mirror' ? wrap : /^(clamp|black)$/.test(wrap) ? 'clamp' : 'repeat',
+  );
   const isMoved = uvTransform.join() !== '1,0,0,0,1,0';
-  return { image: placed, uvSet, uvTransform: isMoved ? (uvTransform as UvTransform) : undefined, wrapU, wrapV, filter: 'linear' };
+  return {
+    image: placed,
+    uvSet,
+    uvTransform: isMoved ? (uvTransform as UvTransform) : undefined,
+    wrapU,
+    wrapV,
+    filter: 'linear',
+  };
 }

@@ -6,7 +6,11 @@ import type { Moment } from '../compose/prim.ts';
 import { invalid, type Place, upFrom } from './reading.ts';
 
 const [RESET, INVERSE] = ['!resetXformStack!', '!invert!'];
-const [NOWHERE, UNTURNED, UNSCALED] = [[0, 0, 0], [0, 0, 0, 1], [1, 1, 1]];
+const [NOWHERE, UNTURNED, UNSCALED] = [
+  [0, 0, 0],
+  [0, 0, 0, 1],
+  [1, 1, 1],
+];
 
 function turnAbout(axis: string, degrees: number): Matrix4 {
   const half = radians(degrees) / 2;
@@ -20,7 +24,8 @@ function operation(name: string, values: ArrayLike<number>): Matrix4 | undefined
   if (kind === 'transform') return length === 16 ? values : undefined;
   if (kind === 'orient') return length === 4 ? compose(NOWHERE, values, UNSCALED) : undefined;
   if (!kind || length !== (axes.length === 1 ? 1 : 3)) return undefined;
-  const vector = (others: number): ArrayLike<number> => (axes ? [...'XYZ'].map((own) => (own === axes ? values[0] : others)) : values);
+  const vector = (others: number): ArrayLike<number> =>
+    axes ? [...'XYZ'].map((own) => (own === axes ? values[0] : others)) : values;
   if (kind === 'translate') return compose(vector(0), UNTURNED, UNSCALED);
   if (kind === 'scale') return compose(NOWHERE, UNTURNED, vector(1));
   if (kind !== 'rotate') return undefined;

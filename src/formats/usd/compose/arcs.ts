@@ -53,7 +53,8 @@ function instanceOf(source: Source): Source {
   let instance = source;
   while (isClass(instance) && instance.parent) {
     let head = instance;
-    while (head.parent?.parent && isClass(head.parent) && head.parent.levelsUp === instance.levelsUp) head = head.parent;
+    while (head.parent?.parent && isClass(head.parent) && head.parent.levelsUp === instance.levelsUp)
+      head = head.parent;
     instance = head.parent ?? head;
     if (isClass(instance) && isWithin(pathOfSite(head.site), instance.from)) break;
   }
@@ -78,7 +79,10 @@ export class ArcFollower {
       const [{ source: parent, levelsUp, name, position }, variant] = next;
       const site = `${siteAbove(parent.site, levelsUp)}/${variantStep(name, variant)}${lastSteps(parent.site, levelsUp)}`;
       const round = this.#round(this.#root, 0, false, []);
-      await this.#add({ arc: 'variant', parent, stack: parent.stack, site, position, keepsOthers: true, levelsUp }, round);
+      await this.#add(
+        { arc: 'variant', parent, stack: parent.stack, site, position, keepsOthers: true, levelsUp },
+        round,
+      );
       await this.#work(round);
     }
   }
@@ -91,7 +95,9 @@ export class ArcFollower {
     for (const [at, set] of this.#sets.entries()) {
       const specs = specsAround(set, this.#root).map(({ spec }) => spec);
       const steps = specs.flatMap(({ variants }) => [...(variants?.keys() ?? [])]);
-      const offered = steps.filter((step) => step.startsWith(`{${set.name}=`)).map((step) => step.slice(set.name.length + 2, -1));
+      const offered = steps
+        .filter((step) => step.startsWith(`{${set.name}=`))
+        .map((step) => step.slice(set.name.length + 2, -1));
       const variant =
         this.#context.choose(this.#root.site, set.name, offered) ??
         earlierSelection(set, this.#root) ??
@@ -110,7 +116,8 @@ export class ArcFollower {
 
   #enrol(source: Source, { levelsUp, waiting }: Round): void {
     const specs = specsAbove(source, levelsUp);
-    for (const step of STEPS) if (step !== 'implied' && specs.some(({ spec }) => spec[step])) waiting[step].push(source);
+    for (const step of STEPS)
+      if (step !== 'implied' && specs.some(({ spec }) => spec[step])) waiting[step].push(source);
     for (const [position, name] of composeList(specs, ({ spec }) => spec.variantSets, String).entries()) {
       this.#sets.push({ source, levelsUp, name, position });
     }
@@ -136,7 +143,8 @@ export class ArcFollower {
       specsAbove(parent, round.levelsUp),
       ({ spec }) => spec[arc],
       (reference, by) => ({ ...reference, by }),
-      ({ asset, path, offset, scale, by }) => `${asset && this.#context.stacks.keyOf(asset, by.layer)} ${path} ${offset} ${scale}`,
+      ({ asset, path, offset, scale, by }) =>
+        `${asset && this.#context.stacks.keyOf(asset, by.layer)} ${path} ${offset} ${scale}`,
     );
     const place = pathOfSite(siteAbove(parent.site, round.levelsUp) ?? '');
     for (const [position, { asset, path: written, by, ...shift }] of references.entries()) {
@@ -148,7 +156,8 @@ export class ArcFollower {
       const clock = chainClocks(parent.clock, asset ? chainClocks(by.clock, own) : own);
       const site = path + lastSteps(parent.site, round.levelsUp);
       const isPrim = /^(\/[^/.{]+)+$/.test(path);
-      const added = isPrim && (await this.#add({ arc, parent, stack, site, position, clock, keepsOthers: !asset }, round));
+      const added =
+        isPrim && (await this.#add({ arc, parent, stack, site, position, clock, keepsOthers: !asset }, round));
       if (isPrim && (!added || path.lastIndexOf('/') > 0 || specsAt(stack, path).length > 0)) continue;
       const lack = path ? `has no prim ${path}` : 'names no default prim';
       this.#context.warn(`${by.layer.file}: ${place}: a reference is skipped, since ${layer.file} ${lack}.`);
@@ -166,7 +175,12 @@ export class ArcFollower {
   }
 
   /** What a referenced prim inherits, the prim that refers to it inherits too, from its own layer stack. */
-  async #imply(inner: Source, outer: Source, outward: (path: string) => string | undefined, round: Round): Promise<void> {
+  async #imply(
+    inner: Source,
+    outer: Source,
+    outward: (path: string) => string | undefined,
+    round: Round,
+  ): Promise<void> {
     const isStart = inner.parent === outer;
     for (const origin of inner.children.filter(isClass)) {
       // A class of a class is implied with the rest of its hierarchy, from their instance.
@@ -206,7 +220,9 @@ export class ArcFollower {
       (stack === parent.stack && related(from, to)) ||
       line.some((other) => other.stack === stack && related(pathOfSite(other.site), pathOfSite(site)));
     if (!isCycle && line.length <= MOST_NESTED_ARCS) return;
-    const shown = [...line.reverse(), made].slice(0, 6).map((step) => `${step.stack[0].layer.path}<${pathOfSite(step.site)}>`);
+    const shown = [...line.reverse(), made]
+      .slice(0, 6)
+      .map((step) => `${step.stack[0].layer.path}<${pathOfSite(step.site)}>`);
     this.#refuse(made, `its arcs form a cycle: ${shown.join(' -> ')}${line.length > 5 ? ' and so on' : ''}`);
   }
 
@@ -214,7 +230,15 @@ export class ArcFollower {
   async #add(made: NewSource, round: Round): Promise<Source | undefined> {
     const { parent, stack, site, isMuted, levelsUp = round.levelsUp, clock = parent.clock } = made;
     const [from, to] = [site, parent.site].map((own) => siteAbove(pathOfSite(own), levelsUp) ?? pathOfSite(own));
-    const source: Source = { ...made, from, to, levelsUp, clock, specs: isMuted ? [] : specsAt(stack, site), children: [] };
+    const source: Source = {
+      ...made,
+      from,
+      to,
+      levelsUp,
+      clock,
+      specs: isMuted ? [] : specsAt(stack, site),
+      children: [],
+    };
     const skipsRepeats = !isMuted && made.arc !== 'variant' && (isClass(source) || round.skipsRepeats);
     const repeats = (other: Source): boolean => other.stack === stack && other.site === site && !other.isMuted;
     this.#checkArc(made, source);

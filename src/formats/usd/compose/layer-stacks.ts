@@ -102,7 +102,8 @@ export class LayerStacks {
   /** `a.usdz[b.png]` is a file in a package. A path that starts with no dot may also start from the top. */
   async #locate(asset: string, by: Pick<FoundLayer, 'folder' | 'path'>): Promise<[Folder, string[]]> {
     const [, outer, inner] = /^([^[]*\.usdz)\[(.*)\]$/is.exec(asset) ?? [];
-    if (outer) return this.#locate(inner, { folder: await this.#package(by.folder, joinPaths(by.path, outer)), path: '' });
+    if (outer)
+      return this.#locate(inner, { folder: await this.#package(by.folder, joinPaths(by.path, outer)), path: '' });
     const fromTop = asset.startsWith('.') ? [] : [joinPaths('', asset)];
     return [by.folder, [...new Set([...pathsToTry(by.path, asset), ...fromTop])]];
   }
@@ -129,7 +130,9 @@ export class LayerStacks {
       // Only a path that starts with no dot is searched for: another layer of the same name is no substitute.
       const fromTop = joinPaths('', asset);
       return await this.#layer(folder, path).catch((error) =>
-        others.includes(fromTop) ? this.#layer(folder, fromTop).catch(() => Promise.reject(error)) : Promise.reject(error),
+        others.includes(fromTop)
+          ? this.#layer(folder, fromTop).catch(() => Promise.reject(error))
+          : Promise.reject(error),
       );
     } catch (error) {
       if (!allowMissing) blame(error, where, '. With --allow-missing the scene renders without this layer');

@@ -1,7 +1,11 @@
 import type { ListEdits } from '../layer/layer.ts';
 
 /** The listed items come in the given order, each followed by the unlisted ones that followed it. */
-export function reordered<Item>(items: Item[], order: unknown[], keyOf: (item: Item) => unknown = (item) => item): Item[] {
+export function reordered<Item>(
+  items: Item[],
+  order: unknown[],
+  keyOf: (item: Item) => unknown = (item) => item,
+): Item[] {
   const runs = new Map<unknown, Item[]>(order.map((key) => [key, []]));
   const front: Item[] = [];
   let run = front;

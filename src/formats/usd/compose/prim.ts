@@ -58,7 +58,9 @@ export class Prim {
 
   /** Sorted, since the forms of a file list them in different orders. */
   propertyNames(prefix: string): string[] {
-    const names = this.opinions.flatMap(({ spec }) => [...spec.properties.keys()].filter((name) => name.startsWith(prefix)));
+    const names = this.opinions.flatMap(({ spec }) =>
+      [...spec.properties.keys()].filter((name) => name.startsWith(prefix)),
+    );
     return [...new Set(names)].sort();
   }
 

@@ -32,7 +32,8 @@ export function specsAround(set: VariantSet, root: Source): StackedSpec[] {
 
 /** A set that is met again, in another source, keeps the variant that it was given first. */
 export function earlierSelection(set: VariantSet, root: Source): string | undefined {
-  const sites = set.levelsUp === 0 ? strongestFirst(root).map((source) => [source, source.site] as const) : sitesOf(set);
+  const sites =
+    set.levelsUp === 0 ? strongestFirst(root).map((source) => [source, source.site] as const) : sitesOf(set);
   for (const [source, site] of sites) {
     const step = site.slice(site.lastIndexOf('/') + 1);
     if (source.arc === 'variant' && step.startsWith(`{${set.name}=`)) return step.slice(set.name.length + 2, -1);

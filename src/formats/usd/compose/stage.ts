@@ -24,7 +24,8 @@ export function primAt(root: Prim, path: string | undefined): Prim | undefined {
 /** For an instance, the sources that its descendants ignore: all but those of the arcs written on the prim itself. */
 function localSources(prim: Prim): Set<Source> | undefined {
   if (!prim.parent || !prim.metadata('instanceable')) return undefined;
-  const isShared = (source: Source): boolean => lineage(source).some(({ parent, levelsUp }) => parent && levelsUp === 0);
+  const isShared = (source: Source): boolean =>
+    lineage(source).some(({ parent, levelsUp }) => parent && levelsUp === 0);
   const hasPrototype = prim.opinions.some(({ source }) => isShared(source));
   return hasPrototype ? new Set(allSources(prim.source).filter((source) => !isShared(source))) : undefined;
 }

@@ -49,7 +49,9 @@ function numbersIn(buffer: ArrayBuffer, scalar: Scalar): Numbers {
   if (scalar === 'double') return new Float64Array(buffer);
   if (scalar === 'int') return new Int32Array(buffer);
   if (scalar === 'half') return new Float32Array(new Uint16Array(buffer)).map(floatFromHalf);
-  return scalar === 'byte' ? new Int32Array(new Uint8Array(buffer)) : Float64Array.from(new BigInt64Array(buffer), Number);
+  return scalar === 'byte'
+    ? new Int32Array(new Uint8Array(buffer))
+    : Float64Array.from(new BigInt64Array(buffer), Number);
 }
 
 export class CrateValues {
@@ -123,7 +125,9 @@ export class CrateValues {
   names(handle: Handle): ListEdits<string> | undefined {
     const type = typeOf(handle);
     if (type !== TOKEN_EDITS && type !== STRING_EDITS && type !== PATH_EDITS) return undefined;
-    return this.#edits(handle, () => this.entry(type === PATH_EDITS ? 'paths' : type === TOKEN_EDITS ? 'tokens' : 'strings'));
+    return this.#edits(handle, () =>
+      this.entry(type === PATH_EDITS ? 'paths' : type === TOKEN_EDITS ? 'tokens' : 'strings'),
+    );
   }
 
   ids(handle: Handle): ListEdits<number> | undefined {

@@ -6,7 +6,9 @@ import type { Lexer } from './lexer.ts';
 const [OPEN_ROUND, CLOSE_ROUND, COMMA, OPEN_SQUARE, CLOSE_SQUARE] = [40, 41, 44, 91, 93];
 const TEXT_TYPE = /^(string|token|asset|pathExpression)\b/;
 const ROLE = '(?:point|normal|vector|color|texCoord|quat|matrix|frame)';
-const NUMBER_TYPE = new RegExp(`^(?:(bool|uchar|u?int(?:64)?|half|float|double|timecode)([234])?|${ROLE}([234])?([hfd]))\\b`);
+const NUMBER_TYPE = new RegExp(
+  `^(?:(bool|uchar|u?int(?:64)?|half|float|double|timecode)([234])?|${ROLE}([234])?([hfd]))\\b`,
+);
 
 /** Items in square brackets, one item alone, or None. */
 export function readList<Item>(lexer: Lexer, readItem: () => Item): Item[] {
@@ -48,7 +50,9 @@ export function readValue(lexer: Lexer, typeName: string): Value {
   }
   const isQuaternion = typeName.startsWith('quat');
   const size = isQuaternion ? 4 : Number(side ?? 1) ** (/^(matrix|frame)/.test(typeName) ? 2 : 1);
-  const list = new NumberList<Numbers>(/^[hf]/.test(kind) ? Float32Array : /^[dt]|64/.test(kind) ? Float64Array : Int32Array);
+  const list = new NumberList<Numbers>(
+    /^[hf]/.test(kind) ? Float32Array : /^[dt]|64/.test(kind) ? Float64Array : Int32Array,
+  );
   readNumbers(lexer, list, kind.startsWith('h') ? roundToHalf : Number);
   if (isArray ? list.length % size !== 0 : list.length !== size) {
     lexer.fail(`${list.length} numbers do not make a ${typeName}`);
@@ -110,7 +114,10 @@ export function readEdit(lexer: Lexer): Edit | undefined {
 
 /** A path as it is written at the prim `anchor`, made absolute and without variant selections. */
 export function readPath(lexer: Lexer, anchor: string): string {
-  const path = lexer.path().replace(/(\{[^{}]*\})+(?=\w)/g, '/').replace(/\{[^{}]*\}/g, '');
+  const path = lexer
+    .path()
+    .replace(/(\{[^{}]*\})+(?=\w)/g, '/')
+    .replace(/\{[^{}]*\}/g, '');
   if (path === '' || path.startsWith('/')) return path;
   let absolute = anchor;
   for (const step of path.split('/')) {

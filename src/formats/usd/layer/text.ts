@@ -85,7 +85,8 @@ class TextReader {
       return { prim, path, set: name };
     }
     const edit = readEdit(lexer);
-    const order = edit === 'reorder' && ['nameChildren', 'rootPrims', 'properties'].find((key) => lexer.acceptWord(key));
+    const order =
+      edit === 'reorder' && ['nameChildren', 'rootPrims', 'properties'].find((key) => lexer.acceptWord(key));
     if (order) {
       lexer.expect('=');
       const names = readList(lexer, () => lexer.string());
