@@ -1,29 +1,37 @@
-import { type Device, type DeviceBuffer, groupsFor } from '../devices/device.ts';
+import { type Device, type DeviceBuffer, groupsFor, type Kernel } from '../devices/device.ts';
 import { WordRange } from '../kernels/generated/layouts.ts';
 import program from '../kernels/generated/programs/reduce.ts';
 import { encodeStruct } from '../kernels/struct.ts';
+import type { Scratch } from './scratch.ts';
 
 export type Reduction = 'sumToOneCounter' | 'sumPerWorkgroup';
 
-/** The exact sum of a range of unsigned words. The default way measures faster on both back ends. */
+/** The default way measures faster on both back ends. */
+export function compileReduction(device: Device, reduction: Reduction = 'sumPerWorkgroup'): Promise<Kernel> {
+  return device.compile(program, reduction);
+}
+
+/** The exact sum of a range of unsigned words, as the launches that were asked for before leave them. */
 export async function sumWords(
-  device: Device,
+  scratch: Scratch,
   words: DeviceBuffer,
   first: number,
   count: number,
-  reduction: Reduction = 'sumPerWorkgroup',
+  reduction?: Reduction,
 ): Promise<bigint> {
   if (count === 0) return 0n;
-  const kernel = await device.compile(program, reduction);
+  const { device } = scratch;
+  const kernel = await compileReduction(device, reduction);
   const groups = groupsFor(count, kernel.workgroupSize);
-  const range = device.createBuffer('a word range', WordRange.bytes, { usage: 'uniform' });
-  const sums = device.createBuffer('sums', reduction === 'sumToOneCounter' ? 8 : 8 * groups[0] * groups[1]);
-  device.write(range, 0, encodeStruct(WordRange, { first, count }));
-  try {
-    await device.run([{ kernel, buffers: { range, words, sums }, groups }]);
-    return new BigUint64Array(await device.read(sums)).reduce((total, sum) => total + sum, 0n);
-  } finally {
-    range.destroy();
-    sums.destroy();
-  }
+  const isOneCounter = reduction === 'sumToOneCounter';
+  const bytes = isOneCounter ? 8 : 8 * groups[0] * groups[1];
+  // Nothing waits from here to the read, so sums that overlap can share these buffers.
+  const range = scratch.uniform('a word range', encodeStruct(WordRange, { first, count }));
+  const sums = scratch.buffer('sums', bytes);
+  if (isOneCounter) device.write(sums, 0, new Uint32Array(2));
+  const [, read] = await Promise.all([
+    device.run([{ kernel, buffers: { range, words, sums }, groups }]),
+    device.read(sums, 0, bytes),
+  ]);
+  return new BigUint64Array(read).reduce((total, sum) => total + sum, 0n);
 }

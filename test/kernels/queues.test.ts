@@ -3,6 +3,7 @@ import { groupsFor, MAX_GROUPS } from '../../src/devices/device.ts';
 import { NO_QUEUE, QUEUE_COUNT, Queues, Work } from '../../src/kernels/generated/layouts.ts';
 import { encodeStruct } from '../../src/kernels/struct.ts';
 import { sumWords } from '../../src/render/reduce.ts';
+import { Scratch } from '../../src/render/scratch.ts';
 import { eachDevice, runKernel, testProgram } from '../support/kernels.ts';
 import { frameWith, seeded } from '../support/render.ts';
 
@@ -148,10 +149,11 @@ eachDevice(
       const words = Uint32Array.from({ length: 100_010 }, (_, i) => (i < 1000 ? 2 ** 32 - 1 : random() ** 4 * 2 ** 32));
       const buffer = device().createBuffer('words', words.byteLength);
       device().write(buffer, 0, words);
+      const scratch = new Scratch(device());
       for (const first of [0, 1, 999]) {
         for (const count of [0, 1, 2, 255, 256, 257, 99_011]) {
           const expected = words.subarray(first, first + count).reduce((sum, word) => sum + word, 0);
-          expect(await sumWords(device(), buffer, first, count, reduction)).toBe(BigInt(expected));
+          expect(await sumWords(scratch, buffer, first, count, reduction)).toBe(BigInt(expected));
         }
       }
     });

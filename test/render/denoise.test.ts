@@ -44,7 +44,7 @@ eachDevice('denoising', (device) => {
       555: [0.723696, 0.709432, 0.615905],
       776: [0.089096, 0.153768, 0.228845],
     };
-    const clean = await denoise(device(), room(37, 21, 2));
+    const clean = await denoise(device(), room(37, 21, 2), { isMirrored: false });
     for (const [pixel, rgb] of Object.entries(intel))
       expect(worstError(clean.slice(4 * pixel, 4 * pixel + 3), rgb)).toBeLessThan(5e-5);
   });
@@ -74,6 +74,22 @@ eachDevice('denoising', (device) => {
       expect(Math.abs(mean(colorOf(clean)) / 4 - 1)).toBeLessThan(0.05);
       expect(alphaOf(clean)).toEqual(alphaOf(picture.color));
     }
+  });
+
+  test.each([
+    [32, 32],
+    [37, 21],
+  ])('leaves the edge of a white %ix%i picture white', async (width, height) => {
+    const plane = (...rgba) => Float32Array.from({ length: 4 * width * height }, (_, at) => rgba[at % 4]);
+    const picture = {
+      width,
+      height,
+      color: plane(1, 1, 1, 1),
+      albedo: plane(0.5, 0.5, 0.5, 0),
+      normal: plane(0, 0, 0, 0),
+    };
+    const clean = colorOf(await denoise(device(), picture));
+    expect(worstError(clean, colorOf(picture.color))).toBeLessThan(0.003);
   });
 
   test('does not depend on the unit of radiance', async () => {

@@ -21,7 +21,7 @@ export interface DenoiseOptions extends Partial<TileOptions> {
 
 type OnPixels = (pixels: PixelRectangle) => Promise<void>;
 
-/** The network takes a thinner picture for a speck on black, and darkens it. */
+/** Mirrored, the noise of a thinner picture is stripes, which the network takes for detail. */
 const SHORTEST_SIDE = 4;
 
 /** Larger than 4K: too large for the host to hold all of it. */

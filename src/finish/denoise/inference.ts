@@ -3,13 +3,13 @@ import type { DeviceBuffer, Launch } from '../../devices/device.ts';
 import { convolutionFor, type Layer, layerWords } from './convolution.ts';
 import { INPUT_GROUPS, type Network } from './network.ts';
 import { type Portion, portionLaunch } from './portion.ts';
-import { areaOf, type Rect, rectOf, type Size } from './rect.ts';
-import { INPUT_SLOT, planTile, STEPS } from './unet.ts';
+import { areaOf, type Rect, rectOf } from './rect.ts';
+import { INPUT_SLOT, mirrored, planTile, STEPS } from './unet.ts';
 
 export const PIXEL_BYTES = 16;
 
-function layersFor(network: Network, tile: Rect, picture: Size): Layer[] {
-  const { input, results } = planTile(tile, rectOf(picture));
+function layersFor(network: Network, tile: Rect, given: Rect): Layer[] {
+  const { input, results } = planTile(tile, given);
   let source = { rect: input, groups: INPUT_GROUPS };
   const held = new Map([[INPUT_SLOT, source]]);
   return STEPS.map((step, index) => {
@@ -43,9 +43,9 @@ function slotBytes(layers: readonly Layer[]): Map<string, number> {
 
 /** They leave `rect` denoised in the portion's clean pixels. Run them before asking for more. */
 export function networkLaunches(network: Network, portion: Portion, rect: Rect): Launch[] {
-  const { scratch, picture } = portion;
+  const { scratch, picture, isMirrored = true } = portion;
   const convolution = convolutionFor(scratch.device);
-  const layers = layersFor(network, rect, picture);
+  const layers = layersFor(network, rect, isMirrored ? mirrored(picture) : rectOf(picture));
   const slots: Record<string, DeviceBuffer> = {};
   for (const [slot, bytes] of slotBytes(layers)) slots[slot] = scratch.buffer(`the denoiser's tile (${slot})`, bytes);
   const convolve = (layer: Layer, index: number): Launch => {

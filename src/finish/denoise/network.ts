@@ -4,6 +4,7 @@ import convolveProgram from '../../kernels/generated/programs/convolve.ts';
 import cutOutProgram from '../../kernels/generated/programs/cut_out.ts';
 import transferProgram from '../../kernels/generated/programs/transfer.ts';
 import { readWeights } from '../../platform/index.ts';
+import { compileReduction } from '../../render/reduce.ts';
 import { convolutionFor, groupsOf } from './convolution.ts';
 import { readTensors } from './tza.ts';
 import { INPUT_SLOT, STEPS } from './unet.ts';
@@ -53,6 +54,7 @@ async function load(device: Device): Promise<Network> {
       device.compile(cutOutProgram, 'findNoise'),
       device.compile(cutOutProgram, 'finishCutOut'),
       uploadLayers(device),
+      compileReduction(device),
     ]);
   return { encodeInput, convolve, decodeOutput, measureCells, markPixels, findNoise, finishCutOut, layers };
 }

@@ -15,6 +15,7 @@ export interface Portion {
   /** Scales radiance to the range that the network expects. */
   exposure?: number;
   mode?: number;
+  isMirrored?: boolean;
 }
 
 const wordsOf = (rect?: Rect): number[] => (rect ? [rect.left, rect.top, widthOf(rect), heightOf(rect)] : []);

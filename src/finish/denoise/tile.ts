@@ -13,6 +13,8 @@ export interface TileOptions {
   exposure: number;
   /** Denoises alpha too, for a transparent background. Otherwise it is copied. */
   alpha?: boolean;
+  /** With `false` there is black around the picture, as in Open Image Denoise. */
+  isMirrored?: boolean;
   signal?: AbortSignal;
 }
 
@@ -60,7 +62,7 @@ export async function denoiseTile(
   scratch: Scratch,
   picture: NoisyPicture,
   tile: Rect,
-  { exposure, alpha, signal }: TileOptions,
+  { exposure, alpha, isMirrored, signal }: TileOptions,
 ): Promise<DeviceBuffer> {
   const { device } = scratch;
   const network = await loadNetwork(device);
@@ -68,7 +70,7 @@ export async function denoiseTile(
   const rect = alpha ? around(tile, OUTLINE_PIXELS, picture) : tile;
   const clean = { rect, pixels: scratch.buffer('denoised pixels', PIXEL_BYTES * areaOf(rect)) };
   const noisy = picture.window(inputOf(tile, picture), true);
-  const portion = { scratch, picture, noisy, clean, marked: around(rect, MARK_REACH, picture), exposure };
+  const portion = { scratch, picture, noisy, clean, marked: around(rect, MARK_REACH, picture), exposure, isMirrored };
   if (!alpha) {
     await device.run(networkLaunches(network, portion, tile), signal);
     signal?.throwIfAborted();

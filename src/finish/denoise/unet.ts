@@ -1,5 +1,5 @@
 // The shape of Open Image Denoise's U-Net, and how much of each layer a tile of the picture depends on.
-import { grown, intersection, type Rect, scaled, union } from './rect.ts';
+import { grown, intersection, type Rect, rectOf, type Size, scaled, union } from './rect.ts';
 
 export interface Step {
   /** Of its weights. */
@@ -38,8 +38,17 @@ export const STEPS: readonly Step[] = [
 /** The longest side of a tile. It is fixed, so that the result depends on the picture alone. */
 export const TILE_SIDE = 512;
 
-/** The network sees the picture padded with zeros to whole pixels of its coarsest level. */
 const COARSEST_PIXEL = 16;
+
+/**
+ * What the network is given of a picture. Beyond that it sees black, which would darken the picture's edge; so the
+ * picture goes on in its mirror image, for one or two pixels of the coarsest level.
+ */
+export function mirrored(picture: Size): Rect {
+  return grown(wholeCoarsePixels(rectOf(picture)), COARSEST_PIXEL);
+}
+
+const wholeCoarsePixels = (rect: Rect): Rect => scaled(scaled(rect, 1 / COARSEST_PIXEL), COARSEST_PIXEL);
 
 export interface TilePlan {
   input: Rect;
@@ -51,8 +60,8 @@ export interface TilePlan {
  * Works back from the tile. Only the cheap first layers need the network's whole field of view around it, and every
  * value is the one that an untiled picture would give, so there are no seams.
  */
-export function planTile(tile: Rect, picture: Rect): TilePlan {
-  const padded = scaled(scaled(picture, 1 / COARSEST_PIXEL), COARSEST_PIXEL);
+export function planTile(tile: Rect, given: Rect): TilePlan {
+  const padded = wholeCoarsePixels(given);
   const skipped = new Map<string, Rect>();
   const withSkip = (slot: string, rect: Rect): Rect => union(rect, skipped.get(slot) ?? rect);
   const results: Rect[] = [];
@@ -64,5 +73,5 @@ export function planTile(tile: Rect, picture: Rect): TilePlan {
     if (skip) skipped.set(skip, read);
     needed = scaled(read, skip ? 0.5 : 1);
   }
-  return { input: intersection(withSkip(INPUT_SLOT, needed), picture), results };
+  return { input: intersection(withSkip(INPUT_SLOT, needed), given), results };
 }

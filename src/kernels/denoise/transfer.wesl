@@ -42,11 +42,18 @@ fn guideMeans(word: i32) -> vec4f {
   return vec4f(vec4i(guideSums[word], guideSums[word + 1], guideSums[word + 2], 0)) * portion.guideScale;
 }
 
+// The pixel that shows at a place beyond the picture. The edge's own pixel is not repeated, or its noise would be doubled.
+fn mirroredPixel(place: vec2i) -> vec2i {
+  let period = 2 * portion.pictureSize - 2;
+  let within = abs(place) % period;
+  return min(within, period - within);
+}
+
 // The three planes are radiance, albedo and normal.
 @compute @workgroup_size(64)
 fn encodeInput(@builtin(global_invocation_id) id: vec3u) {
   if (!isInArea(id.x)) { return; }
-  let pixel = placeInArea(id.x);
+  let pixel = mirroredPixel(placeInArea(id.x));
   let pixels = u32(portion.area.z * portion.area.w);
   let word = indexIn(portion.noisy, pixel) * portion.guideWords + portion.firstGuideWord;
   let isAlpha = portion.mode == DENOISE_ALPHA;
@@ -70,7 +77,13 @@ fn decodeOutput(@builtin(global_invocation_id) id: vec3u) {
   }
 }
 
-@group(0) @binding(33) var<storage, read_write> cellLuminances: array<f32>;
+// A cell's luminance as a whole number, so that the cells can be summed exactly: steps above the darkest that counts.
+const METER_DARKEST_STOPS = -27.0;
+const METER_STEPS_PER_STOP = 8388608.0;
+const blackLuminance = 1e-8;
+
+// For each cell its steps, then for each cell 1 if it is lit. A black cell has 0 in both.
+@group(0) @binding(33) var<storage, read_write> cellWords: array<u32>;
 
 // The area counts cells, which are as even as whole pixels allow.
 @compute @workgroup_size(64)
@@ -85,5 +98,10 @@ fn measureCells(@builtin(global_invocation_id) id: vec3u) {
   for (var y = first.y; y < end.y; y++) {
     for (var x = first.x; x < end.x; x++) { mean += share * finiteRadiance(noisyPixel(vec2i(x, y)).xyz); }
   }
-  cellLuminances[cell.y * cells.x + cell.x] = dot(mean.xyz, vec3f(0.212671, 0.71516, 0.072169));
+  let luminance = clamp(dot(mean.xyz, vec3f(0.212671, 0.71516, 0.072169)), blackLuminance, 3e38);
+  let isLit = luminance > blackLuminance;
+  let steps = i32(log2(luminance) * METER_STEPS_PER_STOP) - i32(METER_DARKEST_STOPS * METER_STEPS_PER_STOP);
+  let index = cell.y * cells.x + cell.x;
+  cellWords[index] = select(0u, u32(steps), isLit);
+  cellWords[cells.x * cells.y + index] = u32(isLit);
 }
