@@ -86,8 +86,7 @@ async function megakernelRate(device: Device, settings: TraceSettings): Promise<
   const film = device.createBuffer('the film', 4 * PLAIN_FILM_WORDS * width * height);
   const launch = {
     kernel,
-    // The linker renames the film, since the materials have locals of that name.
-    buffers: { ...packed.buffers, frame, source, film0: film },
+    buffers: { ...packed.buffers, frame, source, film },
     groups: groupsFor(width * height, kernel.workgroupSize),
   };
   const range = { firstSample: 0, sampleCount: samples, samplesInFlight: 1 };

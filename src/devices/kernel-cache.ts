@@ -36,7 +36,8 @@ export class KernelCache<K extends BoundKernel> {
 /** The buffers that a launch's kernel uses, with their binding numbers. */
 export function boundBuffers({ kernel, buffers }: Launch): [binding: number, buffer: DeviceBuffer][] {
   return Object.entries((kernel as BoundKernel).bindings).map(([name, binding]) => {
-    const buffer = buffers[name];
+    // The linker puts a number after a name that some function uses for a local too.
+    const buffer = buffers[name] ?? buffers[name.replace(/\d+$/, '')];
     if (!buffer) throw new Error(`${kernel.name} needs the buffer ${name}`);
     return [binding, buffer];
   });

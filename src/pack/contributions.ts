@@ -1,8 +1,14 @@
 // What each feature adds to a packed scene. A new one is a function of this shape, and a line in CONTRIBUTORS.
-import { TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_CULLED } from '../kernels/generated/layouts.ts';
+import {
+  FEATURE_THIN_GLASS,
+  TRIANGLE_ALPHA,
+  TRIANGLE_CAMERA_ONLY,
+  TRIANGLE_CULLED,
+} from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import type { MaterialArena } from './arena.ts';
 import { lightConstants } from './lights/pack.ts';
+import { materialFeatures } from './materials-features.ts';
 import type { Survey } from './survey.ts';
 
 export interface Contribution {
@@ -12,7 +18,7 @@ export interface Contribution {
   write?(arena: MaterialArena): void;
 }
 
-function geometry({ arrangement, parts, flagsOf }: Survey): Contribution {
+function geometry({ arrangement, parts, flagsOf, materialOf }: Survey): Contribution {
   const flags = parts.reduce((all, part) => all | flagsOf(part), 0);
   const constants = {
     HAS_INSTANCES: arrangement.instances.length > 0,
@@ -20,6 +26,7 @@ function geometry({ arrangement, parts, flagsOf }: Survey): Contribution {
     HAS_VERTEX_COLORS: parts.some(({ primitive }) => primitive.colors),
     HAS_TANGENTS: parts.some(({ primitive }) => primitive.tangents),
     HAS_ALPHA: (flags & TRIANGLE_ALPHA) !== 0,
+    HAS_VEILS: parts.some((part) => flagsOf(part) & TRIANGLE_ALPHA && materialOf(part).alphaMode === 'blend'),
     HAS_CULLING: (flags & (TRIANGLE_CULLED | TRIANGLE_CAMERA_ONLY)) !== 0,
   };
   return { constants };
@@ -33,8 +40,11 @@ function media({ mediaTable, arrangement }: Survey): Contribution {
   return { constants: mediaTable.constants, write: (arena) => mediaTable.write(arena, arrangement.originWorld) };
 }
 
-function shadowFloor({ options }: Survey): Contribution {
-  return { constants: { HAS_GROUND: options.ground !== undefined } };
+function shadowFloor({ options, materials }: Survey): Contribution {
+  const hasFloor = options.ground !== undefined;
+  const hasThinGlass = materials.some((material) => materialFeatures(material) & FEATURE_THIN_GLASS);
+  // The floor's shadow rays are those that pass panes.
+  return { constants: { HAS_GROUND: hasFloor, HAS_PANES: hasFloor && hasThinGlass } };
 }
 
 export const CONTRIBUTORS: readonly ((survey: Survey) => Contribution)[] = [geometry, lights, media, shadowFloor];

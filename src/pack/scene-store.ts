@@ -7,7 +7,7 @@ import { sceneBounds } from '../scene/bounds.ts';
 import type { Material, TextureImage } from '../scene/material.ts';
 import { subtract } from '../scene/matrix.ts';
 import { sameItems, samePlacement } from '../scene/same.ts';
-import type { Instance, Scene, Vec3 } from '../scene/scene.ts';
+import type { Ground, Instance, Scene, Vec3 } from '../scene/scene.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
 import { CONTRIBUTORS } from './contributions.ts';
 import { findEmitters } from './emitters.ts';
@@ -15,7 +15,7 @@ import { extraPairs, packGeometry } from './geometry.ts';
 import { prepareMap } from './lights/environment.ts';
 import { isWorthSampling, packLights } from './lights/pack.ts';
 import { packMaterials } from './materials.ts';
-import type { SceneOptions, ShadowFloor } from './options.ts';
+import type { SceneOptions } from './options.ts';
 import { type Arrangement, arrange, type Part } from './parts.ts';
 import { type Survey, surveyOf } from './survey.ts';
 import { type TextureLayout, uploadTextures } from './textures.ts';
@@ -28,7 +28,7 @@ export interface PackedScene {
   constants: Constants;
   arrangement: Arrangement;
   typicalRadiance: number;
-  ground?: ShadowFloor;
+  ground?: Ground;
   groundMaterial: number;
   stats: SceneStats;
 }

@@ -6,18 +6,20 @@ import {
   GUIDE_FEATURES,
   POINT_FEATURES,
   SURFACE_FEATURES,
+  VEIL_FEATURES,
 } from '../kernels/generated/layouts.ts';
 import type { Rectangle } from './plan.ts';
-import type { TraceSettings } from './settings.ts';
 
 export const FEATURE_KINDS = {
   guides: GUIDE_FEATURES,
   surface: SURFACE_FEATURES,
   finish: FINISH_FEATURES,
   point: POINT_FEATURES,
+  veil: VEIL_FEATURES,
 };
 
-export type FeatureKind = keyof typeof FEATURE_KINDS;
+/** `veil` is the second half of `point`, in a scene with blended surfaces. */
+export type FeatureKind = Exclude<keyof typeof FEATURE_KINDS, 'veil'>;
 
 interface Sums extends Rectangle {
   pixelWords: number;
@@ -41,18 +43,6 @@ export const SECOND_TRIPLE = 5;
 
 /** Features come back in parts, so that the host needs little memory for them. */
 const READ_BYTES = 2 ** 25;
-const MOST_SAMPLES = 64;
-const GUIDE_BOUNCES = 8;
-
-/** The picture's own first camera rays: 8 of 16 samples, 16 of 64, 32 of 256. */
-export function featureSettings(kind: FeatureKind, settings: TraceSettings, pictureSamples: number): TraceSettings {
-  const plain = { ...settings, noiseThreshold: 0, maxBounces: Math.min(settings.maxBounces, GUIDE_BOUNCES) };
-  if (kind === 'point') {
-    return { ...plain, samples: 1, filter: 'center', camera: { ...settings.camera, lens: undefined } };
-  }
-  const enough = 2 ** Math.ceil(Math.log2(pictureSamples) / 2 + 1);
-  return { ...plain, samples: Math.min(pictureSamples, enough, MOST_SAMPLES) };
-}
 
 export const meanScale = (samples: number): number => 1 / (FEATURE_SCALE * samples);
 

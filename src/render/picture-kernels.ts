@@ -2,7 +2,7 @@
 import type { Device } from '../devices/device.ts';
 import { type PoolLayout, poolLayout } from '../kernels/paths/layout.ts';
 import type { Constants } from '../kernels/program.ts';
-import { FEATURE_KINDS, type FeatureKind } from './features.ts';
+import { FEATURE_KINDS } from './features.ts';
 import { compileResolve } from './film.ts';
 import { featureRound, pathRound } from './round.ts';
 import type { RaySource, TraceSettings } from './settings.ts';
@@ -35,12 +35,13 @@ export class PictureKernels {
     return kernels;
   }
 
-  forFeatures(kind: FeatureKind): Promise<WavefrontKernels> {
+  forFeatures(kind: keyof typeof FEATURE_KINDS): Promise<WavefrontKernels> {
     return compileWavefront(this.#device, featureRound(this.source.program, kind === 'guides'), {
       ...this.constants,
       // Features are those of the surfaces behind any media.
       HAS_MEDIA: false,
       HAS_INTERFACES: false,
+      ...(kind === 'veil' && { MEETS_ALL_VEILS: true }),
       FEATURE_KIND: FEATURE_KINDS[kind],
     });
   }

@@ -2,7 +2,8 @@
 import type { Device, DeviceBuffer } from '../devices/device.ts';
 import { pathBytes } from '../kernels/paths/layout.ts';
 import type { PackedScene } from '../pack/scene-store.ts';
-import { type FeatureFilm, type FeatureKind, featureSettings, meanScale, readFeatures } from './features.ts';
+import { featureSettings } from './feature-settings.ts';
+import { type FeatureFilm, type FeatureKind, meanScale, readFeatures } from './features.ts';
 import { Film, filmWordsFor } from './film.ts';
 import { encodeFrame } from './frame.ts';
 import { PictureKernels } from './picture-kernels.ts';
@@ -140,10 +141,15 @@ export class PictureTrace {
   }
 
   async #traceFeatures(tile: Rectangle, pictureSamples: number, kind: FeatureKind): Promise<FeatureFilm> {
-    const settings = featureSettings(kind, this.#settings, pictureSamples);
+    const hasVeils = Boolean(this.#scene.constants.HAS_VEILS);
+    const settings = featureSettings(kind, this.#settings, pictureSamples, hasVeils);
     const sampling = this.#samplingWith(await this.#kernels.forFeatures(kind), settings);
     await this.#film.clear(tile);
     await sampleTile(sampling, tile);
+    if (kind === 'point' && hasVeils) {
+      const second = this.#samplingWith(await this.#kernels.forFeatures('veil'), { ...settings, samples: 2 });
+      await sampleTile(second, tile, { counts: [1] });
+    }
     return { ...tile, film: this.#buffers.film, pixelWords: this.#film.pixelWords, scale: meanScale(settings.samples) };
   }
 

@@ -10,6 +10,7 @@ import {
   SURFACE_QUEUE,
   TRACE_LAUNCH,
 } from '../kernels/generated/layouts.ts';
+import crossing from '../kernels/generated/programs/cross_shadow.ts';
 import emission from '../kernels/generated/programs/emission.ts';
 import features from '../kernels/generated/programs/features.ts';
 import flight from '../kernels/generated/programs/flight.ts';
@@ -28,12 +29,16 @@ export interface KernelCall {
   launch?: number;
   /** With `false`, it is left out. */
   when?: boolean;
+  /** Constants for this kernel alone. */
+  own?: Constants;
 }
 
 export interface CompiledCall {
   kernel: Kernel;
   launch?: number;
 }
+
+const IN_ORDER = { ORDERS_SHADOWS: true };
 
 /** From the paths that have ended to the queues of hits. */
 function findHits(source: Program, hasMedia: boolean): KernelCall[] {
@@ -53,7 +58,7 @@ export function pathRound(source: Program, constants: Constants): KernelCall[] {
   return [
     { program: schedule, entry: 'sealShading' },
     { program: trace, entry: 'intersectShadow', launch: TRACE_LAUNCH, when: !has('INTERFACES') },
-    { program: flight, entry: 'crossShadow', launch: SHADOW_QUEUE, when: has('INTERFACES') },
+    { program: crossing, entry: 'crossShadow', launch: SHADOW_QUEUE, when: has('INTERFACES', 'PANES'), own: IN_ORDER },
     ...findHits(source, has('MEDIA')),
     { program: emission, entry: 'shadeEnvironment', launch: MISS_QUEUE },
     { program: ground, entry: 'shadeGround', launch: MISS_QUEUE, when: has('GROUND') },
@@ -81,6 +86,9 @@ export function compileRound(
   return Promise.all(
     round
       .filter(({ when = true }) => when)
-      .map(async ({ program, entry, launch }) => ({ kernel: await device.compile(program, entry, constants), launch })),
+      .map(async ({ program, entry, launch, own }) => ({
+        kernel: await device.compile(program, entry, { ...constants, ...own }),
+        launch,
+      })),
   );
 }

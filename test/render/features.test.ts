@@ -20,8 +20,9 @@ const MATERIALS = [
   createMaterial({ baseColor: [1, 0.5, 0.5], roughness: 0 }),
   matte([1, 1, 1], { roughness: 0, transmission: 1, volume: { attenuationColor: [1, 1, 1], attenuationDistance: 1 } }),
   matte([1, 1, 1], { alphaMode: 'blend', alpha: 0.25 }),
+  matte([1, 1, 1], { alphaMode: 'blend', alpha: 0.4 }),
 ];
-const [RED, GREEN, MIRROR, GLASS, VEIL] = MATERIALS.keys();
+const [RED, GREEN, MIRROR, GLASS, VEIL, GAUZE] = MATERIALS.keys();
 
 /** A square from -1 to 1 that faces +Z. */
 function square(material, position, rotation = UPRIGHT, size = 1) {
@@ -42,7 +43,12 @@ const near = (...values) => values.map((value) => expect.closeTo(value, 3));
 async function traceScene(device, instances, onTile, { settings = SETTINGS, ...options } = {}) {
   const tracer = new Tracer(device);
   const environment = { tint: [1, 1, 1], rotationRadians: 0 };
-  const scene = { file: 'test', instances, materials: MATERIALS, lamps: [] };
+  const scene = {
+    file: 'test',
+    instances: instances.map((placed, id) => ({ id, ...placed })),
+    materials: MATERIALS,
+    lamps: [],
+  };
   await tracer.setScene(scene, { environment, backfaces: 'show', ...options }, { transparent: true });
   await tracer.trace(settings, { onTile: (tile) => onTile(tile, tracer) });
   tracer.dispose();
@@ -102,6 +108,43 @@ eachDevice('features', (device) => {
       depth: [0],
       objectId: [0],
     });
+  });
+
+  test.each([false, true])(
+    "object ids are the instances' own, whatever is missing (instanced: %s)",
+    async (animated) => {
+      const scene = [
+        { ...square(GREEN, [-1, 0, 0]), id: 7 },
+        { ...square(RED, [1, 0, 0]), id: 2 },
+      ];
+      const at = await passesOf(device(), scene, { animated });
+      expect([at(4, 8).objectId, at(12, 8).objectId]).toEqual([[8], [3]]);
+    },
+  );
+
+  test('alpha is that of the picture behind blended surfaces', async () => {
+    const scene = [square(GAUZE, [0, 0, 0]), square(VEIL, [0, 0, 1])];
+    let picture;
+    await traceScene(device(), scene, async ({ pixels }) => {
+      picture = new Float32Array(await device().read(pixels, 0, 16 * 256));
+    });
+    const at = await passesOf(device(), scene);
+    const pixels = [...Array(256).keys()];
+    expect(picture[4 * (16 * 8 + 6) + 3]).toBeCloseTo(0.55, 0.6);
+    expect(pixels.flatMap((pixel) => at(pixel % 16, pixel >> 4).alpha)).toEqual(
+      near(...pixels.map((pixel) => picture[4 * pixel + 3])),
+    );
+  });
+
+  test('depth and ids are where blended surfaces add up to half opaque', async () => {
+    const layers = [square(GAUZE, [-0.5, 0, 2]), square(GAUZE, [0.5, 0, 1]), square(RED, [0, 1, 0], UPRIGHT, 1)];
+    const at = await passesOf(device(), [...layers, square(GAUZE, [0, 1, 0], UPRIGHT, 1)]);
+    // Two layers; one layer; two before a wall; one before a wall that has another on it.
+    const seen = [at(8, 10), at(3, 10), at(8, 6), at(4, 6)].map(({ depth, objectId }) => [...depth, ...objectId]);
+    expect(seen.slice(0, 3)).toEqual([near(4, 2), [0, 0], near(4, 2)]);
+    expect(seen[3][0]).toBeCloseTo(5, 3);
+    // The wall, under a single layer that lies on it.
+    expect(at(8, 2)).toMatchObject({ depth: near(5), objectId: [3] });
   });
 
   test('camera normals turn with the camera, and a faint veil has no depth', async () => {

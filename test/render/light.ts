@@ -14,6 +14,7 @@ import {
   matte,
   metal,
   orthographic,
+  pane,
   sized,
   sphere,
   square,
@@ -109,5 +110,20 @@ export function lightTests(shoot) {
     expectNear((await shoot(roof, { ...options, transparent: false })).mean(), 1 - blocked, 0.02);
     const faded = await shoot(roof, { ...options, ground: { ...ground, centerWorld: [7, 0, 0] } });
     expectNear(faded.rgba, 0, 0);
+  });
+
+  test('thin glass shades the shadow floor only by what it reflects and absorbs', async () => {
+    const ground = { centerWorld: [0, 0, 0], fadeStartRadius: 5, fadeEndRadius: 6 };
+    const options = { ...ON_FLOOR, ground, lamps: [sun([0, -1, 0])], transparent: true };
+    const shadowUnder = async (...materials) => {
+      const model = new Model();
+      for (const [index, material] of materials.entries()) {
+        model.put(square(), material, { translation: [0, 1 + index, 0], rotation: LEVEL });
+      }
+      return (await shoot(model, options)).mean(3);
+    };
+    expectNear(await shadowUnder(pane()), 0.04, 0.002);
+    expectNear(await shadowUnder(pane([0.2, 0.5, 0.8]), pane(undefined, 0.5)), 1 - 0.5 * 0.96 ** 2, 0.002);
+    expectNear([await shadowUnder(pane(), BLACK), await shadowUnder(BLACK, pane())], 1, 0);
   });
 }

@@ -48,6 +48,12 @@ export function glass(ior = 1.5, roughnessFactor = 0) {
   return { pbrMetallicRoughness: { metallicFactor: 0, roughnessFactor }, extensions };
 }
 
+/** Thin glass. */
+export function pane(color = [1, 1, 1], roughnessFactor = 0) {
+  const extensions = { KHR_materials_transmission: { transmissionFactor: 1 } };
+  return { pbrMetallicRoughness: { baseColorFactor: [...color, 1], metallicFactor: 0, roughnessFactor }, extensions };
+}
+
 export function glow(emissiveStrength) {
   const extensions = { ...BLACK.extensions, KHR_materials_emissive_strength: { emissiveStrength } };
   return { ...BLACK, emissiveFactor: [1, 1, 1], extensions };
@@ -195,7 +201,10 @@ export function shooter(device: Device, tracer = new Tracer(device)) {
 const COMMON_FEATURES =
   'INSTANCES VERTEX_COLORS TANGENTS ALPHA CULLING TEXTURES ALPHA_TEXTURES UV_TRANSFORMS NORMAL_MAPS SPECULAR';
 
-/** Software Vulkan takes seconds over each new set of features, so on it scenes share the common ones. */
+/**
+ * Software Vulkan takes seconds over each new set of features, so on it scenes share the common ones.
+ * render/back-ends.test.ts runs it with each scene's own.
+ */
 export function shareKernels(device: Device) {
   if (!device.info.software) return device;
   const common = Object.fromEntries(COMMON_FEATURES.split(' ').map((name) => [`HAS_${name}`, true]));

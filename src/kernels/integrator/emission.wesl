@@ -20,12 +20,13 @@ fn addEscapedLight(path: u32) {
   let flags = loadFlags(path);
   let bounces = flags & PATH_BOUNCES;
   if (bounces == 0u) {
+    let left = loadThroughput(path);
     var seen = vec4f(0.0, 0.0, 0.0, 1.0);
-    if (!IS_TRANSPARENT) { seen = vec4f(environmentRadiance(direction), 1.0); }
-    if (HAS_MEDIA) {
-      let left = loadThroughput(path);
-      let clear = select(0.0, min(left.x, min(left.y, left.z)), IS_TRANSPARENT);
-      seen = vec4f((left - clear) * environmentRadiance(direction), select(1.0, clear, IS_TRANSPARENT));
+    if (!IS_TRANSPARENT) {
+      seen = vec4f(left * environmentRadiance(direction), 1.0);
+    } else if (HAS_MEDIA) {
+      let clear = min(left.x, min(left.y, left.z));
+      seen = vec4f((left - clear) * environmentRadiance(direction), clear);
     }
     storeRadiance(path, seen.xyz, seen.w);
     return;

@@ -1,13 +1,14 @@
 // The kernels that take the place of shading in a wavefront that gathers the denoiser's guides or the passes.
 // Its paths carry no radiance, so the film only counts them.
-import package::film::feature_sums::{FEATURE_KIND, FINISH_FEATURES, GUIDE_FEATURES, POINT_FEATURES, addFeatures, storePoint};
+import package::film::feature_sums::{FEATURE_KIND, FINISH_FEATURES, GUIDE_FEATURES, POINT_FEATURES, VEIL_FEATURES, addFeatures, isBeforeStoredPoint, storePoint};
 import package::film::record::IS_TRANSPARENT;
 import package::frame::{flatIndex, frame};
-import package::geometry::ray::TRIANGLE_NUMBER;
+import package::geometry::ray::{Hit, TRIANGLE_NUMBER};
 import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
 import package::lights::direct::environmentRadiance;
 import package::materials::bsdf::{SurfaceTraits, surfaceTraits};
 import package::materials::interior::{HAS_INTERIORS, crossingEta, mediaAtCrossing, stackAfterCrossing};
+import package::materials::material::materialOpacity;
 import package::materials::mix::chooseFromMix;
 import package::materials::record::{FEATURE_SOLID_GLASS, MATERIAL_ROW_FEATURES, MATERIAL_ROW_TRANSMISSION, materialWords};
 import package::media::medium::solidFilling;
@@ -54,10 +55,29 @@ fn followSharp(path: u32, surface: Surface, traits: SurfaceTraits, direction: ve
   return true;
 }
 
+// Gives whether the path goes on. A surface that is half opaque by itself was found before, by a ray that passed all
+// fainter ones in one go: starting anew behind a decal, this one may miss the wall that it lies on.
+fn weighVeil(path: u32, hit: Hit) -> bool {
+  let triangle = hit.word & TRIANGLE_NUMBER;
+  let surface = surfaceAt(hit.instance, triangle, hit.barycentrics);
+  let direction = loadDirection(path);
+  let opacity = materialOpacity(surface.point);
+  if (opacity >= 0.5 || !isBeforeStoredPoint(loadPixel(path), surface.positionWorld, direction)) { return false; }
+  let left = loadThroughput(path) * (1.0 - opacity);
+  if (left.x <= 0.5) {
+    storePoint(loadPixel(path), triangle, hit.instance, surface.positionWorld, surface.point.uv);
+    return false;
+  }
+  storeOrigin(path, rayOriginWorld(surface, direction), 0u);
+  storeThroughput(path, left, 0.0);
+  return true;
+}
+
 // Gives the queue that the path joins.
 fn gatherFeatures(path: u32) -> u32 {
   let pixel = loadPixel(path);
   let hit = loadHit(path);
+  if (FEATURE_KIND == VEIL_FEATURES) { return select(FINISHED_QUEUE, RAY_QUEUE, weighVeil(path, hit)); }
   let triangle = hit.word & TRIANGLE_NUMBER;
   let surface = chooseFromMix(surfaceAt(hit.instance, triangle, hit.barycentrics), path);
   if (FEATURE_KIND == POINT_FEATURES) {

@@ -1,4 +1,4 @@
-// The two kernels that take rays through media and their interfaces. Both trace on by themselves where they need to,
+// Takes rays through media and their interfaces. It traces on by itself where it needs to,
 // so that passing an interface, or a step inside a translucent solid, does not cost a round of the whole wavefront.
 import package::frame::{flatIndex, frame};
 import package::geometry::query::Query;
@@ -6,24 +6,22 @@ import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, Ray, TRIANGLE_NUMBER};
 import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
 @if(CPU) import package::geometry::wide4::traverse;
 @if(!CPU) import package::geometry::wide8::traverse;
-import package::integrator::trace::answer;
 import package::lights::direct::areaLampRadiance;
 import package::lights::lamps::HAS_AREA_LAMPS;
 import package::lights::receiver::Receiver;
 import package::materials::extras::{HAS_INTERFACES, isInterface};
 import package::materials::interior::interiorTransmittance;
 import package::media::medium::{
-  HAS_SUBSURFACE, IN_MEDIUM, MEDIUM_NUMBER, Medium, Span, channelChances, decay, flightWeight, mediumBeyond, mediumIn,
-  mediumSurvival, pathMedium, pathSolids, pathSteps, sampleFlight, spanIn, storeMedium, transmittance
+  HAS_SUBSURFACE, IN_MEDIUM, Medium, Span, channelChances, decay, flightWeight, mediumBeyond, mediumIn, mediumSurvival,
+  pathMedium, pathSolids, pathSteps, sampleFlight, spanIn, storeMedium
 };
 import package::media::phase::samplePhase;
 import package::paths::clamp::clamped;
 import package::paths::state::{
-  FIELD_SHADOW_ORIGIN, FIELD_SHADOW_RADIANCE, PATH_BOUNCES, PATH_FROM_GROUND, PATH_IDLE, addRadiance, loadDirection,
-  loadFlags, loadFloats, loadHit, loadRayPdf, loadReceiver, loadSampler, loadShadowDirection, loadShadowFlags, loadThroughput,
-  loadWords, storeDirection, storeHit, storeOrigin, storeShadowOrigin, storeShadowRadiance, storeThroughput
+  PATH_BOUNCES, PATH_IDLE, addRadiance, loadDirection, loadFlags, loadHit, loadRayPdf, loadReceiver, loadSampler,
+  loadThroughput, storeDirection, storeHit, storeOrigin, storeThroughput
 };
-import package::queues::queues::{FINISHED_QUEUE, MEDIUM_QUEUE, QUEUE_WORKGROUP, RAY_QUEUE, SHADOW_QUEUE, queueLength, queuedPath};
+import package::queues::queues::{FINISHED_QUEUE, MEDIUM_QUEUE, QUEUE_WORKGROUP, RAY_QUEUE};
 import package::sampling::sampler::{FLIGHT_DIMENSION, LAMP_FLIGHT_DIMENSION, WALK_SURVIVAL_DIMENSION, sample1, sampleAtStep};
 
 // Between two bounces. A walk through a thick white solid is still inside after this many about once in fifty.
@@ -141,37 +139,5 @@ fn crossMedia(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
     storeOrigin(path, flight.receiver.positionWorld, flight.receiver.code);
     storeDirection(path, flight.ray.direction, flight.flags);
     storeMedium(path, flight.medium, flight.steps);
-  }
-}
-
-// Takes the place of intersectShadow in a scene with interfaces, where a shadow ray must meet them in their order.
-// Reads queue: shadows
-// Path state:  reads and writes the shadow fields; adds to radiance
-@compute @workgroup_size(QUEUE_WORKGROUP)
-fn crossShadow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
-  if (slot >= queueLength(SHADOW_QUEUE)) { return; }
-  let query = Query(queuedPath(SHADOW_QUEUE, slot), true);
-  let path = query.path;
-  let direction = loadShadowDirection(path);
-  var light = loadWords(path, FIELD_SHADOW_RADIANCE);
-  if ((loadShadowFlags(path) & PATH_FROM_GROUND) != 0u) { light = vec4u(0u); }
-  var radiance = bitcast<vec3f>(light.xyz);
-  var medium = light.w & MEDIUM_NUMBER;
-  for (var turn = 0u; turn < MOST_INTERFACES; turn++) {
-    let ray = loadFloats(path, FIELD_SHADOW_ORIGIN);
-    let hit = traverse(query, ray.w);
-    let around = mediumIn(light.w >> 16u, medium);
-    if (hit.word == NO_HIT) {
-      storeShadowRadiance(path, radiance * transmittance(around, ray.xyz, direction, ray.w), 0u);
-      answer(query, hit);
-      return;
-    }
-    let surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
-    if (!isInterface(surface.point.material)) { return; }
-    let reach = distance(ray.xyz, surface.positionWorld);
-    radiance *= transmittance(around, ray.xyz, direction, reach);
-    medium = mediumBeyond(surface, medium, direction);
-    storeShadowOrigin(path, rayOriginWorld(surface, direction), ray.w - reach - 2.0 * surface.clearance);
   }
 }

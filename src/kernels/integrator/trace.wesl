@@ -1,13 +1,11 @@
 // The two kernels that walk the BVH.
-import package::film::record::HAS_GROUND;
 import package::frame::flatIndex;
 import package::geometry::query::Query;
 import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT};
 @if(CPU) import package::geometry::wide4::{beginWalk, finishWalks, walkHit, walkQuery};
 @if(!CPU) import package::geometry::wide8::{Walk, beginWalk, stepWalk};
-import package::paths::state::{
-  PATH_FROM_GROUND, addRadiance, loadShadowFlags, loadShadowRadiance, loadShadowReach, setGroundBlocked, storeHit
-};
+import package::integrator::shadow_ray::{deliverShadow, noteBlocker};
+import package::paths::state::{loadShadowReach, storeHit};
 import package::queues::queues::{RAY_QUEUE, SHADOW_QUEUE, TRACE_WORKGROUP, addToTail, queueLength, queuedPath};
 import package::queues::ray_pool::{RAYS_PER_INVOCATION, RAY_CURSOR};
 
@@ -21,11 +19,9 @@ fn answer(query: Query, hit: Hit) {
   if (!query.isShadow) {
     storeHit(path, hit.word, hit.instance, hit.barycentrics);
   } else if (hit.word == NO_HIT) {
-    if (HAS_GROUND && (loadShadowFlags(path) & PATH_FROM_GROUND) != 0u) {
-      setGroundBlocked(path, 0.0);
-    } else {
-      addRadiance(path, loadShadowRadiance(path));
-    }
+    deliverShadow(path, vec3f(1.0));
+  } else {
+    noteBlocker(path, hit);
   }
 }
 
@@ -75,7 +71,7 @@ fn intersectClosest(@builtin(global_invocation_id) id: vec3u, @builtin(num_workg
 
 // Lets the light of each shadow ray through if nothing is in its way.
 // Reads queue: shadows
-// Path state:  reads the shadow fields; adds to radiance
+// Path state:  reads the shadow fields; adds to radiance, or flags the ray for crossShadow
 @compute @workgroup_size(TRACE_WORKGROUP)
 fn intersectShadow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   traceQueue(SHADOW_QUEUE, flatIndex(id, groups, TRACE_WORKGROUP));

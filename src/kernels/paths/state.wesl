@@ -16,6 +16,10 @@ const PATH_SEE_THROUGH = 0x10000u;
 const PATH_FROM_GROUND = 0x20000u;
 // The slot is empty, and there is no work for it.
 const PATH_IDLE = 0x40000u;
+// A shadow ray that gathers the transmittance of thin glass, where others end.
+const PATH_PASSES_PANES = 0x80000u;
+// Such a ray has met thin glass, and `crossShadow` is to follow it.
+const PATH_MET_PANE = 0x100000u;
 // The pixel of a slot that holds no path yet.
 const NO_PIXEL = 0xffffffffu;
 
