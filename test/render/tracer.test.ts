@@ -138,7 +138,7 @@ eachTracer('the tracer', (shoot, device, kind) => {
       await shooter(device(), tracer)(scene, { width: 2, height: 2, samples: 1, maxBounces: 0 });
       tracer.dispose();
     };
-    /** On the CPU, a large buffer lands at the top of all that the WebAssembly memory holds. */
+    /** Only the CPU has addresses. There a large buffer lands at the top of all that the WebAssembly memory holds. */
     const heapTop = async () => {
       await new Promise((resolve) => setTimeout(resolve, 20));
       const probe = device().createBuffer('a probe', 2 ** 25);
@@ -148,7 +148,7 @@ eachTracer('the tracer', (shoot, device, kind) => {
     await cycle();
     const top = await heapTop();
     for (let count = 1; count < 200; count++) await cycle();
-    expect(await heapTop()).toBe(top);
+    if (kind === 'cpu') expect((await heapTop()) - top).toBe(0);
     expect(device().allocatedBytes).toBe(baseline);
     setFlagsFromString('--expose-gc');
     runInNewContext('gc')();
