@@ -2,7 +2,6 @@
 import package::frame::frame;
 import package::geometry::ray::{Hit, Ray, TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_CULLED, TRIANGLE_NUMBER};
 import package::geometry::surface::surfacePoint;
-import package::materials::extras::HAS_INTERFACES;
 import package::materials::material::materialOpacity;
 import package::paths::state::{
   FIELD_DIRECTION, FIELD_ORIGIN, FIELD_SHADOW_DIRECTION, FIELD_SHADOW_ORIGIN, PATH_BOUNCES, loadFloats, loadSampler, loadWord
@@ -11,14 +10,17 @@ import package::sampling::sampler::sample1;
 
 override HAS_ALPHA: bool = true;
 override HAS_CULLING: bool = true;
+// For a kernel whose shadow rays go on past some surfaces, and so need the nearest.
+override ORDERS_SHADOWS: bool = false;
+// For a kernel that weighs by itself the blended surfaces on a ray through a pixel's centre.
+override MEETS_ALL_VEILS: bool = false;
 
 struct Query {
   path: u32,
   isShadow: bool,
 }
 
-// A shadow ray that may pass interfaces needs the nearest.
-fn takesAnyHit(isShadow: bool) -> bool { return isShadow && !HAS_INTERFACES; }
+fn takesAnyHit(isShadow: bool) -> bool { return isShadow && !ORDERS_SHADOWS; }
 
 fn originField(query: Query) -> u32 { return select(FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, query.isShadow); }
 fn directionField(query: Query) -> u32 { return select(FIELD_DIRECTION, FIELD_SHADOW_DIRECTION, query.isShadow); }
@@ -40,7 +42,7 @@ fn countsAsHit(query: Query, hit: Hit, isFront: bool) -> bool {
   let opacity = materialOpacity(surfacePoint(triangle, hit.barycentrics));
   if (opacity <= 0.0 || opacity >= 1.0) { return opacity > 0.0; }
   // A single ray through the pixel's centre would make speckle of a blend.
-  if (frame.filterDeviation < 0.0) { return opacity >= 0.5; }
+  if (frame.filterDeviation < 0.0) { return MEETS_ALL_VEILS || opacity >= 0.5; }
   // The number belongs to this ray and triangle, so a triangle that lies in several leaves gives one answer.
   let key = triangle * 0x9e3779b9u + hit.instance * 0x85ebca6bu + (2u * bounces + u32(query.isShadow)) * 0xc2b2ae35u;
   return sample1(loadSampler(query.path), key) < opacity;
