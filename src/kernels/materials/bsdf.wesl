@@ -17,7 +17,7 @@ import package::materials::lobes::{
   Chances, chooseLobe, clearcoatLobe, diffuseBehindLobe, diffuseLobe, glassLobe, sampleAround, thinLobe
 };
 import package::materials::normals::{bendForReflection, shadingNormals};
-import package::materials::parameters::{hasFeature, loadParameters};
+import package::materials::parameters::{Parameters, hasFeature, loadParameters};
 import package::materials::record::{
   FEATURE_DIFFUSE_TRANSMISSION, FEATURE_SOLID_GLASS, FEATURE_UNLIT, HAS_ANISOTROPY, HAS_CLEARCOAT,
   HAS_DIFFUSE_TRANSMISSION, HAS_DISPERSION, HAS_SHEEN, HAS_SOLID_GLASS, HAS_THIN_GLASS, HAS_UNLIT,
@@ -76,7 +76,10 @@ struct BsdfSample {
 
 // Reads the textures and does all the work that depends on wo alone.
 fn makeBsdf(surface: Surface, woWorld: vec3f, interior: vec2u) -> Bsdf {
-  let p = loadParameters(surface.point);
+  return bsdfFrom(surface, loadParameters(surface.point), woWorld, interior);
+}
+
+fn bsdfFrom(surface: Surface, p: Parameters, woWorld: vec3f, interior: vec2u) -> Bsdf {
   let normals = shadingNormals(surface, p, woWorld);
   var bsdf: Bsdf;
   bsdf.wo = woWorld;
