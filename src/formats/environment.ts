@@ -38,7 +38,7 @@ export async function decodeRadianceMap(
   warn?: Warn,
   limits?: Partial<Limits>,
 ): Promise<RadianceMap> {
-  const decode = extension === '.hdr' ? decodeRgbe : (await import('./exr-read.ts')).decodeExr;
+  const decode = extension === '.hdr' ? decodeRgbe : (await import('./exr/read.ts')).decodeExr;
   try {
     const map = decode(bytes, (width, height) =>
       checkPixelLimit('texturePixels', { width, height }, limits, { file: path }),
@@ -48,7 +48,7 @@ export async function decodeRadianceMap(
     return map;
   } catch (cause) {
     if (cause instanceof LimitError) throw cause;
-    const reason = bytes.length ? (cause as Error).message.replace(/^(THREE\.)?EXRLoader\S* |\.$/g, '') : 'it is empty';
+    const reason = bytes.length ? (cause as Error).message : 'it is empty';
     const problem = `this is not a readable ${extension} file (${reason})`;
     throw new InputError({ file: path, problem, remedy: 'Download or save it again' }, { cause });
   }
