@@ -13,6 +13,9 @@ const angle = numberAbove(0, 3.14, 'an angle in radians, below pi');
 const side = wholeNumber(1, MAX_SIDE_PIXELS);
 const DISTORTION = { k1: anyNumber, k2: anyNumber, k3: anyNumber, k4: anyNumber, p1: anyNumber, p2: anyNumber };
 
+/** The names of COLMAP and Nerfstudio for cameras that are pinholes but for their distortion. */
+const PINHOLE_MODELS = ['PINHOLE', 'SIMPLE_PINHOLE', 'SIMPLE_RADIAL', 'RADIAL', 'OPENCV', 'FULL_OPENCV', 'PERSPECTIVE'];
+
 /** At the top for every frame, or in a frame for that one. */
 const lensFields = optional({
   camera_angle_x: angle,
@@ -24,6 +27,8 @@ const lensFields = optional({
   w: side,
   h: side,
   ortho_height: positive,
+  camera_model: z.string('a name such as "OPENCV"'),
+  is_fisheye: z.boolean('true or false'),
   ...DISTORTION,
 });
 
@@ -48,6 +53,17 @@ export interface Transforms {
 export async function readTransforms(file: string, warn: Warn): Promise<Transforms> {
   const { frames: own, ...shared } = checkValue(transformsSchema, await readJson(file), { file });
   const frames = own.map((frame) => ({ ...shared, ...frame }));
+  const models = frames.map(({ camera_model = 'PINHOLE', is_fisheye }) =>
+    is_fisheye ? 'FISHEYE' : camera_model.toUpperCase(),
+  );
+  const other = models.findIndex((model) => !PINHOLE_MODELS.includes(model) && !/FISHEYE|^FOV$/.test(model));
+  if (other >= 0) {
+    const place = own[other].camera_model ? `frames[${other}].camera_model` : 'camera_model';
+    const problem = `${JSON.stringify(frames[other].camera_model)} is not a camera model that splitray reads`;
+    throw new InputError({ file, place, problem, remedy: 'Convert the data set to PINHOLE or OPENCV cameras' });
+  }
+  const fisheye = models.find((model) => !PINHOLE_MODELS.includes(model));
+  if (fisheye) warn(`${file}: the camera model ${fisheye} is rendered as a pinhole of the same focal length.`);
   if (frames.some((frame) => frame.k1 || frame.k2 || frame.k3 || frame.k4 || frame.p1 || frame.p2)) {
     warn(`${file}: lens distortion is not rendered.`);
   }

@@ -1,5 +1,6 @@
-import { type Bounds, meshBounds, sceneBounds } from '../scene/bounds.ts';
+import { type Bounds, meshBounds, primitiveBounds, sceneBounds, transformBounds } from '../scene/bounds.ts';
 import { add, length, scale, subtract, vectorAt } from '../scene/matrix.ts';
+import { sameItems } from '../scene/same.ts';
 import type { Instance, Mesh, Primitive, Vec3 } from '../scene/scene.ts';
 
 /** A few of a model's points that reach as far as it does in every direction, to within 1/128 of its width. */
@@ -17,6 +18,12 @@ const CORNER_BUDGET = 50_000_000;
 
 const UNIT_CUBE: Bounds = { min: [-0.5, -0.5, -0.5], max: [0.5, 0.5, 0.5] };
 
+/** A triangle whose height is less than this share of its edges' length covers nothing. */
+const THINNEST = 1e-7;
+
+/** Between them they have all the corners of a box. */
+const BOX_TRIANGLES = Uint32Array.of(0, 1, 3, 0, 2, 6, 0, 4, 5, 1, 2, 7, 3, 5, 6, 1, 6, 7);
+
 type Points = Pick<Primitive, 'positions' | 'indices'>;
 
 function corners({ min, max }: Bounds): Vec3[] {
@@ -31,9 +38,38 @@ function pointsByMesh(instances: Instance[]): Map<Mesh, Points[]> {
   const pointsOf = (mesh: Mesh, count: number): Points[] => {
     const box = cornerCount > CORNER_BUDGET && count > 4 ? meshBounds(mesh) : undefined;
     if (!box) return mesh.primitives;
-    return [{ positions: Float32Array.from(corners(box).flat()), indices: Uint32Array.of(0, 1, 2, 3, 4, 5, 6, 7) }];
+    return [{ positions: Float32Array.from(corners(box).flat()), indices: BOX_TRIANGLES }];
   };
   return new Map([...uses].map(([mesh, count]) => [mesh, pointsOf(mesh, count)]));
+}
+
+function hasArea({ positions: p, indices }: Points, first: number): boolean {
+  const [a, b, c] = [3 * indices[first], 3 * indices[first + 1], 3 * indices[first + 2]];
+  let [areaSquared, edgesSquared] = [0, 0];
+  for (let axis = 0, u = 1, v = 2; axis < 3; u = v, v = axis++) {
+    areaSquared += ((p[b + u] - p[a + u]) * (p[c + v] - p[a + v]) - (p[b + v] - p[a + v]) * (p[c + u] - p[a + u])) ** 2;
+    edgesSquared += (p[b + axis] - p[a + axis]) ** 2 + (p[c + axis] - p[a + axis]) ** 2;
+  }
+  return areaSquared > (THINNEST * edgesSquared) ** 2;
+}
+
+/** Without what is clear, and without baked shadows that lie level. */
+function seenOf(instances: Instance[]): Instance[] {
+  const meshes = new Map<Mesh, Mesh>();
+  return instances.map((instance) => {
+    const { mesh, worldFromObject } = instance;
+    if (!mesh.primitives.some(({ unseen }) => unseen)) return instance;
+    const isSeen = (primitive: Primitive): boolean => {
+      if (primitive.unseen !== 'shadow') return !primitive.unseen;
+      const { min, max } = transformBounds(worldFromObject, primitiveBounds(primitive));
+      return max[1] - min[1] > 0.02 * length(subtract(max, min));
+    };
+    const primitives = mesh.primitives.filter(isSeen);
+    const known = meshes.get(mesh);
+    const seen = known && sameItems(known.primitives, primitives) ? known : { ...mesh, primitives };
+    meshes.set(mesh, seen);
+    return { ...instance, mesh: seen };
+  });
 }
 
 /** Whatever lies between the lowest and the highest point of a thin column cannot be on the outline. */
@@ -50,11 +86,12 @@ function columnEnds(instances: Instance[], loose: Bounds): Bounds & { points: Ve
   let visits = new Uint32Array(0);
   let visit = 0;
   for (const { mesh, worldFromObject: m } of instances) {
-    for (const { positions, indices } of byMesh.get(mesh) ?? []) {
+    for (const triangles of byMesh.get(mesh) ?? []) {
+      const { positions, indices } = triangles;
       if (3 * visits.length < positions.length) visits = new Uint32Array(positions.length / 3);
       visit++;
       for (let corner = 0; corner < indices.length; corner++) {
-        if (visits[indices[corner]] === visit) continue;
+        if (visits[indices[corner]] === visit || !hasArea(triangles, corner - (corner % 3))) continue;
         visits[indices[corner]] = visit;
         const from = 3 * indices[corner];
         const x = m[0] * positions[from] + m[4] * positions[from + 1] + m[8] * positions[from + 2] + m[12];
@@ -81,9 +118,19 @@ function store(xyz: Float64Array | Vec3, at: number, x: number, y: number, z: nu
   xyz[at + 2] = z;
 }
 
-/** The hull of all that the instances draw. With nothing to draw, it is a unit cube's. */
-export function hullOf(instances: Instance[]): Hull {
+function reachOf(instances: Instance[]): (Bounds & { points: Vec3[] }) | undefined {
   const loose = sceneBounds({ instances });
-  const { points, min, max } = loose ? columnEnds(instances, loose) : { ...UNIT_CUBE, points: corners(UNIT_CUBE) };
+  if (!loose) return undefined;
+  const ends = columnEnds(instances, loose);
+  if (ends.points.length === 0) return undefined;
+  // A far-off face without area has made the columns too wide.
+  const isCoarse = [0, 2].some((axis) => 4 * (ends.max[axis] - ends.min[axis]) < loose.max[axis] - loose.min[axis]);
+  return isCoarse ? columnEnds(instances, ends) : ends;
+}
+
+/** The hull of all that can be seen of the instances, or else of all that they draw, or else of a unit cube. */
+export function hullOf(instances: Instance[]): Hull {
+  const { points, min, max } = reachOf(seenOf(instances)) ??
+    reachOf(instances) ?? { ...UNIT_CUBE, points: corners(UNIT_CUBE) };
   return { points, min, max, center: scale(add(min, max), 0.5), radius: length(subtract(max, min)) / 2 || 1 };
 }

@@ -54,10 +54,6 @@ const faults: Record<string, (gltf: Gltf) => unknown> = {
   '/materials/0/normalTexture/index: index 2 is out of range': (gltf) => gltf.wear({ normalTexture: { index: 2 } }),
   '/meshes/1/primitives/0/indices: index 3 is out of range for 3 vertices': (gltf) =>
     gltf.node({ mesh: gltf.mesh({ POSITION: TRIANGLE, indices: [0, 1, 3] }) }),
-  'POSITION: vertex 1 of mesh "Leg" holds NaN': (gltf) => {
-    gltf.node({ mesh: gltf.mesh({ POSITION: TRIANGLE.with(4, NaN) }) });
-    gltf.json.meshes[1].name = 'Leg';
-  },
   'NORMAL: it has 1 values for 4 vertices': (gltf) => gltf.wear({}, { ...QUAD, NORMAL: [0, 0, 1] }),
   '/accessors/2: its 9 elements need 108 bytes': (gltf) => gltf.accessor('VEC3', TRIANGLE, { count: 9 }),
   '/nodes/2: the node is its own ancestor': (gltf) => gltf.node({ children: [gltf.add('nodes', { children: [2] })] }),

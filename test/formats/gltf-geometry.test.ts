@@ -114,7 +114,7 @@ describe('vertex data', () => {
       gltf.mesh({ POSITION: TRIANGLE, NORMAL: [0, 0, 1, NaN, NaN, NaN, 0, 0, 1] }),
     ).read({ warn });
     expect(rounded(firstPrimitive(model.pose()).normals)).toEqual([0, 0, 1, 0, 0, 0, 0, 0, 1]);
-    expect(warn.mock.calls).toEqual([[expect.stringContaining('NORMAL: vertex 1')]]);
+    expect(warn.mock.calls).toEqual([[expect.stringContaining('normals that are not finite')]]);
   });
 
   test("posing leaves the caller's document as it was", async () => {

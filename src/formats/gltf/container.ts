@@ -1,11 +1,14 @@
 import type { GLTF } from '@gltf-transform/core';
 import { InputError } from '../../platform/errors.ts';
-import { decodeText } from '../../platform/text.ts';
+import { asUtf8, decodeText } from '../../platform/text.ts';
+import { liftEmbedded } from './embedded.ts';
 
 export interface Container {
   json: GLTF.IGLTF;
   /** A .glb's own buffer. */
   binary?: Uint8Array<ArrayBuffer>;
+  /** The bytes of the large data URIs, by the short ones that stand for them. */
+  embedded?: Map<string, () => Uint8Array<ArrayBuffer>>;
 }
 
 const GLB_MAGIC = 0x46546c67;
@@ -47,7 +50,10 @@ export function openContainer(bytes: Uint8Array<ArrayBuffer>, file: string): Con
     if (byteLength <= bytes.length) return;
     throw damaged(file, `the file is cut short: it has ${bytes.length} bytes and needs ${byteLength}`);
   };
-  if (bytes.length < 4 || view.getUint32(0, true) !== GLB_MAGIC) return { json: parseJson(bytes, file) };
+  if (bytes.length < 4 || view.getUint32(0, true) !== GLB_MAGIC) {
+    const { json, embedded } = liftEmbedded(asUtf8(bytes, file));
+    return { json: parseJson(json, file), embedded };
+  }
   need(HEADER_BYTES);
   if (view.getUint32(4, true) !== 2) throw wrongVersion(file, view.getUint32(4, true));
   const end = view.getUint32(8, true);

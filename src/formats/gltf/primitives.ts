@@ -32,10 +32,10 @@ export function readAttribute(
   // Integer colours and weights are fractions, even where an exporter forgot to say so.
   const normalized = accessor.getNormalized() || /COLOR|WEIGHTS/.test(path);
   const values = floatsOf(accessor, normalized).subarray(0, size * vertexCount);
-  const bad = findNotFinite(values);
+  // What `Geometry` holds is mended for every format alike.
+  const bad = /^attributes\/(?!JOINTS|WEIGHTS)/.test(path) ? -1 : findNotFinite(values);
   if (bad < 0) return values;
   const problem = `vertex ${Math.floor(bad / size)} of mesh "${meshName}" holds ${values[bad]}`;
-  if (path.endsWith('POSITION')) throw invalid(file, `${place}/${path}`, problem);
   warn(`${file}: ${place}/${path}: ${problem}; such values are read as 0.`);
   return values.map((value) => (Number.isFinite(value) ? value : 0));
 }

@@ -50,7 +50,7 @@ function chooseImages(json: GLTF.IGLTF, file: string, { warn }: ReadOptions): Se
 
 /** Reads the buffers and images that are needed, and points the JSON at them. */
 export async function readResources(
-  { json, binary }: Container,
+  { json, binary, embedded }: Container,
   file: string,
   readUri: ReadUri,
   options: ReadOptions,
@@ -59,7 +59,7 @@ export async function readResources(
   const nothing = new Uint8Array(0);
   const read = async (uri: string | undefined, place: string, otherRemedy = ''): Promise<Bytes> => {
     if (typeof uri !== 'string') throw invalid(file, place, 'it has no URI and no data');
-    if (isEmbedded(uri)) return BufferUtils.createBufferFromDataURI(uri);
+    if (isEmbedded(uri)) return embedded?.get(uri)?.() ?? BufferUtils.createBufferFromDataURI(uri);
     return readUri(uri).catch((cause) => {
       if (!(cause instanceof InputError)) throw cause;
       const { file: name, problem, remedy = 'Check the file' } = cause.fault;

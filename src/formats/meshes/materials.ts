@@ -6,6 +6,7 @@ import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { nameOf, pathsToTry } from '../shared/files.ts';
 import type { Image } from '../shared/image-paint.ts';
 import { Images } from '../shared/images.ts';
+import { matchName } from '../shared/names.ts';
 import { quoted } from '../shared/numbers.ts';
 import { type MapName, type MtlEntry, parseMtl, plainMap } from './mtl.ts';
 import { convertMtl } from './mtl-material.ts';
@@ -59,7 +60,11 @@ export async function loadMaterials(
 ): Promise<Map<string, Material>> {
   const images = new Images(files, options);
   const materials = new Map<string, Material>();
-  const unknown = [...names].filter((name) => !library.has(name) && !/^(\(null\)|none|default)?$/i.test(name));
+  const converted = new Map<MtlEntry, Material>();
+  const defined = [...library.keys()];
+  const sourceOf = (name: string): ReturnType<Library['get']> =>
+    library.get(name) ?? library.get(matchName(name, defined) ?? name);
+  const unknown = [...names].filter((name) => !sourceOf(name) && !/^(\(null\)|none|default)?$/i.test(name));
   if (unknown.length > 0) {
     const others = unknown.length > 1 ? ` and ${unknown.length - 1} more` : '';
     options.warn(
@@ -67,14 +72,15 @@ export async function loadMaterials(
     );
   }
   for (const name of names) {
-    const { entry, path } = library.get(name) ?? {};
+    const { entry, path } = sourceOf(name) ?? {};
     if (!entry) continue;
     const opened: Partial<Record<MapName, Image>> = {};
     for (const [slot, map] of Object.entries(entry.maps)) {
       const where = { file: nameOf(files, path), place: path && `material ${quoted(name)}` };
       opened[slot as MapName] = await images.open(pathsToTry(path ?? '', map.path), where);
     }
-    materials.set(name, convertMtl(entry, opened));
+    converted.set(entry, converted.get(entry) ?? convertMtl(entry, opened));
+    materials.set(name, converted.get(entry) as Material);
   }
   return materials;
 }

@@ -1,13 +1,14 @@
 import { checkLimit, checkVertexLimit } from '../../scene/limits.ts';
 import type { Geometry } from '../../scene/vertices.ts';
 import { normalizeAll, triangulate } from '../shared/geometry.ts';
-import { clamp, linearFromSrgb, NumberList, parseNumber, quoted } from '../shared/numbers.ts';
+import { clamp, NumberList, parseNumber, quoted } from '../shared/numbers.ts';
 import { Scanner } from '../shared/scanner.ts';
 import { FLAT_GROUP, NO_GROUP } from '../shared/smooth.ts';
-import { noFaces, originFor, type ParseOptions, type Part, type Surface } from './surface.ts';
+import { linearColor, noFaces, originFor, type ParseOptions, type Part, type Surface } from './surface.ts';
 
 const SLASH = 47;
 const NONE = -1;
+const NO_COLOR = -Infinity;
 const KINDS = ['vertices', 'texture coordinates', 'normals'];
 const SIZES = [3, 2, 3];
 /** A position's latest corners are searched for a match, and no more, which keeps the work linear. */
@@ -51,14 +52,10 @@ class ObjParser {
     if (scanner.is('v')) this.#vertex();
     else if (scanner.is('f')) this.#face();
     else if (scanner.is('vt')) {
-      uvs.push(scanner.numberInLine());
-      uvs.push(scanner.nextInLine() ? scanner.number() : 0);
+      uvs.push(scanner.measureInLine());
+      uvs.push(scanner.nextInLine() ? scanner.measure() : 0);
     } else if (scanner.is('vn')) {
-      // Exporters write "nan" for the normal of a face without area.
-      for (let axis = 0; axis < 3; axis++) {
-        const isLacking = scanner.nextInLine() && Number.isNaN(scanner.value()) && /nan|inf|#/i.test(scanner.word());
-        normals.push(isLacking ? Number.NaN : scanner.number());
-      }
+      for (let axis = 0; axis < 3; axis++) normals.push(scanner.measureInLine());
     } else if (scanner.is('s')) {
       scanner.nextInLine();
       this.#group = scanner.is('on') ? 1 : clamp(scanner.value(), FLAT_GROUP, 2 ** 31 - 1);
@@ -90,13 +87,13 @@ class ObjParser {
   #vertex(): void {
     const scanner = this.#scanner;
     const [positions] = this.#lists;
-    for (let axis = 0; axis < 3; axis++) positions.push(scanner.numberInLine());
+    for (let axis = 0; axis < 3; axis++) positions.push(scanner.measureInLine());
     // One more number is a weight for curves, and three are a colour.
     if (!scanner.nextInLine()) return;
-    const red = scanner.number();
+    const red = scanner.measure();
     if (!scanner.nextInLine()) return;
-    while (this.#colors.length < positions.length - 3) this.#colors.push(Number.NaN);
-    for (const value of [red, scanner.number(), scanner.numberInLine()]) this.#colors.push(value);
+    while (this.#colors.length < positions.length - 3) this.#colors.push(NO_COLOR);
+    for (const value of [red, scanner.measure(), scanner.measureInLine()]) this.#colors.push(value);
   }
 
   #corner(): void {
@@ -187,10 +184,10 @@ class ObjParser {
       return packed;
     });
     const given = this.#colors.toArray();
-    const full = given.some((value) => value > 2) ? 255 : 1;
+    const full = given.some((value) => value > 2 && value < Infinity) ? 255 : 1;
     const colorAt = (_: number, at: number): number => {
-      const value = at % 4 < 3 ? given[3 * corners[3 * firsts[at >> 2]] + (at % 4)] / full : 1;
-      return Number.isNaN(value) ? 1 : linearFromSrgb(clamp(value));
+      const value = at % 4 < 3 ? (given[3 * corners[3 * firsts[at >> 2]] + (at % 4)] ?? NO_COLOR) : NO_COLOR;
+      return value === NO_COLOR ? 1 : linearColor(value / full);
     };
     return {
       positions: positions as Float32Array,

@@ -1,5 +1,5 @@
-import { InputError } from '../../platform/errors.ts';
-import type { Scanner } from '../shared/scanner.ts';
+import { InputError, type Warn } from '../../platform/errors.ts';
+import { Scanner } from '../shared/scanner.ts';
 
 export interface ScalarType {
   bytes: number;
@@ -37,6 +37,8 @@ export interface Header {
   textureFiles: string[];
   /** Reads the body's next value. */
   next(type: ScalarType): number;
+  /** Says that a row's values have all been read. */
+  endRow(): void;
   /** The most values that the rest of the file can hold. */
   room(): number;
 }
@@ -63,29 +65,55 @@ export function cutShort(file: string): InputError {
   return new InputError({ file, problem, remedy: 'Export or download the model again' });
 }
 
-function textBody(scanner: Scanner): Pick<Header, 'next' | 'room'> {
+type Body = Pick<Header, 'next' | 'endRow' | 'room'>;
+
+/** Whether the body has a line for each row. The format asks for that, but some writers break lines where they like. */
+function hasLinePerRow(from: Scanner, elements: Element[]): boolean {
+  const scanner = new Scanner(from.bytes, from.file);
+  let lines = 0;
+  for (scanner.end = from.end; scanner.next(); scanner.skipLine()) lines++;
+  return lines >= elements.reduce((sum, { count, properties }) => sum + (properties.length > 0 ? count : 0), 0);
+}
+
+function textBody(scanner: Scanner, elements: Element[], warn: Warn): Body {
+  const start = new Scanner(scanner.bytes, scanner.file);
+  start.end = scanner.end;
+  let skipsExtras: boolean | undefined;
+  let isRowOpen = false;
+  let wasRowBroken = false;
   return {
     room: () => (scanner.bytes.length - scanner.end) / 2,
     next() {
-      if (!scanner.next()) throw cutShort(scanner.file);
-      const value = scanner.value();
-      // Scanners write these for normals that they lack. Whether that matters depends on the property.
-      return !Number.isNaN(value) || /^[-+]?(nan|inf|1\.#)/i.test(scanner.word())
-        ? value
-        : scanner.expected('a number');
+      if (!scanner.nextInLine()) {
+        if (isRowOpen && skipsExtras) scanner.expected('a number');
+        wasRowBroken ||= isRowOpen;
+        if (!scanner.next()) throw cutShort(scanner.file);
+      }
+      isRowOpen = true;
+      return scanner.measure();
+    },
+    endRow() {
+      isRowOpen = false;
+      const { end } = scanner;
+      if (skipsExtras === undefined && scanner.nextInLine()) {
+        skipsExtras = hasLinePerRow(start, elements);
+        // A short line that was filled up from the next has put every value since then in the wrong place.
+        if (skipsExtras && wasRowBroken) scanner.fail('this line, or one before it, has too few values');
+        if (skipsExtras)
+          warn(`${scanner.file}: ${scanner.place()}: values that the header does not declare are skipped.`);
+      }
+      scanner.end = end;
+      if (skipsExtras) scanner.skipLine();
     },
   };
 }
 
-function binaryBody(
-  { bytes, end, file }: Scanner,
-  littleEndian: boolean,
-  isCrlf: boolean,
-): Pick<Header, 'next' | 'room'> {
+function binaryBody({ bytes, end, file }: Scanner, littleEndian: boolean, endsLinesWithReturn: boolean): Body {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  let at = end + (isCrlf && bytes[end] === 13 ? 2 : 1);
+  let at = end + (bytes[end] === 13 && bytes[end + 1] === 10 && !endsLinesWithReturn ? 2 : 1);
   return {
     room: () => bytes.length - at,
+    endRow() {},
     next(type) {
       at += type.bytes;
       if (at > bytes.length) throw cutShort(file);
@@ -94,10 +122,11 @@ function binaryBody(
   };
 }
 
-export function readHeader(scanner: Scanner): Header {
+export function readHeader(scanner: Scanner, warn: Warn): Header {
   if (!scanner.next() || !scanner.is('ply')) scanner.expected('"ply", which starts every PLY file');
   scanner.skipLine();
-  const isCrlf = scanner.bytes[scanner.end + 1] === 10;
+  // Then a line feed after the header is the body's first byte.
+  const endsLinesWithReturn = scanner.bytes[scanner.end] === 13 && scanner.bytes[scanner.end + 1] !== 10;
   const elements: Element[] = [];
   const textureFiles: string[] = [];
   let format: string | undefined;
@@ -123,6 +152,9 @@ export function readHeader(scanner: Scanner): Header {
   if (!scanner.is('end_header')) scanner.expected('"end_header"');
   if (!format) scanner.fail('the header has no "format" line');
   scanner.skipLine();
-  const body = format === 'ascii' ? textBody(scanner) : binaryBody(scanner, format === 'binary_little_endian', isCrlf);
+  const body =
+    format === 'ascii'
+      ? textBody(scanner, elements, warn)
+      : binaryBody(scanner, format === 'binary_little_endian', endsLinesWithReturn);
   return { elements, textureFiles, ...body };
 }

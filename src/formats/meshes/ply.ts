@@ -2,10 +2,10 @@ import { InputError } from '../../platform/errors.ts';
 import { checkLimit, checkVertexLimit } from '../../scene/limits.ts';
 import { type Geometry, gather, unshare } from '../../scene/vertices.ts';
 import { normalizeAll, triangulate } from '../shared/geometry.ts';
-import { clamp, linearFromSrgb, NumberList, quoted } from '../shared/numbers.ts';
+import { clamp, NumberList, quoted } from '../shared/numbers.ts';
 import { Scanner } from '../shared/scanner.ts';
 import { cutShort, type Element, type Header, type Property, readHeader } from './ply-header.ts';
-import { noFaces, originFor, type ParseOptions, type Surface } from './surface.ts';
+import { linearColor, noFaces, originFor, type ParseOptions, type Surface } from './surface.ts';
 
 const REMEDY = 'Export the model again';
 const COLOR_NAMES = ['red green blue', 'diffuse_red diffuse_green diffuse_blue', 'r g b'];
@@ -53,6 +53,7 @@ function readTable({ name, count, properties }: Element, header: Header, file: s
         column?.values.push(value);
       }
     }
+    header.endRow();
   }
   for (const column of columns) column?.starts?.push(column.values.length);
   return new Map(columns.filter((column) => column !== undefined).map((column) => [column.property.name, column]));
@@ -73,17 +74,13 @@ function interleave(columns: Column[], size: number, convert: (value: number, at
   return packed;
 }
 
-function finiteOrZero(value: number): number {
-  return Number.isFinite(Math.fround(value)) ? value : 0;
-}
-
 function readColors(table: Table): Float32Array | undefined {
   const columns = findColumns(table, COLOR_NAMES);
   if (!columns) return undefined;
   // Some programs write bytes into floats.
-  const isBytes = columns.some(({ values }) => values.values.some((value) => value > 2));
+  const isBytes = columns.some(({ values }) => values.values.some((value) => value > 2 && value < Infinity));
   const fulls = columns.map(({ property }) => (property.type.full === 1 && isBytes ? 255 : property.type.full));
-  return interleave(columns, 4, (value, at) => linearFromSrgb(clamp(value / fulls[at])));
+  return interleave(columns, 4, (value, at) => linearColor(value / fulls[at]));
 }
 
 function readVertices(table: Table, file: string): Omit<Geometry, 'indices'> & Pick<Surface, 'origin'> {
@@ -91,15 +88,12 @@ function readVertices(table: Table, file: string): Omit<Geometry, 'indices'> & P
   if (!xyz) throw new InputError({ file, problem: 'its vertices have no x, y and z', remedy: REMEDY });
   const origin = originFor(xyz[0].values.length, (vertex, axis) => xyz[axis].values.values[vertex]);
   const positions = interleave(xyz, 3, (value, axis) => value - origin[axis]);
-  const bad = positions.findIndex((value) => !Number.isFinite(value));
-  if (bad >= 0)
-    throw new InputError({ file, place: `vertex ${Math.floor(bad / 3)}`, problem: 'it is not finite', remedy: REMEDY });
   const [normals, uvs] = [findColumns(table, ['nx ny nz']), findColumns(table, UV_NAMES)];
   return {
     origin,
     positions,
     normals: normals && normalizeAll(interleave(normals, 3, (value) => value)),
-    uvs: uvs ? [interleave(uvs, 2, finiteOrZero)] : [],
+    uvs: uvs ? [interleave(uvs, 2, (value) => value)] : [],
     colors: readColors(table),
   };
 }
@@ -167,14 +161,14 @@ function applyFaceValues(geometry: Geometry, table: Table, { faces, places }: Tr
     const starts = texcoord.starts.values;
     corners.uvs[0] = new Float32Array(2 * faces.length).map((_, at) => {
       const from = starts[faces[at >> 1]] + 2 * places[at >> 1] + (at & 1);
-      return from < starts[faces[at >> 1] + 1] ? finiteOrZero(texcoord.values.values[from]) : 0;
+      return from < starts[faces[at >> 1] + 1] ? texcoord.values.values[from] : 0;
     });
   }
   return corners;
 }
 
 export function parsePly(bytes: Uint8Array, file: string, options: ParseOptions): Surface & { hasPolygons: boolean } {
-  const header = readHeader(new Scanner(bytes, file));
+  const header = readHeader(new Scanner(bytes, file), options.warn);
   const vertexElement = header.elements.find(({ name }) => name === 'vertex');
   const faceElement = header.elements.find(({ name, count }) => count > 0 && (name === 'face' || name === 'tristrips'));
   if (!vertexElement || !faceElement) throw noFaces(file, vertexElement?.count ?? 0);

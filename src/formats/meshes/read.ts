@@ -70,8 +70,11 @@ export async function readMesh(files: SceneFiles, format: keyof typeof PARSERS, 
   const surface: Surface = PARSERS[format](await readUnpacked(files, undefined, options.limits), file, options);
   const { parts, libraries, origin = [0, 0, 0] } = surface;
   checkLimit('instances', new Set(parts.map(({ object }) => object)).size, options.limits, { file });
-  const names = new Set(parts.flatMap(({ material }) => material ?? []));
-  const library = libraries ? await readLibraries(libraries, files, options) : textureLibrary([...names]);
+  const used = parts.flatMap(({ material }) => material ?? []);
+  const library = libraries ? await readLibraries(libraries, files, options) : textureLibrary(used);
+  // Scanners write one material and never name it again.
+  const [only] = library.size === 1 && used.length === 0 ? library.keys() : [];
+  const names = new Set(only === undefined ? used : [only]);
   const named = await loadMaterials(names, library, files, options);
 
   const whole = withNormals(surface, options.smooth);
@@ -82,11 +85,11 @@ export async function readMesh(files: SceneFiles, format: keyof typeof PARSERS, 
   const meshes = new Map<string, Mesh>();
   for (const [index, piece] of split(whole, surface).entries()) {
     if (piece.indices.length === 0) continue;
-    const { object, material: name = '' } = parts[index];
+    const { object, material: name = only ?? '' } = parts[index];
     const material = named.get(name) ?? createMaterial(PLAIN);
     // Vertex colours take the place of a plain colour. Beside a texture they are only its coarse copy.
     const isPainted = !material.textures.baseColor && piece.colors?.some((value) => value < 1);
-    const key = `${Boolean(isPainted)} ${named.has(name) && name}`;
+    const key = `${Boolean(isPainted)} ${named.has(name) && material.name}`;
     const at =
       materialIndices.get(key) ?? materials.push(isPainted ? { ...material, baseColor: [1, 1, 1] } : material) - 1;
     materialIndices.set(key, at);

@@ -56,9 +56,7 @@ function parseBinary(bytes: Uint8Array, file: string, { limits, warn }: ParseOpt
   const positions = new Float32Array(9 * count);
   for (let facet = 0, to = 0; facet < count; facet++) {
     for (let at = FIRST_FACET + FACET_BYTES * facet + 12, end = at + 36; at < end; at += 4) {
-      positions[to] = view.getFloat32(at, true);
-      if (!Number.isFinite(positions[to++]))
-        throw new InputError({ file, place: `facet ${facet}`, problem: 'a coordinate is not finite', remedy });
+      positions[to++] = view.getFloat32(at, true);
     }
   }
   return { geometry: soup(positions, facetColors(bytes, view, count)), parts: [{ object: '' }] };
@@ -80,7 +78,7 @@ function parseText(scanner: Scanner, { limits }: ParseOptions): Surface {
       expect('loop');
       for (let corner = 0; corner < 3; corner++) {
         expect('vertex');
-        for (let axis = 0; axis < 3; axis++) positions.push(scanner.numberInLine());
+        for (let axis = 0; axis < 3; axis++) positions.push(scanner.measureInLine());
       }
       expect('endloop');
       expect('endfacet');

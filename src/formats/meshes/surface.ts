@@ -2,7 +2,7 @@ import { InputError, type Warn } from '../../platform/errors.ts';
 import type { Limits } from '../../scene/limits.ts';
 import type { Vec3 } from '../../scene/scene.ts';
 import type { Geometry } from '../../scene/vertices.ts';
-import { LARGEST_FLOAT } from '../shared/numbers.ts';
+import { clamp, LARGEST_FLOAT, linearFromSrgb } from '../shared/numbers.ts';
 
 export interface ParseOptions {
   warn: Warn;
@@ -29,6 +29,11 @@ export interface Surface {
   libraries?: string[];
 }
 
+/** Of an sRGB value. NaN stays, to be reported. */
+export function linearColor(value: number): number {
+  return Number.isNaN(value) ? value : linearFromSrgb(clamp(value));
+}
+
 export function noFaces(file: string, pointCount: number): InputError {
   if (pointCount === 0) return new InputError({ file, problem: 'it holds no faces', remedy: 'Export the model again' });
   const problem = `it is a point cloud: it has ${pointCount} points but no faces, and rays can only meet surfaces`;
@@ -43,8 +48,10 @@ export function originFor(count: number, coordinate: (vertex: number, axis: numb
   const [low, high] = [Infinity, -Infinity].map((start): Vec3 => [start, start, start]);
   for (let vertex = 0; vertex < count; vertex++) {
     for (let axis = 0; axis < 3; axis++) {
-      low[axis] = Math.min(low[axis], coordinate(vertex, axis));
-      high[axis] = Math.max(high[axis], coordinate(vertex, axis));
+      const value = coordinate(vertex, axis);
+      if (!(Math.abs(value) <= LARGEST_FLOAT)) continue;
+      low[axis] = Math.min(low[axis], value);
+      high[axis] = Math.max(high[axis], value);
     }
   }
   const width = Math.max(...high.map((value, axis) => value - low[axis]));

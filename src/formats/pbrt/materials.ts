@@ -58,6 +58,7 @@ export class Materials {
     else if (areaLight) {
       const { texture, ...glow } = await glowOf(areaLight, this.#textures, glowingArea);
       Object.assign(material, glow);
+      if (material.alpha === 0) material.glowsUnseen = true;
       if (texture) material.textures.emissive = texture;
     }
     this.#indices.set(key, this.list.length);

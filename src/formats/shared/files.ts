@@ -115,8 +115,12 @@ export async function readUnpacked(files: SceneFiles, path?: string, limits?: Pa
       throw new InputError({ file, problem: 'it unpacks to more than 2 GiB', remedy: 'Split it into several files' });
     }
   }
+  return joinBytes(pieces);
+}
+
+export function joinBytes(pieces: Uint8Array[]): Uint8Array {
   if (pieces.length === 1) return pieces[0];
-  const whole = new Uint8Array(length);
+  const whole = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
   for (let index = 0, at = 0; index < pieces.length; at += pieces[index++].length) whole.set(pieces[index], at);
   return whole;
 }

@@ -23,6 +23,27 @@ export function normalizeAll(normals: Float32Array): Float32Array {
 const TRIANGLE = [0, 1, 2];
 const QUAD = [0, 1, 2, 0, 2, 3];
 
+/** Triangles that all touch a corner that is not finite, so that the whole polygon is left out. */
+function fanFromNowhere(positions: ArrayLike<number>, vertices: ArrayLike<number>): number[] {
+  const isLost = (vertex: number): boolean => [0, 1, 2].some((axis) => !Number.isFinite(positions[3 * vertex + axis]));
+  const hub = Math.max(Array.from(vertices).findIndex(isLost), 0);
+  const after = (steps: number): number => (hub + steps) % vertices.length;
+  return Array.from({ length: vertices.length - 2 }, (_, at) => [hub, after(at + 1), after(at + 2)]).flat();
+}
+
+/** A polygon's corners from the least of them, toward the lesser of its neighbours. */
+function canonicalOrder(p: ArrayLike<number>, vertices: ArrayLike<number>): number[] {
+  const count = vertices.length;
+  const isLess = (first: number, second: number): boolean => {
+    const [a, b] = [3 * vertices[first % count], 3 * vertices[second % count]];
+    return (p[a] - p[b] || p[a + 1] - p[b + 1] || p[a + 2] - p[b + 2]) < 0;
+  };
+  let least = 0;
+  for (let corner = 1; corner < count; corner++) if (isLess(corner, least)) least = corner;
+  const step = isLess(least + 1, least + count - 1) ? 1 : count - 1;
+  return Array.from({ length: count }, (_, at) => (least + step * at) % count);
+}
+
 /** Triangles that cover a polygon, convex or not, and wind as it does. They index `vertices`, its corners. */
 export function triangulate(positions: ArrayLike<number>, vertices: ArrayLike<number>): readonly number[] {
   const count = vertices.length;
@@ -39,6 +60,7 @@ export function triangulate(positions: ArrayLike<number>, vertices: ArrayLike<nu
         (positions[a + v] - positions[origin + v]) * (positions[b + u] - positions[origin + u]);
     }
   }
+  if (!Number.isFinite(normal[0] + normal[1] + normal[2])) return fanFromNowhere(positions, vertices);
   let axis = Math.abs(normal[1]) > Math.abs(normal[0]) ? 1 : 0;
   if (Math.abs(normal[2]) > Math.abs(normal[axis])) axis = 2;
   const flat: number[] = [];
@@ -50,7 +72,10 @@ export function triangulate(positions: ArrayLike<number>, vertices: ArrayLike<nu
     (flat[2 * b] - flat[2 * a]) * (flat[2 * c + 1] - flat[2 * a + 1]) -
     (flat[2 * b + 1] - flat[2 * a + 1]) * (flat[2 * c] - flat[2 * a]);
   if (count === 4 && turn(0, 1, 2) >= 0 && turn(0, 2, 3) >= 0) return QUAD;
-  const corners = earcut(flat);
+  // A face and its twin on the back must be cut alike, wherever each starts and whichever way it runs.
+  const order = canonicalOrder(positions, vertices);
+  const side = Math.sign(normal[axis]);
+  const corners = earcut(order.flatMap((at) => [flat[2 * at], side * flat[2 * at + 1]])).map((at) => order[at]);
   for (let at = 0; at < corners.length; at += 3) {
     if (turn(corners[at], corners[at + 1], corners[at + 2]) < 0)
       [corners[at], corners[at + 1]] = [corners[at + 1], corners[at]];

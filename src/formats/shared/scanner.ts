@@ -91,6 +91,17 @@ export class Scanner {
     return Math.abs(value) <= LARGEST_FLOAT ? value : this.expected('a number');
   }
 
+  /** The word as a measured value. Exporters write "nan" and the like where they have none, which gives NaN. */
+  measure(): number {
+    const value = this.value();
+    return !Number.isNaN(value) || /^[-+]?(nan|inf|1\.#)/i.test(this.word()) ? value : this.expected('a number');
+  }
+
+  measureInLine(): number {
+    this.nextInLine();
+    return this.measure();
+  }
+
   numberInLine(): number {
     this.nextInLine();
     return this.number();

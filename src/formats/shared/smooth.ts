@@ -19,6 +19,9 @@ export interface Smoothing {
 /** Around a vertex with more faces than this, an even sample of them decides, which keeps the work linear. */
 const MOST_NEIGHBOURS = 128;
 
+/** Twin quads that are cut along different diagonals leave up to about this share of their normals' weight. */
+const CANCELLED = 0.1;
+
 /** For each vertex, the first that lies at the same point. */
 function firstAtPoint(positions: Float32Array): Uint32Array {
   const count = positions.length / 3;
@@ -94,20 +97,26 @@ export function smoothNormals(geometry: Geometry, { creaseDegrees, groups, keepG
   const normals = new NumberList(Float32Array);
   const normal = new Float32Array(3);
 
-  const average = (corner: number, start: number, end: number): void => {
+  const average = (corner: number, start: number, end: number, leastAnyway = -2): void => {
     const face = corner - (corner % 3);
     const group = groups ? groups[face / 3] : NO_GROUP;
-    let [x, y, z] = [0, 0, 0];
+    const least = Math.max(leastAnyway, group === NO_GROUP ? leastCosine : -2);
+    let [x, y, z, weight] = [0, 0, 0, 0];
     for (let at = start, step = Math.ceil((end - start) / MOST_NEIGHBOURS); at < end; at += step) {
       const other = corners[at] - (corners[at] % 3);
       if (group === FLAT_GROUP || (groups && groups[other / 3] !== group)) continue;
-      const cosine = n[face] * n[other] + n[face + 1] * n[other + 1] + n[face + 2] * n[other + 2];
-      if (group === NO_GROUP && cosine < leastCosine) continue;
+      if (n[face] * n[other] + n[face + 1] * n[other + 1] + n[face + 2] * n[other + 2] < least) continue;
+      weight += cornerWeights[corners[at]];
       x += cornerWeights[corners[at]] * n[other];
       y += cornerWeights[corners[at]] * n[other + 1];
       z += cornerWeights[corners[at]] * n[other + 2];
     }
     const length = Math.sqrt(x * x + y * y + z * z);
+    if (length < CANCELLED * weight && least < 0) {
+      // Faces that are doubled back to back cancel out, so each side is smoothed by itself.
+      average(corner, start, end, 1e-3);
+      return;
+    }
     normal[0] = length > 0 ? x / length : n[face];
     normal[1] = length > 0 ? y / length : n[face + 1];
     normal[2] = length > 0 ? z / length : n[face + 2];
