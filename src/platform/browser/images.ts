@@ -1,7 +1,7 @@
 // Decodes images to the values that they store. A 2D canvas would premultiply them, and a plain bitmap convert them.
 import { decode as decodePng, hasPngSignature } from 'fast-png';
+import type { ImageFile } from '../image-file.ts';
 import { type Basis, ktx2Size, transcodeKtx2 } from '../ktx2.ts';
-import type { ImageFile } from '../node/images.ts';
 import { loadEmscripten } from './assets.ts';
 
 const PNG_HEADER_BYTES = 33;

@@ -1,15 +1,7 @@
 import { createRequire } from 'node:module';
 import type Sharp from 'sharp';
+import type { ImageFile } from '../image-file.ts';
 import { openKtx2 } from './ktx2.ts';
-
-/** An image file whose header has been read. */
-export interface ImageFile {
-  width: number;
-  height: number;
-  bitDepth: 8 | 16;
-  /** Straight rgba, top row first, with no colour conversion. The work is done off the main thread. */
-  decode(): Promise<Uint8Array | Uint16Array>;
-}
 
 /** sharp's CommonJS build, which loads in under half the time of its ES module. */
 export function loadSharp(): typeof Sharp {
