@@ -91,13 +91,19 @@ function columnEnds(instances: Instance[], loose: Bounds): Bounds & { points: Ve
       if (3 * visits.length < positions.length) visits = new Uint32Array(positions.length / 3);
       visit++;
       for (let corner = 0; corner < indices.length; corner++) {
-        if (visits[indices[corner]] === visit || !hasArea(triangles, corner - (corner % 3))) continue;
+        if (visits[indices[corner]] === visit) continue;
         visits[indices[corner]] = visit;
         const from = 3 * indices[corner];
         const x = m[0] * positions[from] + m[4] * positions[from + 1] + m[8] * positions[from + 2] + m[12];
         const y = m[1] * positions[from] + m[5] * positions[from + 1] + m[9] * positions[from + 2] + m[13];
         const z = m[2] * positions[from] + m[6] * positions[from + 1] + m[10] * positions[from + 2] + m[14];
         const at = 3 * ((((x - minX) * cellsPerX) | 0) * GRID_SIDE + (((z - minZ) * cellsPerZ) | 0));
+        const isWithin = x >= min[0] && x <= max[0] && z >= min[2] && z <= max[2];
+        if (isWithin && y >= lowest[at + 1] && y <= highest[at + 1]) continue;
+        if (!hasArea(triangles, corner - (corner % 3))) {
+          visits[indices[corner]] = 0;
+          continue;
+        }
         if (y < lowest[at + 1]) store(lowest, at, x, y, z);
         if (y > highest[at + 1]) store(highest, at, x, y, z);
         store(min, 0, Math.min(min[0], x), Math.min(min[1], y), Math.min(min[2], z));

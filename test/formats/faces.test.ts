@@ -1,5 +1,6 @@
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
+import { findDoubled } from '../../src/scene/faces/doubled.ts';
 import { hullOf } from '../../src/stage/hull.ts';
 import { close, objText, readFiles, WEDGE } from '../support/scene-files.ts';
 
@@ -38,6 +39,17 @@ describe('faces that are doubled back to back', () => {
     const { model, scene, primitives } = await readFiles({ 'a.obj': objText({ points, faces }) });
     expect(primitives.map(({ indices }) => indices.length / 3)).toEqual([2997, 2]);
     expect(model.pose().instances[0].mesh).toBe(scene.instances[0].mesh);
+  });
+
+  test('are found in a large mesh if they are many, or have their twins in a small one', () => {
+    const count = 2 ** 17;
+    const positions = Float32Array.from({ length: 3 * count + 6 }, (_, at) => Math.sin(at));
+    const indices = Uint32Array.from({ length: 3 * count }, (_, at) => Math.floor(at / 3) + (at % 3));
+    const countsWith = (...others) =>
+      findDoubled(others.map((other) => ({ positions, indices: other }))).map((marks) => marks?.filter(Boolean).length);
+    expect(countsWith(indices)).toEqual([undefined]);
+    expect(countsWith(indices, Uint32Array.of(9, 8, 7))).toEqual([1, 1]);
+    expect(countsWith(indices, indices.toReversed())).toEqual([count, count]);
   });
 
   test('glow only in front', async () => {

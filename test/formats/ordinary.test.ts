@@ -63,6 +63,14 @@ describe('material names', () => {
     expect(await redsOf(['Grün', 'Weiß'], ['Weiß', 'Grün'], (text) => Buffer.from(text))).toEqual([0.5, 0]);
   });
 
+  test('may come with no-break spaces and padding', async () => {
+    const { materials } = await readFiles({
+      'a.obj': `mtllib a.mtl\n${POINTS}usemtl old oak\0\0\nf 1 2 3`.replaceAll(' ', '\u00a0'),
+      'a.mtl': 'newmtl ash\nnewmtl old oak',
+    });
+    expect(materials[0].name).toBe('old oak');
+  });
+
   test('are not needed where there is one material', async () => {
     expect(await redsOf([''], ['only'])).toEqual([0]);
     expect(await redsOf([''], ['one', 'two'])).toEqual([0.3]);

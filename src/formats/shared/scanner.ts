@@ -8,6 +8,11 @@ export function isLineEnd(byte: number): boolean {
   return byte === LINE_FEED || byte === RETURN;
 }
 
+/** Text that is copied from a web page has these for spaces. */
+function isNoBreakSpace(bytes: Uint8Array, at: number): boolean {
+  return bytes[at] === 0xc2 && bytes[at + 1] === 0xa0;
+}
+
 /** Reads the words of a text file that is laid out in lines, straight from its bytes. `#` starts a comment. */
 export class Scanner {
   readonly bytes: Uint8Array;
@@ -28,11 +33,12 @@ export class Scanner {
     for (; at < bytes.length; at++) {
       if (bytes[at] === BACKSLASH && isLineEnd(bytes[at + 1]))
         at += bytes[at + 1] === RETURN && bytes[at + 2] === LINE_FEED ? 2 : 1;
+      else if (isNoBreakSpace(bytes, at)) at++;
       else if (bytes[at] > SPACE || isLineEnd(bytes[at])) break;
     }
     this.start = at;
     if (bytes[at] !== HASH) {
-      while (at < bytes.length && bytes[at] > SPACE) at++;
+      while (at < bytes.length && bytes[at] > SPACE && !isNoBreakSpace(bytes, at)) at++;
       if (at > this.start && bytes[at - 1] === BACKSLASH && isLineEnd(bytes[at])) at--;
     }
     this.end = at;
@@ -70,7 +76,7 @@ export class Scanner {
   rest(): string {
     this.start = this.end;
     this.skipLine();
-    const text = this.word().trim();
+    const text = this.word().replaceAll('\u00a0', ' ').replaceAll('\0', '').trim();
     if (!text.includes('\ufffd')) return text;
     // These formats name no encoding. Bytes of a legacy code page are escaped, so that such names stay apart.
     const spell = (byte: number): string =>

@@ -14,7 +14,7 @@ const MOST_ALIKE = 16;
 
 const powerOfTwoAbove = (count: number): number => 2 ** Math.ceil(Math.log2(count + 1));
 
-function pointHashes(positions: Float32Array): Int32Array {
+export function pointHashes(positions: Float32Array): Int32Array {
   const bits = new Int32Array(positions.buffer, positions.byteOffset, positions.length);
   const hashes = new Int32Array(positions.length / 3);
   for (let vertex = 0, at = 0; vertex < hashes.length; vertex++) {
@@ -32,18 +32,20 @@ function pointHashes(positions: Float32Array): Int32Array {
 
 /** For each triangle, its own key and that of the quad that it starts. A key is the sum of the corners' hashes. */
 function writeKeys(indices: Uint32Array, hashes: Int32Array, keys: Int32Array): void {
-  let [p, q, r] = [0, 0, 0];
+  let p = 0;
+  let q = 0;
+  let r = 0;
   for (let corner = 0, at = 0; corner < indices.length; corner += 3, at += 2) {
     const a = hashes[indices[corner]];
     const b = hashes[indices[corner + 1]];
     const c = hashes[indices[corner + 2]];
     if (a !== b && b !== c && c !== a) {
-      keys[at] = a + b + c;
+      keys[at] = (a + b + c) | 0;
       const isNewA = a !== p && a !== q && a !== r;
       const isNewB = b !== p && b !== q && b !== r;
       const isNewC = c !== p && c !== q && c !== r;
       if ((isNewA ? !isNewB && !isNewC : isNewB !== isNewC) && at > 0 && keys[at - 2] !== NO_KEY)
-        keys[at - 1] = p + q + r + (isNewA ? a : isNewB ? b : c);
+        keys[at - 1] = (p + q + r + (isNewA ? a : isNewB ? b : c)) | 0;
     }
     p = a;
     q = b;

@@ -1,6 +1,7 @@
 // Finds faces that are doubled back to back: the same corners, wound the other way. SketchUp and ShapeNet give every
 // face such a twin, so that a rasteriser that culls shows each side's own material.
 import { type Alike, facesAlike, type Triangles } from './alike.ts';
+import { isLarge, sampleOf } from './sample.ts';
 
 /** The halves of a quad are bent by less than 60 degrees. A tetrahedron is two quads on the same corners too. */
 const LEAST_QUAD_COSINE = 0.5;
@@ -46,8 +47,7 @@ function areTwins(a: Triangles, firstA: number, b: Triangles, firstB: number, tr
   );
 }
 
-/** For each of these, which lie in one space: 1 for every triangle with a twin in any of them, or nothing if none has. */
-export function findDoubled(sets: Triangles[]): (Uint8Array | undefined)[] {
+function markDoubled(sets: Triangles[]): (Uint8Array | undefined)[] {
   const marks: (Uint8Array | undefined)[] = sets.map(() => undefined);
   const mark = (set: number, first: number, triangles: number): void => {
     marks[set] ??= new Uint8Array(sets[set].indices.length / 3);
@@ -60,4 +60,11 @@ export function findDoubled(sets: Triangles[]): (Uint8Array | undefined)[] {
   };
   facesAlike(sets, compare);
   return marks;
+}
+
+/** For each of these, which lie in one space: 1 for every triangle with a twin in any of them, or nothing if none has. */
+export function findDoubled(sets: Triangles[]): (Uint8Array | undefined)[] {
+  if (!sets.some(isLarge)) return markDoubled(sets);
+  const sampled = markDoubled(sampleOf(sets));
+  return sets.some((set, at) => isLarge(set) && sampled[at]) ? markDoubled(sets) : sampled;
 }

@@ -19,12 +19,18 @@ function isSheet({ shape, strands, outline, material }: Primitive, materials: Ma
   return !shape && !strands && !outline && !volume && !media && !isInterface;
 }
 
+/** Unrelated to one another, so that different matrices seldom have the same weighted sum. */
+const WEIGHTS = Float64Array.from({ length: 15 }, (_, at) => Math.exp(at / 7));
+const SCRATCH = new Float64Array(1);
+const SCRATCH_WORDS = new Int32Array(SCRATCH.buffer);
+
 /** Exporters often put the two sides into two meshes, on nodes that coincide. */
 function groupByPlace(instances: Instance[]): Iterable<Instance[]> {
   const keyOf = (matrix: Matrix4): number => {
     let key = 0;
-    for (let at = 0; at < 15; at++) key += matrix[at] * Math.SQRT2 ** (at / Math.PI);
-    return key;
+    for (let at = 0; at < 15; at++) key += matrix[at] * WEIGHTS[at];
+    SCRATCH[0] = key;
+    return (SCRATCH_WORDS[0] ^ SCRATCH_WORDS[1]) >> 1;
   };
   const groups = new Map<number | Instance, Instance[]>();
   for (const instance of instances) {
