@@ -43,10 +43,8 @@ function parseLine(line: string, place: string): Record<string, unknown> {
   try {
     return { ...JSON.parse(line) };
   } catch (cause) {
-    throw new InputError(
-      { file: place, problem: 'it is not valid JSON', remedy: 'Put one job on each line' },
-      { cause },
-    );
+    const problem = `it is not valid JSON (${(cause as SyntaxError).message.replace(/ is not valid JSON$|\p{C}/gu, '')})`;
+    throw new InputError({ file: place, problem, remedy: 'Put one job on each line' }, { cause });
   }
 }
 

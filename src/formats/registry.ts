@@ -1,6 +1,8 @@
 // The formats that are read. Each reader is loaded when it is first needed.
 import { InputError } from '../platform/errors.ts';
 import type { Asset } from '../scene/asset.ts';
+import { withFiniteValues } from '../scene/faces/finite.ts';
+import { markBakedShadows } from '../scene/faces/unseen.ts';
 import { multiply } from '../scene/matrix.ts';
 import type { Reader, ReadOptions, SceneFiles } from './reader.ts';
 import { Y_UP_FROM_Z_UP } from './shared/upright.ts';
@@ -87,16 +89,16 @@ export function refuseUnknownFormat(file: string): void {
   throw new InputError({ file, problem: 'this is not a kind of scene that splitray reads', remedy });
 }
 
-/** Applies `up`, and says so where `smooth` has no effect. */
+/** Mends values that are not finite, applies `up`, and says so where `smooth` has no effect. */
 export function adjustAsset(asset: Asset, options: ReadOptions): Asset {
   const { file, worldFromAsset, readVariant } = asset;
   if (options.smooth !== undefined && !formatOf(file)?.smooths) {
     options.warn(`${file}: smooth is ignored, since it is only for OBJ, PLY, STL, FBX, COLLADA and 3MF.`);
   }
-  if (options.up !== 'z') return asset;
+  const turn = options.up === 'z' ? Y_UP_FROM_Z_UP : undefined;
   return {
-    ...asset,
-    worldFromAsset: worldFromAsset ? multiply(Y_UP_FROM_Z_UP, worldFromAsset) : Y_UP_FROM_Z_UP,
+    ...withFiniteValues(asset, options.warn),
+    worldFromAsset: turn && worldFromAsset ? multiply(turn, worldFromAsset) : (turn ?? worldFromAsset),
     readVariant: readVariant && (async (name) => adjustAsset(await readVariant(name), options)),
   };
 }
@@ -108,5 +110,5 @@ async function readAsAuthored(files: SceneFiles, options: ReadOptions): Promise<
 }
 
 export async function readAsset(files: SceneFiles, options: ReadOptions): Promise<Asset> {
-  return adjustAsset(await readAsAuthored(files, options), options);
+  return markBakedShadows(adjustAsset(await readAsAuthored(files, options), options));
 }

@@ -1,4 +1,6 @@
 // Fits a posed scene to the materials that it wears.
+import { Sides } from './faces/sides.ts';
+import { markClear } from './faces/unseen.ts';
 import { createMaterial, type Material } from './material.ts';
 import { sameItems } from './same.ts';
 import type { Mesh, Primitive, Scene } from './scene.ts';
@@ -10,6 +12,7 @@ const UNWORN = createMaterial();
 /** What does not change keeps its identity from one scene to the next. */
 export class Dresser {
   #addTangents?: AddTangents;
+  readonly #sides = new Sides();
   readonly #meshes = new WeakMap<Mesh, { uvSets: (number | undefined)[]; mesh: Mesh }>();
   /** By the positions that they were made for, which a change of material keeps. */
   readonly #made = new WeakMap<Float32Array, { from: Geometry; uvSet: number; geometry: Geometry }[]>();
@@ -22,10 +25,12 @@ export class Dresser {
   }
 
   /** Meshes have tangents where they need them. Materials that are not worn go blank, so their textures cost nothing. */
-  dress(scene: Scene): Scene {
+  dress(posed: Scene): Scene {
+    const scene = this.#sides.separate(posed);
     const { materials } = scene;
     const fitted = new Map<Mesh, Mesh>();
-    for (const { mesh } of scene.instances) if (!fitted.has(mesh)) fitted.set(mesh, this.#fit(mesh, materials));
+    for (const { mesh } of scene.instances)
+      if (!fitted.has(mesh)) fitted.set(mesh, this.#fit(markClear(mesh, materials), materials));
     const worn = new Set([...fitted.keys()].flatMap(({ primitives }) => primitives.map(({ material }) => material)));
     for (const index of worn) {
       const { mix } = materials[index];

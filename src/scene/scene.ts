@@ -52,6 +52,10 @@ export interface Primitive {
   material: number;
   /** An inverted hull that draws an outline. While back faces are culled, only camera rays meet it. */
   outline?: boolean;
+  /** Every ray passes through its back, where a twin of each triangle faces the other way. */
+  frontOnly?: boolean;
+  /** It takes up room but shows next to nothing: it is wholly clear, or a shadow baked into a sheet. */
+  unseen?: 'clear' | 'shadow';
   /** The exact surface that rays meet; the triangles then only stand in for its extent. `shapeMesh` makes both. */
   shape?: Shape;
   /** Points, lines or curves; `indices` is then empty. `strandGeometry` and `pointCloud` make both. */
