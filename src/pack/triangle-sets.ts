@@ -4,6 +4,7 @@ import {
   TRIANGLE_CAMERA_ONLY,
   TRIANGLE_CULLED,
   TRIANGLE_EMISSIVE,
+  TRIANGLE_FRONT_ONLY,
 } from '../kernels/generated/layouts.ts';
 import type { Material } from '../scene/material.ts';
 import { invert } from '../scene/matrix.ts';
@@ -19,8 +20,9 @@ export function triangleFlags(primitive: Primitive, material: Material, backface
   const opaqueFrom = material.alphaMode === 'mask' ? material.alphaCutoff : 1;
   let flags = 0;
   if (material.alphaMode !== 'opaque' && (varies || material.alpha < opaqueFrom)) flags += TRIANGLE_ALPHA;
-  if (backfaces === 'cull' && !material.doubleSided) flags += TRIANGLE_CULLED;
-  if (backfaces === 'cull' && primitive.outline) flags += TRIANGLE_CAMERA_ONLY;
+  if (primitive.frontOnly) flags += TRIANGLE_FRONT_ONLY;
+  else if (backfaces === 'cull' && primitive.outline) flags += TRIANGLE_CAMERA_ONLY;
+  else if (backfaces === 'cull' && !material.doubleSided) flags += TRIANGLE_CULLED;
   if (!material.unlit && material.emissive.some((value) => value > 0)) flags += TRIANGLE_EMISSIVE;
   return flags;
 }

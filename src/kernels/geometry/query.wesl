@@ -1,6 +1,6 @@
 // A path's question to the BVH: which ray it asks about, and which triangles count.
 import package::frame::frame;
-import package::geometry::ray::{Hit, Ray, TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_CULLED, TRIANGLE_NUMBER};
+import package::geometry::ray::{Hit, Ray, TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_FRONT_ONLY, TRIANGLE_NUMBER};
 import package::geometry::surface::surfacePoint;
 import package::materials::material::materialOpacity;
 import package::paths::state::{
@@ -34,8 +34,9 @@ fn countsAsHit(query: Query, hit: Hit, isFront: bool) -> bool {
   let bounces = loadWord(query.path, directionField(query), 3u) & PATH_BOUNCES;
   if (HAS_CULLING) {
     let fromCamera = bounces == 0u && !query.isShadow;
-    let passes = select(TRIANGLE_CAMERA_ONLY, select(TRIANGLE_CULLED, 0u, isFront), fromCamera);
-    if ((hit.word & passes) != 0u) { return false; }
+    let kind = hit.word & TRIANGLE_FRONT_ONLY;
+    let passesBack = kind == TRIANGLE_FRONT_ONLY || (fromCamera && kind != 0u);
+    if ((passesBack && !isFront) || (kind == TRIANGLE_CAMERA_ONLY && !fromCamera)) { return false; }
   }
   if (!HAS_ALPHA || hit.word < TRIANGLE_ALPHA) { return true; }
   let triangle = hit.word & TRIANGLE_NUMBER;

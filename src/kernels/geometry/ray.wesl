@@ -8,10 +8,12 @@ fn bvhFloats(row: u32) -> vec4f { return bitcast<vec4f>(bvh[row]); }
 // A leaf's word: the triangle's number and what is special about it.
 const TRIANGLE_NUMBER = 0x0fffffffu;
 const TRIANGLE_EMISSIVE = 0x10000000u;
-// Only camera rays meet it.
+// Only camera rays meet it, and only from the front.
 const TRIANGLE_CAMERA_ONLY = 0x20000000u;
 // Camera rays pass through its back.
 const TRIANGLE_CULLED = 0x40000000u;
+// Both of those bits together: every ray passes through its back.
+const TRIANGLE_FRONT_ONLY = 0x60000000u;
 // Its material may let rays pass.
 const TRIANGLE_ALPHA = 0x80000000u;
 const NO_HIT = 0xffffffffu;
