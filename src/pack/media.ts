@@ -34,6 +34,7 @@ export function layeredForm(material: Material): Material {
 function extraFlags(material: Material): number {
   return (
     (material.emitsFromFrontOnly && material.emissive.some((value) => value > 0) ? layouts.EXTRA_FRONT_EMISSION : 0) |
+    (material.glowsUnseen ? layouts.EXTRA_UNSEEN_GLOW : 0) |
     (material.isInterface ? layouts.EXTRA_INTERFACE : 0) |
     (material.media ? layouts.EXTRA_MEDIA : 0) |
     (material.conductor && !material.mix ? layouts.EXTRA_CONDUCTOR : 0) |
@@ -63,6 +64,7 @@ export class MediaTable {
       HAS_SUBSURFACE: hasSubsurface,
       HAS_INTERFACES: (flags & layouts.EXTRA_INTERFACE) !== 0,
       HAS_FRONT_EMISSION: (flags & layouts.EXTRA_FRONT_EMISSION) !== 0,
+      HAS_UNSEEN_GLOW: (flags & layouts.EXTRA_UNSEEN_GLOW) !== 0,
       HAS_CONDUCTORS: (flags & layouts.EXTRA_CONDUCTOR) !== 0,
       HAS_MIXES: (flags & layouts.EXTRA_MIX) !== 0,
     };

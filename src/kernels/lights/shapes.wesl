@@ -5,9 +5,9 @@ import package::geometry::shapes::{Form, aroundAxis, intersectShape, isSphere, s
 import package::geometry::surface::{
   directionToObject, instanceRow, largest, pointToObject, shapeForm, surfacePoint, transformed
 };
+import package::lights::emitter_sample::emitterSample;
 import package::lights::light_sample::{LightSample, flatLightPdf, noLightSample};
 import package::materials::extras::meetsDarkSide;
-import package::materials::material::{materialEmission, materialOpacity};
 
 // Rounding cannot tell on which side a point of the sphere itself lies, so up to this squared radius all count as inside.
 const SPHERE_SHELL = 1.0002;
@@ -76,6 +76,5 @@ fn sampleShape(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) -> 
   let pdf = shapePdf(instance, triangle, positionWorld, wiWorld);
   if (pdf < 1e-20 || meetsDarkSide(instance, triangle, coordinates, wiWorld)) { return noLightSample(); }
   let point = surfacePoint(triangle, coordinates);
-  let radiance = materialEmission(point) * materialOpacity(point);
-  return LightSample(wiWorld, pointDistance * max(1.0 - error / height, 0.5), radiance / pdf, pdf);
+  return emitterSample(point, wiWorld, pointDistance * max(1.0 - error / height, 0.5), pdf);
 }

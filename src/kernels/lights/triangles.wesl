@@ -2,12 +2,12 @@
 // A mesh's parts are sorted rows of: first triangle, triangle count, the word where its triangles' trails start.
 import package::geometry::surface::{Corners, isShape, surfacePoint, triangleCornersWorld};
 import package::lights::arena::{LIGHT_TREE_ROW, lightWord, lights};
+import package::lights::emitter_sample::emitterSample;
 import package::lights::light_sample::{LightSample, flatLightPdf, noLightSample};
 import package::lights::receiver::Facing;
 import package::lights::shapes::{sampleShape, shapePdf};
 import package::lights::tree::{NO_TRAIL, lightInstanceRow, walkTree};
 import package::materials::extras::meetsDarkSide;
-import package::materials::material::{materialEmission, materialOpacity};
 
 // How far a shadow ray keeps from the emitter's plane, relative to the size of the coordinates. It covers their rounding
 // and the step that the ray's origin takes off its own surface.
@@ -39,8 +39,7 @@ fn sampleTriangle(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) 
   let margin = EMITTER_CLEARANCE * max(sizes.x, max(sizes.y, sizes.z)) * dot(abs(area), vec3f(1.0)) / projectedArea;
   let point = surfacePoint(triangle, barycentrics);
   let pdf = flatLightPdf(distanceSquared, projectedArea);
-  let radiance = materialEmission(point) * materialOpacity(point);
-  return LightSample(wiWorld, max(pointDistance - margin, 0.5 * pointDistance), radiance / pdf, pdf);
+  return emitterSample(point, wiWorld, max(pointDistance - margin, 0.5 * pointDistance), pdf);
 }
 
 fn triangleTrail(record: vec4u, triangle: u32) -> u32 {

@@ -9,8 +9,8 @@ import { discRadians } from './lamps.ts';
 const WORTH_SAMPLING = 1.5;
 
 /** A dimmer emitter is left to scattered rays, which find it with no more noise than they find the sky. */
-export function isWorthSampling({ emissive }: Material, { map, tint }: Environment): boolean {
-  return !map || Math.max(...emissive) > WORTH_SAMPLING * meanBrightness(map) * brightness(tint);
+export function isWorthSampling({ emissive, glowsUnseen }: Material, { map, tint }: Environment): boolean {
+  return !map || glowsUnseen || Math.max(...emissive) > WORTH_SAMPLING * meanBrightness(map) * brightness(tint);
 }
 
 /** Which kinds of light the kernels must handle. Known before packing, so that they can compile meanwhile. */

@@ -50,7 +50,7 @@ function uvTriangles({ indices, uvs }: EmitterPart, { uvSet, uvTransform }: Text
 /** The mean brightness of each triangle's emission. */
 export function triangleRadiances(part: EmitterPart): Float32Array {
   const { material, emissiveTexels: texels } = part;
-  const opacity = material.alphaMode === 'blend' ? material.alpha : 1;
+  const opacity = material.alphaMode === 'blend' && !material.glowsUnseen ? material.alpha : 1;
   const radiances = new Float32Array(part.indices.length / 3).fill(opacity * brightness(material.emissive));
   const texture = material.textures.emissive;
   if (!texture || !texels) return radiances;
