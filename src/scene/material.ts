@@ -84,6 +84,8 @@ export interface Material {
   diffuseTransmissionColor: Rgb;
   /** Only the front glows. Reverse the triangles' winding, or the shape, to turn it round. */
   emitsFromFrontOnly?: boolean;
+  /** Its alpha is 0, so no ray meets it, and yet it gives all its light. */
+  glowsUnseen?: boolean;
   /**
    * A ray that leaves the front is in `outside`, one that leaves the back in `inside`; a missing one is a vacuum.
    * Without this field, rays stay in the medium that they were in.

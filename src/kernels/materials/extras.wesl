@@ -5,6 +5,7 @@ import package::geometry::surface::surfaceAt;
 import package::materials::record::{EXTRAS_SECTION, materials, sectionRow};
 
 override HAS_FRONT_EMISSION: bool = false;
+override HAS_UNSEEN_GLOW: bool = false;
 override HAS_INTERFACES: bool = false;
 override HAS_CONDUCTORS: bool = false;
 override HAS_MIXES: bool = false;
@@ -12,6 +13,7 @@ override HAS_MIXES: bool = false;
 const EXTRA_ROWS = 3u;
 
 const EXTRA_FRONT_EMISSION = 1u;
+const EXTRA_UNSEEN_GLOW = 0x8000u;
 const EXTRA_INTERFACE = 2u;
 const EXTRA_MEDIA = 4u;
 const EXTRA_CONDUCTOR = 8u;
@@ -27,6 +29,11 @@ fn hasExtra(material: u32, flag: u32) -> bool {
 
 fn isInterface(material: u32) -> bool {
   return HAS_INTERFACES && hasExtra(material, EXTRA_INTERFACE);
+}
+
+// No ray meets it, and yet it gives all its light.
+fn glowsUnseen(material: u32) -> bool {
+  return HAS_UNSEEN_GLOW && hasExtra(material, EXTRA_UNSEEN_GLOW);
 }
 
 // Whether a ray along `wiWorld` meets the back of a surface that only glows in front.
