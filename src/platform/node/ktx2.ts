@@ -1,6 +1,6 @@
 import { moved, type WorkerThread } from '../calls.ts';
+import type { ImageFile } from '../image-file.ts';
 import { ktx2Size } from '../ktx2.ts';
-import type { ImageFile } from './images.ts';
 import type { Ktx2Thread } from './ktx2-worker.ts';
 import { coreCount, startWorker } from './workers.ts';
 
