@@ -24,6 +24,8 @@ const forNode = defineConfig({
   // The readers take a few files of three, which is only an optional peer.
   deps: { alwaysBundle: [/^(zod|commander|leven|three)(\/|$)/], onlyBundle: false },
   plugins: [licensesOfBundled(), jobSchemaFile()],
+  // A module that only an unused export of src/api leads to is not loaded at start-up.
+  treeshake: { moduleSideEffects: (id) => !/src.(api|session|stage|formats).(?!.*worker)/.test(id) },
   dts: false,
   fixedExtension: false,
   logLevel: 'warn',

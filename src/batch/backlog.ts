@@ -1,6 +1,6 @@
 // What an output folder holds already, and what is left to do.
 import { resolve } from 'node:path';
-import { guardFiles } from '../platform/index.ts';
+import { guardFiles } from '../api/internal.ts';
 import { type BatchRequest, type Listed, listItems, reportFolderOf } from './items.ts';
 import { doneRecordOf, isFinished, isKept, type ModelRecord, type Receipt } from './records.ts';
 import { versionOf } from './stamps.ts';

@@ -3,7 +3,7 @@ import { rm, rmdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { DeviceInfo } from '../api/index.ts';
-import { appendText, exists, sha256Hex } from '../platform/index.ts';
+import { appendText, exists, sha256Hex } from '../api/internal.ts';
 import { findUnfinished, listBatch, outputsOf } from './backlog.ts';
 import { Claims } from './claims.ts';
 import { type BatchRequest, type Listed, reportFolderOf } from './items.ts';

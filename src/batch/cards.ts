@@ -1,5 +1,5 @@
 // Chooses among a machine's GPUs. Dawn takes the first adapter whose name holds a given text, and knows no other way.
-import { DeviceError } from '../platform/errors.ts';
+import { DeviceError } from '../api/index.ts';
 
 /** Dawn lists its adapters only in the error for a name that it does not find. */
 export async function listCards(): Promise<string[]> {

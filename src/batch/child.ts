@@ -1,12 +1,7 @@
 // The rendering process of a batch or a farm worker. Its device and kernels stay warm until it is killed.
 import { Worker } from 'node:worker_threads';
-import type { DeviceInfo } from '../devices/device.ts';
-import { openDevice } from '../devices/open.ts';
-import { Peer } from '../platform/calls.ts';
-import { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';
-import { explained } from '../platform/explain.ts';
-import { OverwriteError, webGpu } from '../platform/index.ts';
-import { Session } from '../session/session.ts';
+import { DeviceError, type DeviceInfo, InputError, SplitrayError } from '../api/index.ts';
+import { explained, OverwriteError, openDevice, Peer, Session, webGpu } from '../api/internal.ts';
 import { cardName, listCards } from './cards.ts';
 import { Loader } from './loader.ts';
 import { perform } from './perform.ts';

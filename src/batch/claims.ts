@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { foldedName } from '../platform/index.ts';
+import { foldedName } from '../api/internal.ts';
 
 /** Which model each output belongs to. Names that differ in the pattern can meet once views and variants are filled in. */
 export class Claims {

@@ -2,15 +2,20 @@
 import { stat } from 'node:fs/promises';
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { isDynamicPattern } from 'tinyglobby';
-import { SCENE_EXTENSIONS, sceneExtensionOf } from '../formats/registry.ts';
-import { checkJob, overrideJob } from '../job/check.ts';
-import { mainModelOf, mapJobFiles } from '../job/files.ts';
-import type { Job } from '../job/job.ts';
-import { readJob, withPresets } from '../job/read.ts';
-import { checkValue, textLike } from '../job/values.ts';
-import { InputError } from '../platform/errors.ts';
-import { readBytes } from '../platform/index.ts';
-import { decodeText } from '../platform/text.ts';
+import { InputError, type Job, readJob } from '../api/index.ts';
+import {
+  checkJob,
+  checkValue,
+  decodeText,
+  mainModelOf,
+  mapJobFiles,
+  overrideJob,
+  readBytes,
+  SCENE_EXTENSIONS,
+  sceneExtensionOf,
+  textLike,
+  withPresets,
+} from '../api/internal.ts';
 import { isInside } from './roots.ts';
 import { walk } from './walk.ts';
 

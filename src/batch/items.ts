@@ -1,12 +1,7 @@
 // Settles where each model of a batch goes, and refuses up front what would fail every one of them.
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { IMAGE_FORMATS } from '../formats/images/encode.ts';
-import { jobFiles, mapJobFiles } from '../job/files.ts';
-import type { Job } from '../job/job.ts';
-import { outputOf } from '../job/outputs.ts';
-import { InputError } from '../platform/errors.ts';
-import { foldedName, followLinks } from '../platform/index.ts';
-import { digestOf } from '../session/checkpoint-identity.ts';
+import { InputError, type Job } from '../api/index.ts';
+import { digestOf, foldedName, followLinks, IMAGE_FORMATS, jobFiles, mapJobFiles, outputOf } from '../api/internal.ts';
 import { listSources, type Source } from './inputs.ts';
 import type { Item } from './task.ts';
 

@@ -1,15 +1,19 @@
 // Reads a task's files, noting each one, and keeps what the next task is likely to want again.
 import { mkdir, rmdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { outputOf } from '../job/outputs.ts';
-import { SplitrayError, type Warn } from '../platform/errors.ts';
-import { systemReason } from '../platform/explain.ts';
-import { noteInput } from '../platform/index.ts';
-import { readWatchers } from '../platform/node/read-watch.ts';
-import type { RadianceMap } from '../scene/scene.ts';
-import { DISK } from '../session/disk.ts';
-import { type Prepared, prepareJob } from '../session/prepare.ts';
-import { fileOf, pictureTargets } from '../session/targets.ts';
+import { type RadianceMap, SplitrayError } from '../api/index.ts';
+import {
+  DISK,
+  fileOf,
+  noteInput,
+  outputOf,
+  type Prepared,
+  pictureTargets,
+  prepareJob,
+  readWatchers,
+  systemReason,
+  type Warn,
+} from '../api/internal.ts';
 import { checkWithin, isInside } from './roots.ts';
 import { isUnchanged, stampOf } from './stamps.ts';
 import type { InputStamp, Item, Setup, Task } from './task.ts';

@@ -1,11 +1,15 @@
 // Carries out one task, in the rendering process.
-import { appendText } from '../platform/index.ts';
-import { digestOf } from '../session/checkpoint-identity.ts';
-import { factsOf, inspectPicture } from '../session/judge.ts';
-import { RangeFilm } from '../session/range-film.ts';
-import { type RunHooks, runJob } from '../session/run.ts';
-import { samplingOf } from '../session/sampling.ts';
-import type { Session } from '../session/session.ts';
+import {
+  appendText,
+  digestOf,
+  factsOf,
+  inspectPicture,
+  RangeFilm,
+  type RunHooks,
+  runJob,
+  type Session,
+  samplingOf,
+} from '../api/internal.ts';
 import type { Loaded } from './loader.ts';
 import { type Receipt, recordOf } from './records.ts';
 import { checkWithin } from './roots.ts';

@@ -1,7 +1,7 @@
 // Gathers every writer's lines into report.jsonl and the contact sheet.
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { exists, refuseOverwriting } from '../platform/index.ts';
+import { exists, refuseOverwriting } from '../api/internal.ts';
 import { Claims } from './claims.ts';
 import {
   doneRecordOf,

@@ -4,10 +4,8 @@ import { createReadStream } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import { createInterface } from 'node:readline';
-import { mainModelOf } from '../job/files.ts';
-import { InputError } from '../platform/errors.ts';
-import { exists, type SideFile, writeAtomically } from '../platform/index.ts';
-import type { Inspection } from '../session/judge.ts';
+import { InputError } from '../api/index.ts';
+import { exists, type Inspection, mainModelOf, type SideFile, writeAtomically } from '../api/internal.ts';
 import { isUnchanged, versionOf } from './stamps.ts';
 import type { Failed, Item, Outcome, Rendered } from './task.ts';
 

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
-import { InputError } from '../platform/errors.ts';
+import { InputError } from '../api/index.ts';
 
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);

@@ -1,7 +1,7 @@
 // The contact sheet: plain pages with no script, which open from a disk.
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isForeign, refuseOverwriting, type SideFile, writeAtomically } from '../platform/index.ts';
+import { isForeign, refuseOverwriting, type SideFile, writeAtomically } from '../api/internal.ts';
 import type { ModelRecord } from './records.ts';
 
 const CARDS_PER_PAGE = 200;

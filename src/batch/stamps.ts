@@ -1,6 +1,6 @@
 // Tells whether a file is as it was.
 import { stat } from 'node:fs/promises';
-import { readBytes, sha256Hex } from '../platform/index.ts';
+import { readBytes, sha256Hex } from '../api/internal.ts';
 import type { InputStamp } from './task.ts';
 
 export function stampOf(file: string, bytes: Uint8Array, modifiedMs: number): InputStamp {

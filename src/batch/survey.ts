@@ -1,8 +1,7 @@
 // Refuses, before anything is written, a batch that would destroy a file.
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
-import { jobFiles } from '../job/files.ts';
-import { foldedName, matcherOf, OverwriteError, realPathOf, refuseOverwriting } from '../platform/index.ts';
+import { foldedName, jobFiles, matcherOf, OverwriteError, realPathOf, refuseOverwriting } from '../api/internal.ts';
 import type { Listed } from './items.ts';
 import { reportTarget } from './records.ts';
 import { sheetTargets } from './sheet.ts';

@@ -1,12 +1,7 @@
 // What passes between a batch or a farm worker and the process that renders for it.
 
-import type { DeviceInfo } from '../devices/device.ts';
-import type { Job } from '../job/job.ts';
-import type { Fault } from '../platform/errors.ts';
-import type { Bounds } from '../scene/bounds.ts';
-import type { Counts, Inspection } from '../session/judge.ts';
-import type { RenderOptions } from '../session/types.ts';
-import type { Normalization } from '../stage/normalize.ts';
+import type { DeviceInfo, Job, RenderOptions } from '../api/index.ts';
+import type { Bounds, Counts, Fault, Inspection, Normalization } from '../api/internal.ts';
 
 /** The same for every task of a process. */
 export interface Setup {

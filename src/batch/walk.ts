@@ -3,8 +3,8 @@ import { isUtf8 } from 'node:buffer';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { InputError } from '../platform/errors.ts';
-import { systemReason } from '../platform/explain.ts';
+import { InputError } from '../api/index.ts';
+import { systemReason } from '../api/internal.ts';
 
 export interface Found {
   /** From the root, with forward slashes. */

@@ -2,9 +2,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DeviceInfo } from '../devices/device.ts';
-import { Peer } from '../platform/calls.ts';
-import { DeviceError } from '../platform/errors.ts';
+import { DeviceError, type DeviceInfo } from '../api/index.ts';
+import { Peer } from '../api/internal.ts';
 import type { ChildMethods, Failed, Outcome, ParentMethods, Setup, Task, TaskFiles } from './task.ts';
 
 /** One renders while the next loads. */

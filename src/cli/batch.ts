@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
+import { InputError } from '../api/index.ts';
+import { numberAbove, wholeNumber } from '../api/internal.ts';
 import type { Shard, Totals } from '../batch/batch.ts';
 import type { BatchRequest } from '../batch/items.ts';
 import type { ModelRecord } from '../batch/records.ts';
 import type { Setup } from '../batch/task.ts';
-import { numberAbove, wholeNumber } from '../job/values.ts';
-import { InputError } from '../platform/errors.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { formatDuration, ProgressBar } from './progress.ts';
 import { machineOptions, optionsOf, type RenderFlags } from './render.ts';

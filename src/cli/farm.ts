@@ -1,10 +1,8 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { SplitrayError } from '../api/index.ts';
+import { followLinks, LIMIT_NAMES, textLike, wholeNumber } from '../api/internal.ts';
 import type { Farm, FarmStatus } from '../farm/index.ts';
-import { textLike, wholeNumber } from '../job/values.ts';
-import { SplitrayError } from '../platform/errors.ts';
-import { followLinks } from '../platform/index.ts';
-import { LIMIT_NAMES } from '../scene/limits.ts';
 import {
   INPUTS_HELP,
   OUTPUT_HELP,

@@ -1,12 +1,18 @@
 import { Option } from 'commander';
 import type * as z from 'zod/mini';
-import { checkFields, overrideJob } from '../job/check.ts';
-import type { Job } from '../job/job.ts';
-import { PASS_NAMES } from '../job/passes.ts';
-import { CAMERA_FIELDS, ENVIRONMENT_FIELDS, FOG_FIELDS, JOB_FIELDS } from '../job/schema.ts';
-import { checkValue } from '../job/values.ts';
-import { InputError } from '../platform/errors.ts';
-import { checkPixelLimit, type Limits } from '../scene/limits.ts';
+import { InputError, type Job } from '../api/index.ts';
+import {
+  CAMERA_FIELDS,
+  checkFields,
+  checkPixelLimit,
+  checkValue,
+  ENVIRONMENT_FIELDS,
+  FOG_FIELDS,
+  JOB_FIELDS,
+  type Limits,
+  overrideJob,
+  PASS_NAMES,
+} from '../api/internal.ts';
 import { refuseBrokenJson } from './inline-json.ts';
 import { limitsOf } from './limits.ts';
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '../platform/errors.ts';
+import { InputError } from '../api/index.ts';
 
 /** An object, or a list of objects, lists or strings. A name such as `[draft] red` is none of them. */
 const OPENS_AS_JSON = /^\s*(\{\s*(["']|\w+\s*:)|\[\s*[[{"'])/;

@@ -1,7 +1,5 @@
 import { Option } from 'commander';
-import { checkValue } from '../job/values.ts';
-import { DEFAULT_LIMITS, LIMIT_NAMES, type Limits } from '../scene/limits.ts';
-import { LIMIT_FIELDS } from '../session/options.ts';
+import { checkValue, DEFAULT_LIMITS, LIMIT_FIELDS, LIMIT_NAMES, type Limits } from '../api/internal.ts';
 
 const KINDS = Object.keys(LIMIT_NAMES) as (keyof Limits)[];
 

@@ -2,7 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, SplitrayError } from '../api/index.ts';
-import { explained } from '../platform/explain.ts';
+import { explained } from '../api/internal.ts';
 import { addBatchCommand } from './batch.ts';
 import { addDevicesCommand } from './devices.ts';
 import { addFarmCommand } from './farm.ts';

@@ -1,4 +1,4 @@
-import type { Progress } from '../session/types.ts';
+import type { Progress } from '../api/index.ts';
 
 /** Quick renders end before a bar would be of use, and never load it. */
 const QUIET_MILLISECONDS = 500;

@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Job, type RenderOptions, type RenderResult, readJob, render } from '../api/index.ts';
-import { checkWritable, guardFiles, writeAtomically } from '../platform/index.ts';
-import { OPTION_FIELDS } from '../session/options.ts';
+import { checkWritable, guardFiles, OPTION_FIELDS, writeAtomically } from '../api/internal.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { limitOptions, limitsOf } from './limits.ts';
 import { formatDuration, ProgressBar } from './progress.ts';

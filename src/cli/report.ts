@@ -1,4 +1,4 @@
-import type { DeviceInfo } from '../devices/device.ts';
+import type { DeviceInfo } from '../api/index.ts';
 
 export const EXIT = { done: 0, failed: 1, badInput: 2, interrupted: 130 };
 

@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
-import { InputError, SplitrayError } from '../platform/errors.ts';
+import { InputError, SplitrayError } from '../api/index.ts';
 
 export interface FarmAddress {
   url: string;

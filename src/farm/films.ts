@@ -2,8 +2,8 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Queue } from 'bullmq';
+import { digestOf } from '../api/internal.ts';
 import { workFolder } from '../batch/records.ts';
-import { digestOf } from '../session/checkpoint-identity.ts';
 import type { PictureData } from './jobs.ts';
 
 const PREFIX = 'films-';

@@ -1,9 +1,8 @@
 // What the queue holds. A batch is the parent of its models, a model of its pictures, and a picture of its ranges.
 import type { JobsOptions } from 'bullmq';
 import * as z from 'zod/mini';
+import { anyNumber, jobSchema, wholeNumber } from '../api/internal.ts';
 import type { Failed, Item, Rendered } from '../batch/task.ts';
-import { jobSchema } from '../job/schema.ts';
-import { anyNumber, wholeNumber } from '../job/values.ts';
 
 export const MOST_RANGES = 10_000;
 const KEPT = { age: 7 * 24 * 3600, count: 100 };

@@ -1,17 +1,14 @@
 // What a worker does with each kind of job. Every step may run twice: it writes the same files, atomically.
 import { rm } from 'node:fs/promises';
 import { type Job, type Queue, WaitingChildrenError } from 'bullmq';
+import { InputError } from '../api/index.ts';
+import { checkValue, digestOf, exists, MAX_FILM_PIXELS } from '../api/internal.ts';
 import type { Totals } from '../batch/batch.ts';
 import { publishReport } from '../batch/publish.ts';
 import { recordOf, workFolder, writeRecords, writerReportFile } from '../batch/records.ts';
 import { checkWithin } from '../batch/roots.ts';
 import type { Failed, Portion, Rendered } from '../batch/task.ts';
 import type { WarmProcess } from '../batch/warm-process.ts';
-import { checkValue } from '../job/values.ts';
-import { InputError } from '../platform/errors.ts';
-import { exists } from '../platform/index.ts';
-import { digestOf } from '../session/checkpoint-identity.ts';
-import { MAX_FILM_PIXELS } from '../session/film.ts';
 import { filmFile, removeSpentFilms } from './films.ts';
 import {
   type BatchData,

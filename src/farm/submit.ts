@@ -3,13 +3,13 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowProducer, type Job } from 'bullmq';
+import { InputError, SplitrayError } from '../api/index.ts';
+import { mainModelOf } from '../api/internal.ts';
 import { findUnfinished, listBatch, outputsOf } from '../batch/backlog.ts';
 import type { Totals } from '../batch/batch.ts';
 import { type BatchRequest, type Listed, reportFolderOf } from '../batch/items.ts';
 import { makeWorkFolder, readRecords, reportFile, writeRecords } from '../batch/records.ts';
 import { refuseEndangering } from '../batch/survey.ts';
-import { mainModelOf } from '../job/files.ts';
-import { InputError, SplitrayError } from '../platform/errors.ts';
 import type { Farm } from './connection.ts';
 import { BATCH_OPTIONS, type BatchData, CHILD_OPTIONS, childId, failureOf, type ModelData } from './jobs.ts';
 import { progressOf } from './status.ts';
