@@ -1,11 +1,7 @@
 // Turns a job into what the viewer's page is told, and the only files that it is served.
 import { basename, dirname, resolve, sep } from 'node:path';
 import type { Job } from '../api/index.ts';
-import type { SceneFiles } from '../formats/reader.ts';
-import { jobFiles, mapJobFiles } from '../job/files.ts';
-import { readWatchers } from '../platform/node/read-watch.ts';
-import { DISK } from '../session/disk.ts';
-import { type FileAccess, Shelf } from '../stage/shelf.ts';
+import { DISK, type FileAccess, jobFiles, mapJobFiles, readWatchers, type SceneFiles, Shelf } from '../api/internal.ts';
 import type { ServedFile, Session } from '../viewer/session.ts';
 import type { Offer } from './view-server.ts';
 

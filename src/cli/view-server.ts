@@ -5,9 +5,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { InputError, SplitrayError } from '../platform/errors.ts';
-import { occtFile } from '../platform/index.ts';
-import { OCCT_FILES, OCCT_PACKAGE } from '../platform/occt.ts';
+import { InputError, SplitrayError } from '../api/index.ts';
+import { OCCT_FILES, OCCT_PACKAGE, occtFile } from '../api/internal.ts';
 import type { Session } from '../viewer/session.ts';
 
 /** A scene as the page is told of it, and the real path behind each of its URLs, decoded. */

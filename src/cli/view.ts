@@ -1,8 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Command, Option } from 'commander';
 import { type Job, readJob } from '../api/index.ts';
-import { wholeNumber } from '../job/values.ts';
-import { OPTION_FIELDS } from '../session/options.ts';
+import { OPTION_FIELDS, wholeNumber } from '../api/internal.ts';
 import type { Session } from '../viewer/session.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { limitOptions, limitsOf } from './limits.ts';
