@@ -29,7 +29,7 @@ test.each([
   ['a.gltf', '{"asset": {"version": "1.0"}}', 'glTF 1.0, not glTF 2'],
   ['a.gltf', triangle().text('gone.bin'), '/buffers/0: gone.bin: there is no such file'],
   ['a.gltf', triangle().text('short.bin'), 'short.bin is cut short: it has 3 bytes'],
-  ['a.fbx', 'anything', 'not a kind of scene'],
+  ['a.blend', 'anything', 'not a kind of scene'],
 ])('%s is refused (case %#)', async (name, content, message) => {
   expect(await refusal(join(folderWith({ [name]: content, 'short.bin': 'abc' }), name))).toContain(message);
 });
