@@ -1,9 +1,12 @@
-// Packs the `geometry` arena, which kernels/geometry/surface.wesl describes.
-import { INSTANCE_ROWS, NO_DIRECTION, VERTEX_ROWS } from '../kernels/generated/layouts.ts';
+// Packs the `geometry` arena, which kernels/geometry/arena.wesl describes.
+import { FIRST_VERTEX_ROW, INSTANCE_ROWS, NO_DIRECTION, VERTEX_ROWS } from '../kernels/generated/layouts.ts';
 import type { Material } from '../scene/material.ts';
 import { column, cross, determinant, identity, invert, scale } from '../scene/matrix.ts';
-import type { Matrix4, Vec3 } from '../scene/scene.ts';
+import type { Vec3 } from '../scene/scene.ts';
+import { detailsWriter, storedMaterial } from './details.ts';
+import { halfBits, octahedral } from './encodings.ts';
 import { type Arrangement, type Part, writePositions } from './parts.ts';
+import { matrixRows } from './placing.ts';
 import { formOf } from './shapes.ts';
 
 const VERTEX_WORDS = 4 * VERTEX_ROWS;
@@ -12,14 +15,6 @@ const AXES: Vec3[] = [
   [0, 1, 0],
   [0, 0, 1],
 ];
-
-function octahedral(x: number, y: number, z: number): number {
-  const size = Math.abs(x) + Math.abs(y) + Math.abs(z);
-  if (!(size > 0)) return NO_DIRECTION;
-  const u = z >= 0 ? x : (size - Math.abs(y)) * (x >= 0 ? 1 : -1);
-  const v = z >= 0 ? y : (size - Math.abs(x)) * (y >= 0 ? 1 : -1);
-  return ((Math.round((32767 * u) / size) & 0xffff) | (Math.round((32767 * v) / size) << 16)) >>> 0;
-}
 
 /** Encodes a direction for each vertex, after taking the three axes to `axes`. */
 function writeDirections(
@@ -69,13 +64,6 @@ function writeUvs(part: Part, uvSet: number, target: Float32Array, stride: numbe
   }
 }
 
-/** The nearest half float to a colour component; those too small to be normal become 0. */
-function halfBits(value: number): number {
-  if (!(value >= 2 ** -14)) return 0;
-  const exponent = Math.floor(Math.log2(value));
-  return Math.min(0x7bff, ((exponent + 14) << 10) + Math.round(value * 2 ** (10 - exponent)));
-}
-
 /** A colour and the UV sets after the first, or nothing. */
 export function extraPairs({ primitive }: Part, materials: readonly Material[]): number {
   const lastSet = Math.max(
@@ -98,40 +86,56 @@ function writeExtras(part: Part, pairs: number, firstPair: number, words: Uint32
     writeUvs(part, uvSet, new Float32Array(words.buffer, 8 * (firstPair + uvSet)), 2 * pairs);
 }
 
-function writeTriangles({ indices, primitive }: Part, firstVertexRow: number, target: Uint32Array): void {
+function writeTriangles({ indices }: Part, material: number, firstVertexRow: number, target: Uint32Array): void {
   for (let corner = 0, to = 0; corner < indices.length; corner += 3, to += 4) {
     target[to] = firstVertexRow + VERTEX_ROWS * indices[corner];
     target[to + 1] = firstVertexRow + VERTEX_ROWS * indices[corner + 1];
     target[to + 2] = firstVertexRow + VERTEX_ROWS * indices[corner + 2];
-    target[to + 3] = primitive.material;
+    target[to + 3] = material;
   }
 }
 
-const matrixRows = (m: Matrix4): number[] => [0, 1, 2].flatMap((row) => [m[row], m[row + 4], m[row + 8], m[row + 12]]);
-
-export function packGeometry(
-  { world, meshes, instances, triangleCount }: Arrangement,
-  materials: readonly Material[],
-): Uint32Array {
-  const parts = [...meshes.flatMap((mesh) => mesh.parts), ...world];
-  const sum = (count: (part: Part) => number): number => parts.reduce((total, part) => total + count(part), 0);
+/** The section's row is left to the caller. */
+export function packGeometry(arrangement: Arrangement, materials: readonly Material[]): Uint32Array {
+  const { world, meshes, instances, triangleCount } = arrangement;
+  const stored = [
+    ...meshes.flatMap((mesh, index) =>
+      mesh.parts.map((part, slot) => ({
+        part,
+        mesh: index,
+        material: storedMaterial(mesh, slot),
+        pairs: mesh.bindings.reduce((most, parts) => Math.max(most, extraPairs(parts[slot], materials)), 0),
+      })),
+    ),
+    ...world.map((part) => ({
+      part,
+      mesh: meshes.length,
+      material: part.primitive.material,
+      pairs: extraPairs(part, materials),
+    })),
+  ];
   // Vertices start on an even row, so that each lies in one 32-byte sector.
-  let vertexRow = 2;
-  const trianglesRow = vertexRow + VERTEX_ROWS * sum((part) => part.sourceVertices.length);
+  let vertexRow = FIRST_VERTEX_ROW;
+  const trianglesRow = stored.reduce((row, { part }) => row + VERTEX_ROWS * part.sourceVertices.length, vertexRow);
   const instancesRow = trianglesRow + triangleCount;
   let extraPair = 2 * (instancesRow + INSTANCE_ROWS * (instances.length + 1));
-  const pairCount = extraPair + sum((part) => part.sourceVertices.length * extraPairs(part, materials));
-  const words = new Uint32Array(4 * Math.ceil(pairCount / 2));
+  const detailsRow = Math.ceil(
+    stored.reduce((pair, { part, pairs }) => pair + pairs * part.sourceVertices.length, extraPair) / 2,
+  );
+  const details = detailsWriter(arrangement, materials);
+  const words = new Uint32Array(4 * (detailsRow + (details?.rowCount ?? 0)));
   const floats = new Float32Array(words.buffer);
-  words.set([trianglesRow, instancesRow, parts.filter((part) => part.shape).length]);
-  for (const part of parts) {
+  words.set([trianglesRow, instancesRow, stored.filter(({ part }) => part.shape).length, detailsRow]);
+  const vertexRows: number[] = [];
+  for (const { part, mesh, material, pairs } of stored) {
+    vertexRows[mesh] ??= vertexRow;
+    if (part.indices.length === 0) continue;
     const vertices = words.subarray(4 * vertexRow);
     writePositions(part, floats, 4 * vertexRow, VERTEX_WORDS);
     writeFrames(part, vertices);
     writeUvs(part, 0, floats.subarray(4 * vertexRow + 4), VERTEX_WORDS);
     if (part.shape) floats.set(formOf(part.shape), 4 * vertexRow + 4);
-    writeTriangles(part, vertexRow, words.subarray(4 * (trianglesRow + part.firstTriangle)));
-    const pairs = extraPairs(part, materials);
+    writeTriangles(part, material, vertexRow, words.subarray(4 * (trianglesRow + part.firstTriangle)));
     if (pairs > 0) writeExtras(part, pairs, extraPair, words, vertices);
     extraPair += pairs * part.sourceVertices.length;
     vertexRow += VERTEX_ROWS * part.sourceVertices.length;
@@ -139,5 +143,6 @@ export function packGeometry(
   for (const [index, matrix] of [identity(), ...instances.map((instance) => instance.worldFromObject)].entries()) {
     floats.set([...matrixRows(matrix), ...matrixRows(invert(matrix))], 4 * (instancesRow + INSTANCE_ROWS * index));
   }
+  details?.write(words, detailsRow, vertexRows);
   return words;
 }

@@ -8,9 +8,10 @@ import {
 } from '../kernels/generated/layouts.ts';
 import type { Material } from '../scene/material.ts';
 import { invert } from '../scene/matrix.ts';
-import type { Mesh, Primitive } from '../scene/scene.ts';
+import { sameItems } from '../scene/same.ts';
+import type { Primitive } from '../scene/scene.ts';
 import type { BvhInput, TriangleSet } from './bvh/types.ts';
-import { type Arrangement, type Part, writePositions } from './parts.ts';
+import { type Arrangement, hasMotion, type PackedMesh, type Part, sameLeaves, writePositions } from './parts.ts';
 import { shapeSet } from './shapes.ts';
 
 export type Backfaces = 'cull' | 'show';
@@ -22,13 +23,13 @@ export function triangleFlags(primitive: Primitive, material: Material, backface
   if (material.alphaMode !== 'opaque' && (varies || material.alpha < opaqueFrom)) flags += TRIANGLE_ALPHA;
   if (primitive.frontOnly) flags += TRIANGLE_FRONT_ONLY;
   else if (backfaces === 'cull' && primitive.outline) flags += TRIANGLE_CAMERA_ONLY;
-  else if (backfaces === 'cull' && !material.doubleSided) flags += TRIANGLE_CULLED;
+  else if (backfaces === 'cull' && !material.doubleSided && !primitive.strands) flags += TRIANGLE_CULLED;
   if (!material.unlit && material.emissive.some((value) => value > 0)) flags += TRIANGLE_EMISSIVE;
   return flags;
 }
 
-function triangleSet(parts: readonly Part[], flagsOf: (part: Part) => number): TriangleSet {
-  if (parts[0]?.shape) return shapeSet(parts[0].shape, flagsOf(parts[0]) + parts[0].firstTriangle);
+function triangleSet(parts: readonly Part[]): TriangleSet {
+  if (parts[0]?.shape) return shapeSet(parts[0].shape, parts[0].flags + parts[0].firstTriangle);
   const positions = new Float32Array(parts.reduce((sum, part) => sum + 3 * part.sourceVertices.length, 0));
   const indices = new Uint32Array(parts.reduce((sum, part) => sum + part.indices.length, 0));
   const words = new Uint32Array(indices.length / 3);
@@ -36,7 +37,7 @@ function triangleSet(parts: readonly Part[], flagsOf: (part: Part) => number): T
   let firstTriangle = 0;
   for (const part of parts) {
     const local = part.indices;
-    const firstWord = flagsOf(part) + part.firstTriangle;
+    const firstWord = part.flags + part.firstTriangle;
     writePositions(part, positions, 3 * firstVertex, 3);
     for (let corner = 0; corner < local.length; corner++)
       indices[3 * firstTriangle + corner] = firstVertex + local[corner];
@@ -48,22 +49,35 @@ function triangleSet(parts: readonly Part[], flagsOf: (part: Part) => number): T
   return { positions, indices, words };
 }
 
-/** The builder reuses the tree of a set that it has seen, so an unchanged mesh must give the same object. */
-export type TriangleSetCache = WeakMap<Mesh, { key: string; set: TriangleSet }>;
+/**
+ * The builder reuses the tree of a set that it has seen, so an unchanged mesh must give the same object. They are kept by
+ * their first part's positions and then its indices, which a change of material keeps.
+ */
+export type TriangleSetCache = WeakMap<Float32Array, WeakMap<Uint32Array, { parts: Part[]; set: TriangleSet }[]>>;
 
-export function bvhInput(arrangement: Arrangement, flagsOf: (part: Part) => number, cache: TriangleSetCache): BvhInput {
-  const meshes = arrangement.meshes.map(({ mesh, parts }) => {
-    const key = parts.map((part) => flagsOf(part) + part.firstTriangle).join();
-    const known = cache.get(mesh);
-    const set = known?.key === key ? known.set : triangleSet(parts, flagsOf);
-    cache.set(mesh, { key, set });
-    return set;
-  });
-  const instances = arrangement.instances.map(({ mesh, worldFromObject }, index) => ({
+/** Instances of one mesh may differ in their flags. */
+const KEPT_SETS = 4;
+
+function meshSet({ parts, body }: PackedMesh, cache: TriangleSetCache): TriangleSet {
+  if (body) return { ...triangleSet([]), itemBoxes: body.boxes };
+  const { positions, indices } = parts[0].primitive;
+  const byIndices = cache.get(positions) ?? new WeakMap();
+  const known: { parts: Part[]; set: TriangleSet }[] = byIndices.get(indices) ?? [];
+  const found = known.find((other) => sameItems(other.parts, parts, sameLeaves)) ?? { parts, set: triangleSet(parts) };
+  // A set whose triangles were numbered otherwise has been outlived.
+  const others = known.filter((other) => !sameItems(other.parts, parts, (a, b) => a.flags === b.flags));
+  cache.set(positions, byIndices.set(indices, [found, ...others].slice(0, KEPT_SETS)));
+  return found.set;
+}
+
+export function bvhInput(arrangement: Arrangement, cache: TriangleSetCache): BvhInput {
+  const instances = arrangement.instances.map(({ mesh, worldFromObject, keys }, index) => ({
     mesh,
     id: index + 1,
     worldFromObject,
     objectFromWorld: invert(worldFromObject),
+    keys,
   }));
-  return { world: triangleSet(arrangement.world, flagsOf), meshes, instances };
+  const meshes = arrangement.meshes.map((mesh) => meshSet(mesh, cache));
+  return { world: triangleSet(arrangement.world), meshes, instances, moves: hasMotion(arrangement) };
 }

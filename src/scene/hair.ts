@@ -1,9 +1,9 @@
-import type { Rgb } from './scene.ts';
+import type { Rgb } from './vectors.ts';
 
 /**
  * A fibre that scatters as in Chiang, Bitterli, Tappan and Burley, "A Practical and Controllable Hair and Fur Model for
- * Production Path Tracing", 2016. Its pigment is `absorption` if that is given, else the melanin, and else whatever
- * makes a head of such hair look like the base colour. The material's `ior` is the fibre's.
+ * Production Path Tracing", 2016. Its pigment is `absorption`, or else the melanin. The base colour dyes it: hair
+ * without pigment has about that colour as a whole. The material's `ior` is the fibre's.
  */
 export interface Hair {
   /** Per radius of the fibre. */
@@ -24,8 +24,8 @@ export interface Hair {
 const EUMELANIN: Rgb = [0.419, 0.697, 1.37];
 const PHEOMELANIN: Rgb = [0.187, 0.4, 1.05];
 
-/** Undefined where the base colour decides it. */
-export function hairAbsorption({ absorption, eumelanin, pheomelanin }: Hair): Rgb | undefined {
-  if (absorption || (eumelanin === undefined && pheomelanin === undefined)) return absorption;
-  return EUMELANIN.map((brown, channel) => (eumelanin ?? 0) * brown + (pheomelanin ?? 0) * PHEOMELANIN[channel]) as Rgb;
+export function hairAbsorption({ absorption, eumelanin = 0, pheomelanin = 0 }: Hair): Rgb {
+  return (
+    absorption ?? (EUMELANIN.map((brown, channel) => eumelanin * brown + pheomelanin * PHEOMELANIN[channel]) as Rgb)
+  );
 }

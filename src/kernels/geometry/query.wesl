@@ -1,6 +1,7 @@
 // A path's question to the BVH: which ray it asks about, and which triangles count.
 import package::frame::frame;
 import package::geometry::ray::{Hit, Ray, TRIANGLE_ALPHA, TRIANGLE_CAMERA_ONLY, TRIANGLE_FRONT_ONLY, TRIANGLE_NUMBER};
+import package::geometry::section::{HAS_SECTION, keptStretch};
 import package::geometry::surface::surfacePoint;
 import package::materials::material::materialOpacity;
 import package::paths::state::{
@@ -25,8 +26,22 @@ fn takesAnyHit(isShadow: bool) -> bool { return isShadow && !ORDERS_SHADOWS; }
 fn originField(query: Query) -> u32 { return select(FIELD_ORIGIN, FIELD_SHADOW_ORIGIN, query.isShadow); }
 fn directionField(query: Query) -> u32 { return select(FIELD_DIRECTION, FIELD_SHADOW_DIRECTION, query.isShadow); }
 
-fn queryRay(query: Query) -> Ray {
+fn storedRay(query: Query) -> Ray {
   return Ray(loadFloats(query.path, originField(query)).xyz, loadFloats(query.path, directionField(query)).xyz);
+}
+
+// Under a section, it starts where it comes into what is kept.
+fn queryRay(query: Query) -> Ray {
+  let ray = storedRay(query);
+  if (!HAS_SECTION) { return ray; }
+  return Ray(ray.origin + keptStretch(ray).x * ray.direction, ray.direction);
+}
+
+// How far `queryRay` goes, if the stored ray goes `maxDistance`. Negative if it meets nothing.
+fn keptReach(query: Query, maxDistance: f32) -> f32 {
+  if (!HAS_SECTION) { return maxDistance; }
+  let kept = keptStretch(storedRay(query));
+  return min(kept.y, maxDistance) - kept.x;
 }
 
 fn countsAsHit(query: Query, hit: Hit, isFront: bool) -> bool {
@@ -40,7 +55,7 @@ fn countsAsHit(query: Query, hit: Hit, isFront: bool) -> bool {
   }
   if (!HAS_ALPHA || hit.word < TRIANGLE_ALPHA) { return true; }
   let triangle = hit.word & TRIANGLE_NUMBER;
-  let opacity = materialOpacity(surfacePoint(triangle, hit.barycentrics));
+  let opacity = materialOpacity(surfacePoint(hit.instance, triangle, hit.barycentrics));
   if (opacity <= 0.0 || opacity >= 1.0) { return opacity > 0.0; }
   // A single ray through the pixel's centre would make speckle of a blend.
   if (frame.filterDeviation < 0.0) { return MEETS_ALL_VEILS || opacity >= 0.5; }

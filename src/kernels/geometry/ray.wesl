@@ -1,9 +1,30 @@
 // What both traversals share: rays, hits, the BVH's rows, and the watertight triangle test of Woop, Benthin and
 // Wald (JCGT 2(1), 2013). src/pack/bvh describes the rows.
+import package::geometry::shutter::{HAS_MOTION, momentIn};
 
 @group(0) @binding(2) var<storage, read> bvh: array<vec4u>;
 
+// Instance records come straight after the top tree's root, so their addresses are known before anything is built.
+const FIRST_RECORD_ROW = 8u;
+const RECORD_ROWS = 4u;
+// Where things move, a tree may come in one version for each span of time. Their roots are this far apart.
+const ROOT_ROWS = 8u;
+
 fn bvhFloats(row: u32) -> vec4f { return bitcast<vec4f>(bvh[row]); }
+
+// The root that holds at the path's moment. `entry` is the last row of a record: the first root is x, and w counts them.
+fn rootNow(entry: vec4u) -> u32 {
+  if (!HAS_MOTION) { return entry.x; }
+  return entry.x + ROOT_ROWS * momentIn(entry.w).span;
+}
+
+// The top tree has versions too, and row 0 is such an entry in place of its root.
+override HAS_TOP_SPANS: bool = false;
+
+fn topRoot() -> u32 {
+  if (!HAS_TOP_SPANS) { return 0u; }
+  return rootNow(bvh[0]);
+}
 
 // A leaf's word: the triangle's number and what is special about it.
 const TRIANGLE_NUMBER = 0x0fffffffu;

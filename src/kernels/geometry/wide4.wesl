@@ -1,14 +1,18 @@
 // The CPU's traversal: one ray against four boxes, or four triangles, in each SIMD operation.
 // A lone ray would spend most of its time on cache misses and mispredicted branches. So a batch of rays takes
 // turns, one step each: the loads of a whole turn are started together, and a step has no branch.
-import package::geometry::query::{Query, countsAsHit, queryRay, takesAnyHit};
+import package::geometry::arena::HAS_INSTANCES;
+import package::geometry::body::{bodyOf, hasBodies};
+import package::geometry::exact_query::{Target, isShapeRecord, queryExact, rayInInstance};
+import package::geometry::instances::{HAS_MOVING_INSTANCES, isAbsent};
+import package::geometry::query::{Query, countsAsHit, keptReach, queryRay, takesAnyHit};
 import package::geometry::ray::{
   BOX_SLACK, Coordinates, Hit, NO_HIT, Ray, Shear, bvh, hitFromWords, hitWords, intersection, makeShear, project,
-  rayToObject, reciprocal
+  reciprocal, rootNow, topRoot
 };
-import package::geometry::shape_query::{isShapeRecord, queryShape};
+import package::geometry::shutter::{HAS_MOTION, shutterTime};
 import package::geometry::simd::{bytesOfLanes, laneBits, shuffleBytes, sortedDown};
-import package::geometry::surface::HAS_INSTANCES;
+import package::paths::moment::enterMoment;
 
 const RAY_BATCH = 64u;
 
@@ -42,7 +46,10 @@ struct Walk {
   limit: f32,
   top: u32,
   path: u32,
-  padding: array<u32, 5>,
+  // Of the instance that it is in, or 0.
+  body: u32,
+  time: f32,
+  padding: array<u32, 3>,
 }
 
 struct Turn {
@@ -160,9 +167,9 @@ fn visitTriangles(counts: u32, ray: u32, block: u32, isShadow: bool) -> u32 {
   return pop(counts, ray, top);
 }
 
-fn visitShape(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
+fn visitExact(counts: u32, ray: u32, leaf: Target, isShadow: bool) -> u32 {
   let walk = &walks[ray];
-  let found = queryShape(Query(walk.path, isShadow), record, walk.limit);
+  let found = queryExact(Query(walk.path, isShadow), leaf, walk.limit);
   if (found.hit.word == NO_HIT) { return pop(counts, ray, walk.top); }
   walk.hit = hitWords(found.hit);
   if (takesAnyHit(isShadow)) { return counts; }
@@ -170,14 +177,30 @@ fn visitShape(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
   return pop(counts, ray, prune(ray, walk.top));
 }
 
-fn enterInstance(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
-  if (isShapeRecord(record)) { return visitShape(counts, ray, record, isShadow); }
+fn visitRecord(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
   let walk = &walks[ray];
-  walk.space = makeSpace(rayToObject(queryRay(Query(walk.path, isShadow)), record), bvh[record + 3u].y);
-  stacks[walk.top] = LEAVE_INSTANCE;
-  stacks[walk.top + STACK_DISTANCES] = 0u;
-  walk.top++;
-  return waitAt(counts, ray, bvh[record + 3u].x << 2u);
+  if (HAS_MOTION) { shutterTime = walk.time; }
+  var leaf: Target;
+  leaf.record = record;
+  if (hasBodies() && walk.body != 0u) {
+    leaf.body = walk.body;
+    leaf.instance = walk.space.rows.w;
+    leaf.ray = Ray(walk.space.origin.xyz, 1.0 / walk.space.inverse.xyz);
+    leaf.shear = Shear(vec3u(walk.space.rows.x / 3u), walk.space.shearOrigin.xyz, walk.space.slopes.xyz);
+  } else {
+    leaf.instance = bvh[record + 3u].y;
+    if (HAS_MOVING_INSTANCES && isAbsent(leaf.instance)) { return pop(counts, ray, walk.top); }
+    leaf.ray = rayInInstance(Query(walk.path, isShadow), record);
+    if (!isShapeRecord(record)) {
+      walk.space = makeSpace(leaf.ray, leaf.instance);
+      if (hasBodies()) { walk.body = bodyOf(leaf.instance); }
+      stacks[walk.top] = LEAVE_INSTANCE;
+      stacks[walk.top + STACK_DISTANCES] = 0u;
+      walk.top++;
+      return waitAt(counts, ray, rootNow(bvh[record + 3u]) << 2u);
+    }
+  }
+  return visitExact(counts, ray, leaf, isShadow);
 }
 
 // `ray` is its number in the batch.
@@ -187,12 +210,15 @@ fn beginWalk(ray: u32, query: Query, maxDistance: f32) {
   walk.space = space;
   if (HAS_INSTANCES) { worlds[ray] = space; }
   walk.hit = vec4u(NO_HIT, 0u, 0u, 0u);
-  walk.limit = maxDistance;
+  walk.limit = keptReach(query, maxDistance);
   walk.path = query.path;
+  if (hasBodies()) { walk.body = 0u; }
+  enterMoment(query.path);
+  if (HAS_MOTION) { walk.time = shutterTime; }
   walk.top = ray * STACK_WORDS + 1u;
   stacks[ray * STACK_WORDS] = STACK_BOTTOM;
   turns[ray].ray = ray;
-  turns[ray].child = 0u;
+  turns[ray].child = topRoot() << 2u;
 }
 
 // Hands over the rays that wait at one kind of child. Each adds at most one to that list, so it is refilled in place.
@@ -233,11 +259,12 @@ fn finishWalks(rays: u32, isShadow: bool) {
       let ray = turns[turn].ray;
       if (turns[turn].child == STACK_BOTTOM) { continue; }
       walks[ray].space = worlds[ray];
+      if (hasBodies()) { walks[ray].body = 0u; }
       counts = pop(counts, ray, walks[ray].top);
     }
     let instances = takeTurns(&counts, KIND_INSTANCE);
     for (var turn = KIND_INSTANCE * RAY_BATCH; turn < instances; turn++) {
-      counts = enterInstance(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow);
+      counts = visitRecord(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow);
     }
   }
 }

@@ -1,11 +1,14 @@
 // The GPU's traversal, over the compressed nodes of Ylitie, Karras and Laine ("Efficient Incoherent Ray Traversal on
 // GPUs Through Compressed Wide BVHs", HPG 2017). It goes step by step, so that an invocation can change rays.
-import package::geometry::query::{Query, countsAsHit, queryRay, takesAnyHit};
+import package::geometry::arena::HAS_INSTANCES;
+import package::geometry::body::{bodyOf, hasBodies};
+import package::geometry::exact_query::{Target, isShapeRecord, queryExact, rayInInstance};
+import package::geometry::instances::isAbsent;
+import package::geometry::query::{Query, countsAsHit, keptReach, queryRay, takesAnyHit};
 import package::geometry::ray::{
-  Coordinates, Hit, NO_HIT, Shear, bvh, intersection, makeShear, project, rayToObject, reciprocal
+  Coordinates, Hit, NO_HIT, Ray, Shear, bvh, intersection, makeShear, project, reciprocal, rootNow, topRoot
 };
-import package::geometry::shape_query::{isShapeRecord, queryShape};
-import package::geometry::surface::HAS_INSTANCES;
+import package::paths::moment::enterMoment;
 
 // One entry a level, for two trees of 15 levels, and two for entering an instance.
 var<private> stack: array<vec2u, 32>;
@@ -30,20 +33,23 @@ struct Walk {
   // The height of the stack when the instance was entered; 0 outside of instances.
   instanceTop: u32,
   instance: u32,
+  body: u32,
   nextSpace: u32,
 }
 
 fn enterSpace(walk: ptr<function, Walk>) {
-  var ray = queryRay((*walk).query);
   let record = (*walk).nextSpace;
-  if (HAS_INSTANCES) {
+  var ray: Ray;
+  if (HAS_INSTANCES && record != WORLD_SPACE) {
+    ray = rayInInstance((*walk).query, record);
+    let entry = bvh[record + 3u];
+    (*walk).nodes = vec2u(rootNow(entry), 0x80000000u);
+    (*walk).instance = entry.y;
+    (*walk).body = bodyOf(entry.y);
+  } else {
+    ray = queryRay((*walk).query);
     (*walk).instance = 0u;
-    if (record != WORLD_SPACE) {
-      ray = rayToObject(ray, record);
-      let entry = bvh[record + 3u];
-      (*walk).nodes = vec2u(entry.x, 0x80000000u);
-      (*walk).instance = entry.y;
-    }
+    (*walk).body = 0u;
   }
   (*walk).origin = ray.origin;
   (*walk).inverse = reciprocal(ray.direction);
@@ -55,8 +61,9 @@ fn beginWalk(query: Query, maxDistance: f32) -> Walk {
   var walk: Walk;
   walk.query = query;
   walk.hit.word = NO_HIT;
-  walk.limit = maxDistance;
-  walk.nodes = vec2u(0u, 0x80000000u);
+  walk.limit = keptReach(query, maxDistance);
+  enterMoment(query.path);
+  walk.nodes = vec2u(topRoot(), 0x80000000u);
   walk.nextSpace = WORLD_SPACE;
   if (!HAS_INSTANCES) { enterSpace(&walk); }
   return walk;
@@ -136,9 +143,16 @@ fn takeHit(walk: ptr<function, Walk>, hit: Hit, distance: f32) {
   }
 }
 
-fn enterInstance(walk: ptr<function, Walk>, record: u32) {
-  if (isShapeRecord(record)) {
-    let found = queryShape((*walk).query, record, (*walk).limit);
+fn visitRecord(walk: ptr<function, Walk>, record: u32) {
+  let isInBody = hasBodies() && (*walk).body != 0u;
+  if (!isInBody && isAbsent(bvh[record + 3u].y)) { return; }
+  if (isInBody || isShapeRecord(record)) {
+    var leaf = Target(record, (*walk).body, (*walk).instance, Ray((*walk).origin, 1.0 / (*walk).inverse), (*walk).shear);
+    if (!isInBody) {
+      leaf.instance = bvh[record + 3u].y;
+      leaf.ray = rayInInstance((*walk).query, record);
+    }
+    let found = queryExact((*walk).query, leaf, (*walk).limit);
     if (found.hit.word != NO_HIT) { takeHit(walk, found.hit, found.distance); }
     return;
   }
@@ -167,7 +181,7 @@ fn visitTriangle(walk: ptr<function, Walk>) {
   let y = bvh[row + shear.axes.y];
   let z = bvh[row + shear.axes.z];
   if (HAS_INSTANCES && x.w == NO_HIT) {
-    enterInstance(walk, x.x);
+    visitRecord(walk, x.x);
     return;
   }
   let projection = project(shear, coordinates(x), coordinates(y), coordinates(z));

@@ -44,6 +44,7 @@ fn absorptionForColor(color: vec3f, radialRoughness: f32) -> vec3f {
 }
 
 fn fibreColor(fibre: Fibre) -> vec3f {
+  const isRare = true;
   return exp(-sqrt(fibre.absorption) * hairColorDepth(fibre.radialRoughness));
 }
 
@@ -111,6 +112,7 @@ fn scaledBessel(x: vec4f) -> vec4f {
 
 // xyz is the BSDF times the cosine, and w the density of hairSample per steradian.
 fn hairEval(hair: Hair, wi: vec3f) -> vec4f {
+  const isRare = true;
   let across = vec2f(dot(wi, hair.toViewer), dot(wi, hair.side));
   let cosines = length(across) * hair.cosView;
   // The longitudinal lobe of d'Eon and others (2011), arranged so that no term overflows.
@@ -129,6 +131,7 @@ fn hairEval(hair: Hair, wi: vec3f) -> vec4f {
 
 // u.xy picks theta. u.z picks the lobe, and what is left of it phi.
 fn hairSample(hair: Hair, u: vec3f) -> vec3f {
+  const isRare = true;
   let pairs = hair.chances + vec4f(0.0, hair.chances.xyz);
   let sums = pairs + vec4f(0.0, 0.0, pairs.xy);
   let passed = select(vec3f(0.0), vec3f(1.0), sums.xyz <= vec3f(u.z));

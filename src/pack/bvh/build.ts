@@ -1,16 +1,30 @@
-import { boundInstance, hasTriangles, outlineOf, writeInstanceRecord, writeShapeRecord } from './instances.ts';
+import { ROOT_ROWS } from '../../kernels/generated/layouts.ts';
+import { identity } from '../../scene/matrix.ts';
+import { sameItems } from '../../scene/same.ts';
+import { canBeMet, outlineOf, outlineOfBoxes, writeInstanceRecord, writeShapeRecord } from './instances.ts';
 import { primitiveCount } from './job.ts';
 import { bodyRowCount, instanceRow, placeSubtree, type Subtree } from './rows.ts';
 import { SHAPES } from './shapes.ts';
+import { sweptInstanceBoxes } from './sweeps.ts';
 import { buildTrees } from './trees.ts';
-import type { BvhFormat, BvhInput, BvhInstance, TriangleSet } from './types.ts';
+import type { BvhFormat, BvhInput, TriangleSet } from './types.ts';
 
-/** What earlier builds made of each `TriangleSet`, kept for as long as that object lives. It must not change. */
+/** What one tree is built over: a set's triangles, or the boxes of a body's items in one span. */
+type Leaves = TriangleSet | Float32Array;
+
+/** What earlier builds made of each `Leaves`, kept for as long as that object lives. It must not change. */
 export interface BvhCache {
-  outlines: WeakMap<TriangleSet, Float32Array>;
-  /** A set's last tree in each format, and the boxes of the instances that were in that tree too. */
-  trees: Record<BvhFormat, WeakMap<TriangleSet, { instanceBoxes: Float32Array; tree: Subtree }>>;
+  outlines: WeakMap<Leaves, Float32Array>;
+  /** The last tree in each format, and the boxes of the instances that were in that tree too. */
+  trees: Record<BvhFormat, WeakMap<Leaves, { instanceBoxes: Float32Array; tree: Subtree }>>;
 }
+
+const NO_BOXES = new Float32Array(0);
+const NO_TRIANGLES: TriangleSet = { positions: NO_BOXES, indices: new Uint32Array(0), words: new Uint32Array(0) };
+/** This many of the world's triangles may be in every version of the top tree. More get a tree of their own. */
+const MOST_REPEATED_TRIANGLES = 4096;
+/** Rays lose less time on this many moving instances in boxes that are too large than on entering that tree. */
+const FEW_MOVERS = 8;
 
 export interface BvhOptions {
   threads: number;
@@ -23,33 +37,51 @@ export function createBvhCache(): BvhCache {
   return { outlines: new WeakMap(), trees: { wide4: new WeakMap(), wide8: new WeakMap() } };
 }
 
-function boundInstances(meshes: TriangleSet[], instances: BvhInstance[], cache: BvhCache): Float32Array {
-  const boxes = new Float32Array(instances.length * 6);
-  instances.forEach(({ mesh, worldFromObject }, i) => {
-    const outline = cache.outlines.get(meshes[mesh]) ?? outlineOf(meshes[mesh]);
-    cache.outlines.set(meshes[mesh], outline);
-    boundInstance(outline, worldFromObject, boxes, i * 6);
+const versionsOf = (set: TriangleSet): Leaves[] => set.itemBoxes ?? [set];
+
+function outlinesOf(set: TriangleSet, cache: BvhCache): Float32Array[] {
+  return versionsOf(set).map((leaves) => {
+    const outline = cache.outlines.get(leaves) ?? ('words' in leaves ? outlineOf(leaves) : outlineOfBoxes(leaves));
+    cache.outlines.set(leaves, outline);
+    return outline;
   });
-  return boxes;
+}
+
+/** The input with only the instances that rays can meet, and their boxes in each version of the top tree. */
+function planTop(input: BvhInput, cache: BvhCache): BvhInput & { versions: Float32Array[] } {
+  const { world, meshes } = input;
+  const isSolid = meshes.map(canBeMet);
+  const instances = input.instances.filter(({ mesh }) => isSolid[mesh]);
+  const outlines = meshes.map((mesh, at) => (isSolid[at] ? outlinesOf(mesh, cache) : []));
+  const isSmall = world.words.length <= MOST_REPEATED_TRIANGLES;
+  const movers = instances.filter(({ keys, mesh }) => keys || outlines[mesh].length > 1).length;
+  const versions = sweptInstanceBoxes(instances, outlines, isSmall || movers > FEW_MOVERS);
+  if (versions.length === 1 || isSmall) return { world, meshes, instances, versions };
+  const whole = { mesh: meshes.length, id: 0, worldFromObject: identity(), objectFromWorld: identity() };
+  return planTop({ world: NO_TRIANGLES, meshes: [...meshes, world], instances: [...instances, whole] }, cache);
 }
 
 async function findOrBuildTrees(
-  wanted: { set: TriangleSet; instanceBoxes: Float32Array }[],
+  wanted: { leaves: Leaves; instanceBoxes: Float32Array }[],
   format: BvhFormat,
   { threads, signal }: BvhOptions,
   cache: BvhCache,
 ): Promise<Subtree[]> {
   const trees: Subtree[] = [];
-  const missing = wanted.flatMap(({ set, instanceBoxes }, index) => {
-    const known = cache.trees[format].get(set);
-    if (
-      known?.instanceBoxes.length === instanceBoxes.length &&
-      known.instanceBoxes.every((value, i) => value === instanceBoxes[i])
-    ) {
+  const missing = wanted.flatMap(({ leaves, instanceBoxes }, index) => {
+    const known = cache.trees[format].get(leaves);
+    if (known && sameItems(known.instanceBoxes, instanceBoxes)) {
       trees[index] = known.tree;
       return [];
     }
-    return [{ index, primitives: { positions: set.positions, indices: set.indices, words: set.words, instanceBoxes } }];
+    // The builder takes items for instances. The kernels know the difference by the tree that they are in.
+    if (!('words' in leaves)) return [{ index, primitives: { ...NO_TRIANGLES, instanceBoxes: leaves } }];
+    return [
+      {
+        index,
+        primitives: { positions: leaves.positions, indices: leaves.indices, words: leaves.words, instanceBoxes },
+      },
+    ];
   });
   // The largest start first, since their first splits are what the other threads wait for.
   missing.sort((a, b) => primitiveCount(b.primitives) - primitiveCount(a.primitives));
@@ -59,9 +91,9 @@ async function findOrBuildTrees(
     threads,
     signal,
   );
-  missing.forEach(({ index, primitives }, i) => {
+  missing.forEach(({ index }, i) => {
     trees[index] = built[i];
-    cache.trees[format].set(wanted[index].set, { instanceBoxes: primitives.instanceBoxes, tree: built[i] });
+    cache.trees[format].set(wanted[index].leaves, { instanceBoxes: wanted[index].instanceBoxes, tree: built[i] });
   });
   return trees;
 }
@@ -74,31 +106,45 @@ async function findOrBuildTrees(
 export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhOptions): Promise<Uint32Array> {
   const { cache = createBvhCache() } = options;
   const shape = SHAPES[format];
-  const isSolid = input.meshes.map(hasTriangles);
-  const instances = input.instances.filter(({ mesh }) => isSolid[mesh]);
+  const { world, meshes, instances, versions } = planTop(input, cache);
   const usedMeshes = [...new Set(instances.map(({ mesh }) => mesh))];
   const wanted = [
-    { set: input.world, instanceBoxes: boundInstances(input.meshes, instances, cache) },
-    ...usedMeshes.map((mesh) => ({ set: input.meshes[mesh], instanceBoxes: new Float32Array(0) })),
+    ...versions.map((instanceBoxes) => ({ leaves: world, instanceBoxes })),
+    ...usedMeshes.flatMap((mesh) => versionsOf(meshes[mesh]).map((leaves) => ({ leaves, instanceBoxes: NO_BOXES }))),
   ];
   const trees = await findOrBuildTrees(wanted, format, options, cache);
 
-  const recordsEnd = instanceRow(instances.length);
-  const rowCount = trees.reduce(
-    (sum, tree) => sum + bodyRowCount(tree, shape),
-    recordsEnd + usedMeshes.length * shape.nodeRows,
+  const rootRowsOf = (count: number): number => ROOT_ROWS * (count - 1) + shape.nodeRows;
+  const counts = usedMeshes.map((mesh) => versionsOf(meshes[mesh]).length);
+  let row = instanceRow(instances.length);
+  const rootRowCount = [...counts, ...(input.moves ? [versions.length] : [])].reduce(
+    (sum, count) => sum + rootRowsOf(count),
+    0,
   );
-  const words = new Uint32Array(rowCount * 4);
-  let row = placeSubtree(words, trees[0], shape, 0, recordsEnd);
-  const rootRows = new Uint32Array(input.meshes.length);
-  usedMeshes.forEach((mesh, i) => {
-    rootRows[mesh] = row;
-    row = placeSubtree(words, trees[i + 1], shape, row, row + shape.nodeRows);
-  });
+  const words = new Uint32Array(4 * trees.reduce((sum, tree) => sum + bodyRowCount(tree, shape), row + rootRowCount));
+  let next = 0;
+  const place = (count: number): number => {
+    const first = row;
+    row += rootRowsOf(count);
+    for (let span = 0; span < count; span++)
+      row = placeSubtree(words, trees[next++], shape, first + ROOT_ROWS * span, row);
+    return first;
+  };
+  if (input.moves) words.set([place(versions.length), 0, 0, versions.length]);
+  else row = placeSubtree(words, trees[next++], shape, 0, row);
+  const rootRows = new Map(usedMeshes.map((mesh, at) => [mesh, place(counts[at])]));
   const floats = new Float32Array(words.buffer);
   instances.forEach((instance, i) => {
-    writeInstanceRecord(words, floats, instanceRow(i), instance, rootRows[instance.mesh]);
-    writeShapeRecord(words, floats, instanceRow(i), input.meshes[instance.mesh]);
+    const mesh = meshes[instance.mesh];
+    writeInstanceRecord(
+      words,
+      floats,
+      instanceRow(i),
+      instance,
+      rootRows.get(instance.mesh) ?? 0,
+      versionsOf(mesh).length,
+    );
+    writeShapeRecord(words, floats, instanceRow(i), mesh);
   });
   return words;
 }

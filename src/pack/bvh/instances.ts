@@ -11,8 +11,8 @@ const MARGIN = 2 ** -20;
 const EMPTY_CELLS = new Float32Array(6 * GRID ** 3).map((_, i) => (i % 6 < 3 ? Infinity : -Infinity));
 const cells = EMPTY_CELLS.slice();
 
-export function hasTriangles(mesh: TriangleSet): boolean {
-  return mesh.words.some((_, triangle) => canBeHit(mesh, triangle));
+export function canBeMet(mesh: TriangleSet): boolean {
+  return mesh.itemBoxes !== undefined || mesh.words.some((_, triangle) => canBeHit(mesh, triangle));
 }
 
 function markUsedVertices({ positions, indices, words }: TriangleSet): Uint8Array {
@@ -59,6 +59,19 @@ export function outlineOf(mesh: TriangleSet): Float32Array {
   return cells.slice(0, kept);
 }
 
+/** Of boxes in an order that keeps neighbours together: the box round each of a few runs. */
+export function outlineOfBoxes(boxes: Float32Array): Float32Array {
+  const run = 6 * Math.ceil(boxes.length / 6 / GRID ** 3);
+  const outline = EMPTY_CELLS.slice(0, 6 * Math.ceil(boxes.length / run));
+  for (let at = 0; at < boxes.length; at += 6) {
+    for (let axis = 0, to = 6 * Math.floor(at / run); axis < 3; axis++, to++) {
+      if (boxes[at + axis] < outline[to]) outline[to] = boxes[at + axis];
+      if (boxes[at + 3 + axis] > outline[to + 3]) outline[to + 3] = boxes[at + 3 + axis];
+    }
+  }
+  return outline;
+}
+
 /** Writes lo xyz and hi xyz of an outline in world space to `out` at `at`. */
 export function boundInstance(outline: Float32Array, worldFromObject: Matrix4, out: Float32Array, at: number): void {
   for (let axis = 0; axis < 3; axis++) {
@@ -83,20 +96,22 @@ export function boundInstance(outline: Float32Array, worldFromObject: Matrix4, o
   }
 }
 
-/** A record is three rows of `objectFromWorld`, then (the row of the mesh's root, the instance's id, 0, 0). */
+/** A record is three rows of `objectFromWorld`, then (the row of the mesh's first root, the instance's id, 0, how many roots follow each other if there are several). */
 export function writeInstanceRecord(
   words: Uint32Array,
   floats: Float32Array,
   row: number,
   instance: BvhInstance,
   rootRow: number,
+  rootCount: number,
 ): void {
   for (let i = 0; i < 12; i++) floats[row * 4 + i] = instance.objectFromWorld[(i & 3) * 4 + (i >> 2)];
   words[row * 4 + 12] = rootRow;
   words[row * 4 + 13] = instance.id;
+  words[row * 4 + 15] = rootCount > 1 ? rootCount : 0;
 }
 
-/** Turns the record of an exact shape into what kernels/geometry/shape_query.wesl reads. */
+/** Turns the record of an exact shape into what kernels/geometry/exact_query.wesl reads. */
 export function writeShapeRecord(words: Uint32Array, floats: Float32Array, row: number, mesh: TriangleSet): void {
   if (!mesh.shape) return;
   words[row * 4 + 12] = mesh.shape.facing;

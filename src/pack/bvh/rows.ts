@@ -1,11 +1,10 @@
+import { FIRST_RECORD_ROW, RECORD_ROWS } from '../../kernels/generated/layouts.ts';
 import type { Shape } from './shapes.ts';
 
-/** Instance records come straight after the top tree's root, so their addresses are known before anything is built. */
-const FIRST_INSTANCE_ROW = 8;
 const MAX_STORE_WORDS = 1 << 20;
 
 export function instanceRow(instance: number): number {
-  return FIRST_INSTANCE_ROW + 4 * instance;
+  return FIRST_RECORD_ROW + RECORD_ROWS * instance;
 }
 
 /** Encoded nodes and leaves that can be put anywhere. The root comes first, and need not stay with the rest. */

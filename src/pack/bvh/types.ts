@@ -10,6 +10,8 @@ export interface TriangleSet {
   words: Uint32Array;
   /** Its instances are exact shapes, which these triangles only bound. */
   shape?: { facing: number; innerRadius: number };
+  /** In place of triangles, a body's items: lo xyz and hi xyz of each, for each span of time. */
+  itemBoxes?: Float32Array[];
 }
 
 export interface BvhInstance {
@@ -20,6 +22,8 @@ export interface BvhInstance {
   /** Invertible. */
   worldFromObject: Matrix4;
   objectFromWorld: Matrix4;
+  /** Where it is while the shutter is open. */
+  keys?: (Matrix4 | undefined)[];
 }
 
 /** The top tree holds the world's triangles and the instances side by side; each mesh has a tree of its own. */
@@ -27,6 +31,8 @@ export interface BvhInput {
   world: TriangleSet;
   meshes: TriangleSet[];
   instances: BvhInstance[];
+  /** The top tree may then come in several versions, and row 0 leads to them. */
+  moves?: boolean;
 }
 
 /** `wide4` has plain boxes for SIMD lanes; `wide8` has compressed ones for GPUs. */

@@ -1,0 +1,92 @@
+// A body is a mesh that is not in the leaves of its tree: strands, or triangles whose vertices move. Its tree, of which
+// it has one for each span, only bounds its items, and rays meet those in the `geometry` arena. Its rows:
+//   0   its kind and flags, the word of its first element, its material as a triangle has it, the row of its items
+//   1   the row of its first key, rows to a key, the number of spans or 0, for triangles the row of their first vertex
+//   2   for strands, the pairs where their colours, UVs and normals start, or 0
+// A key has a row for each vertex: its position, and its radius or its octahedral normal. An item is
+//   of points      POINT_GROUP vertices in a row, which need no rows of their own
+//   of triangles   TRIANGLE_GROUP rows: the numbers of three vertices, and the triangle's word
+//   otherwise      a piece of a rod or a curve, as strands.wesl describes it
+// Balls and pieces are the elements. They are numbered as triangles are, after all of those.
+import package::geometry::arena::{VERTEX_ROWS, geometry, geometryFloats, instanceDetails};
+import package::geometry::shutter::{HAS_MOTION, momentIn, shutterTime};
+
+override HAS_POINTS: bool = false;
+// Lines count as curves too.
+override HAS_CURVES: bool = false;
+override HAS_DEFORMING_TRIANGLES: bool = false;
+
+const BODY_ROWS = 3u;
+const POINT_GROUP = 8u;
+const TRIANGLE_GROUP = 4u;
+
+const BODY_KIND = 3u;
+const BODY_POINTS = 0u;
+const BODY_LINES = 1u;
+const BODY_CURVES = 2u;
+const BODY_TRIANGLES = 3u;
+const BODY_FLAT = 4u;
+const BODY_RIBBON = 8u;
+// Rays that are inside meet it again on their way out.
+const BODY_HOLLOW = 16u;
+// Its UVs only run along it, and v is across.
+const BODY_V_ACROSS = 32u;
+
+fn hasStrands() -> bool { return HAS_POINTS || HAS_CURVES; }
+fn hasBodies() -> bool { return hasStrands() || HAS_DEFORMING_TRIANGLES; }
+
+// 0 for an instance that has none.
+fn bodyOf(instance: u32) -> u32 {
+  if (!hasBodies()) { return 0u; }
+  return instanceDetails(instance).w;
+}
+
+fn isStrand(triangle: u32) -> bool { return hasStrands() && triangle >= geometry[0].y - geometry[0].x; }
+
+// The two keys about the path's moment.
+struct Pose {
+  before: u32,
+  after: u32,
+  share: f32,
+}
+
+fn poseOf(body: u32) -> Pose {
+  let keys = geometry[body + 1u];
+  if (!HAS_MOTION || keys.z == 0u) { return Pose(keys.x, keys.x, 0.0); }
+  let moment = momentIn(keys.z);
+  let before = keys.x + moment.span * keys.y;
+  return Pose(before, before + keys.y, moment.share);
+}
+
+fn posedPosition(pose: Pose, vertex: u32) -> vec3f {
+  let before = bitcast<vec3f>(geometry[pose.before + vertex].xyz);
+  return before + pose.share * (bitcast<vec3f>(geometry[pose.after + vertex].xyz) - before);
+}
+
+// Its centre and radius.
+fn posedBall(pose: Pose, vertex: u32) -> vec4f {
+  let before = geometryFloats(pose.before + vertex);
+  if (!HAS_MOTION) { return before; }
+  return before + pose.share * (geometryFloats(pose.after + vertex) - before);
+}
+
+// The first rows of a triangle's vertices.
+struct Vertices { a: vec4u, b: vec4u, c: vec4u }
+
+fn deformedVertices(body: u32, rows: vec3u) -> Vertices {
+  const isRare = true;
+  let pose = poseOf(body);
+  let numbers = (rows - geometry[body + 1u].w) / VERTEX_ROWS;
+  // The time's low digits pick the key whose normals count, which over many paths blends the two.
+  let key = select(pose.before, pose.after, fract(4096.0 * shutterTime) < pose.share);
+  return Vertices(
+    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.x)), geometry[key + numbers.x].w),
+    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.y)), geometry[key + numbers.y].w),
+    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.z)), geometry[key + numbers.z].w),
+  );
+}
+
+fn verticesAt(instance: u32, rows: vec3u) -> Vertices {
+  if (HAS_DEFORMING_TRIANGLES && bodyOf(instance) != 0u) { return deformedVertices(bodyOf(instance), rows); }
+  return Vertices(geometry[rows.x], geometry[rows.y], geometry[rows.z]);
+}
