@@ -1,7 +1,7 @@
 // Turns a picture's features into data passes.
 
 import { PASSES, type PassName } from '../job/passes.ts';
-import type { Arrangement } from '../pack/parts.ts';
+import { type Arrangement, partFinder } from '../pack/parts.ts';
 import { copyMeans, type FeatureKind, type FeatureRows, FIRST_TRIPLE, SECOND_TRIPLE } from '../render/features.ts';
 import type { Tile, TraceSettings } from '../render/settings.ts';
 import { column, dot, length, subtract } from '../scene/matrix.ts';
@@ -12,21 +12,6 @@ export type PassValues = Partial<Record<PassName, Float32Array>>;
 
 export function featureKindsOf(names: readonly PassName[]): FeatureKind[] {
   return [...new Set(names.map((name) => PASSES[name].features))];
-}
-
-/** Finds the object and the material of a hit, each numbered from 1. */
-function identifier({ world, meshes, instances }: Arrangement): (triangle: number, instance: number) => number[] {
-  const parts = [...meshes.flatMap((mesh) => mesh.parts), ...world].sort((a, b) => a.firstTriangle - b.firstTriangle);
-  return (triangle, instance) => {
-    let [low, high] = [0, parts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (parts[middle].firstTriangle <= triangle) low = middle;
-      else high = middle - 1;
-    }
-    const { placed, primitive } = parts[low];
-    return [(placed ?? instances[instance - 1]).id + 1, primitive.material + 1];
-  };
 }
 
 export class PassGatherer {
@@ -88,7 +73,7 @@ export class PassGatherer {
     const { originWorld } = this.#arrangement;
     const eye = subtract(column(this.#camera.worldFromCamera, 3), originWorld);
     const isOrthographic = this.#camera.projection.type === 'orthographic';
-    const identify = objectId || materialId ? identifier(this.#arrangement) : undefined;
+    const identify = objectId || materialId ? partFinder(this.#arrangement) : undefined;
     const { words } = rows;
     const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
     this.#eachPixel(rows, (word, pixel) => {
@@ -101,9 +86,9 @@ export class PassGatherer {
       for (let axis = 0; position && axis < 3; axis++) position[3 * pixel + axis] = point[axis] + originWorld[axis];
       for (let axis = 0; uv && axis < 2; axis++) uv[2 * pixel + axis] = floats[word + 6 + axis];
       if (!identify) return;
-      const [object, material] = identify(words[word + 1] - 1, words[word + 2]);
-      if (objectId) objectId[pixel] = object;
-      if (materialId) materialId[pixel] = material;
+      const { object, part } = identify(words[word + 1] - 1, words[word + 2]);
+      if (objectId) objectId[pixel] = object + 1;
+      if (materialId) materialId[pixel] = part.primitive.material + 1;
     });
   }
 }

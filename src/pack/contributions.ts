@@ -1,12 +1,8 @@
 // What each feature adds to a packed scene. A new one is a function of this shape, and a line in CONTRIBUTORS.
-import {
-  FEATURE_THIN_GLASS,
-  TRIANGLE_ALPHA,
-  TRIANGLE_CAMERA_ONLY,
-  TRIANGLE_CULLED,
-} from '../kernels/generated/layouts.ts';
+import { FEATURE_THIN_GLASS } from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import type { MaterialArena } from './arena.ts';
+import { geometryConstants } from './geometry-constants.ts';
 import { lightConstants } from './lights/pack.ts';
 import { materialFeatures } from './materials-features.ts';
 import type { Survey } from './survey.ts';
@@ -18,19 +14,7 @@ export interface Contribution {
   write?(arena: MaterialArena): void;
 }
 
-function geometry({ arrangement, parts, flagsOf, materialOf }: Survey): Contribution {
-  const flags = parts.reduce((all, part) => all | flagsOf(part), 0);
-  const constants = {
-    HAS_INSTANCES: arrangement.instances.length > 0,
-    HAS_SHAPES: parts.some((part) => part.shape),
-    HAS_VERTEX_COLORS: parts.some(({ primitive }) => primitive.colors),
-    HAS_TANGENTS: parts.some(({ primitive }) => primitive.tangents),
-    HAS_ALPHA: (flags & TRIANGLE_ALPHA) !== 0,
-    HAS_VEILS: parts.some((part) => flagsOf(part) & TRIANGLE_ALPHA && materialOf(part).alphaMode === 'blend'),
-    HAS_CULLING: (flags & (TRIANGLE_CULLED | TRIANGLE_CAMERA_ONLY)) !== 0,
-  };
-  return { constants };
-}
+const geometry = (survey: Survey): Contribution => ({ constants: geometryConstants(survey) });
 
 function lights({ scene, options, parts, glows, materialOf }: Survey): Contribution {
   return { constants: lightConstants(options.environment, scene.lamps, parts.filter(glows).map(materialOf)) };

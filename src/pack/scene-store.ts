@@ -1,5 +1,6 @@
 // Holds a scene on a device, and repacks only what a new scene changes.
 import type { Device, DeviceBuffer } from '../devices/device.ts';
+import { SECTION_ROW } from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import { coreCount } from '../platform/index.ts';
 import { createPace, type Pace } from '../platform/pace.ts';
@@ -8,6 +9,9 @@ import type { Material, TextureImage } from '../scene/material.ts';
 import { subtract } from '../scene/matrix.ts';
 import { sameItems, samePlacement } from '../scene/same.ts';
 import type { Ground, Instance, Scene, Vec3 } from '../scene/scene.ts';
+import { hasStrands } from '../scene/strands.ts';
+import { arrange } from './arrange.ts';
+import { strandFlags } from './bodies/strands.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
 import { CONTRIBUTORS } from './contributions.ts';
 import { findEmitters } from './emitters.ts';
@@ -16,10 +20,12 @@ import { prepareMap } from './lights/environment.ts';
 import { isWorthSampling, packLights } from './lights/pack.ts';
 import { packMaterials } from './materials.ts';
 import type { SceneOptions } from './options.ts';
-import { type Arrangement, arrange, type Part } from './parts.ts';
+import { type Arrangement, type Part, sameTree } from './parts.ts';
+import { recentredLamp } from './placing.ts';
+import { type Plane, sectionPlane } from './section.ts';
 import { type Survey, surveyOf } from './survey.ts';
 import { type TextureLayout, uploadTextures } from './textures.ts';
-import { bvhInput, type TriangleSetCache } from './triangle-sets.ts';
+import { bvhInput, type TriangleSetCache, triangleFlags } from './triangle-sets.ts';
 
 export type { SceneOptions };
 
@@ -47,11 +53,22 @@ export interface SceneStats {
 const SLICE_MILLISECONDS = 40;
 const UPLOAD_WORDS = 2 ** 20;
 
-const sameInstance = (a: Instance, b: Instance): boolean => a.id === b.id && samePlacement(a, b);
+const sameInstance = (a: Instance, b: Instance): boolean =>
+  a.id === b.id && a.motion === b.motion && samePlacement(a, b);
+
+/** All that the trees and the vertices take from the materials, so that a new colour repacks neither. */
+function traitsOf(parts: Part[], materials: Material[], { backfaces }: SceneOptions): number[] {
+  return parts.flatMap((part) => {
+    const { primitive } = part;
+    const material = materials[primitive.material];
+    const strands = hasStrands(primitive) ? strandFlags(primitive, material) : 0;
+    return [triangleFlags(primitive, material, backfaces) + strands, extraPairs(part, materials)];
+  });
+}
 
 type Decoded = Map<TextureImage, Uint8Array | Uint16Array>;
 
-function packSceneLights(survey: Survey, decoded: Decoded): ReturnType<typeof packLights> {
+function packSceneLights(survey: Survey, decoded: Decoded, section?: Plane): ReturnType<typeof packLights> {
   const { scene, options, arrangement, materials, glows, materialOf } = survey;
   const { environment } = options;
   const moved = (point: Vec3): Vec3 => subtract(point, arrangement.originWorld);
@@ -59,11 +76,9 @@ function packSceneLights(survey: Survey, decoded: Decoded): ReturnType<typeof pa
   const isSampled = (part: Part): boolean => glows(part) && isWorthSampling(materialOf(part), environment);
   return packLights({
     environment,
-    lamps: scene.lamps.map((lamp) =>
-      'positionWorld' in lamp ? { ...lamp, positionWorld: moved(lamp.positionWorld) } : lamp,
-    ),
+    lamps: scene.lamps.map((lamp) => recentredLamp(lamp, arrangement.originWorld)),
     bounds: { min: moved(bounds.min), max: moved(bounds.max) },
-    emitters: findEmitters(arrangement, materials, isSampled, decoded),
+    emitters: findEmitters(arrangement, materials, isSampled, decoded, section),
   });
 }
 
@@ -72,7 +87,7 @@ export class SceneStore {
   readonly #buffers: Record<string, DeviceBuffer> = {};
   readonly #bvhCache = createBvhCache();
   readonly #setCache: TriangleSetCache = new WeakMap();
-  #geometry?: { instances: Instance[]; animated: boolean; arrangement: Arrangement; traits: number[] };
+  #geometry?: { instances: Instance[]; animated: boolean; arrangement: Arrangement; parts: Part[]; traits: number[] };
   #textures?: { images: TextureImage[]; glowing: TextureImage[]; decoded: Decoded };
 
   constructor(device: Device) {
@@ -89,35 +104,39 @@ export class SceneStore {
     const ready = (name: string): void => {
       readySeconds[name] = (performance.now() - start) / 1000;
     };
-    const arrangement = this.#knownArrangement(scene, animated) ?? arrange(scene, animated);
-    const survey = surveyOf(scene, options, arrangement);
-    const { materials, textures, parts, flagsOf } = survey;
+    const last = this.#geometry;
+    const survey = surveyOf(
+      scene,
+      options,
+      (worn) => this.#knownArrangement(scene, worn, options) ?? arrange(scene, worn, options),
+    );
+    const { arrangement, materials, textures, parts } = survey;
     const { arena, constants: materialConstants } = packMaterials(materials, textures, survey.mediaTable);
     const contributions = CONTRIBUTORS.map((contribute) => contribute(survey));
     const constants: Constants = Object.assign({}, materialConstants, ...contributions.map((each) => each.constants));
     onConstants(constants);
 
-    // All that the tree and the vertices take from the materials, so that a new colour rebuilds neither.
-    const traits = parts.flatMap((part) => [flagsOf(part), extraPairs(part, materials)]);
-    const known = arrangement === this.#geometry?.arrangement && sameItems(traits, this.#geometry.traits);
+    const known = arrangement === last?.arrangement;
+    if (!known) this.#geometry = undefined;
     const tree = async (): Promise<void> => {
-      if (known) return;
-      this.#geometry = undefined;
+      if (known || (last && sameTree(last.arrangement, arrangement))) return;
       const format = this.#device.info.kind === 'cpu' ? 'wide4' : 'wide8';
-      const input = bvhInput(arrangement, flagsOf, this.#setCache);
+      const input = bvhInput(arrangement, this.#setCache);
       await upload('bvh', await buildBvh(input, format, { threads, signal, cache: this.#bvhCache }));
       ready('bvh');
     };
     const rest = async (decoding: Promise<Decoded>): Promise<number> => {
       await pace();
       if (!known) await upload('geometry', packGeometry(arrangement, materials));
+      const section = sectionPlane(scene, arrangement.originWorld);
+      if (section) this.#device.write(this.#buffers.geometry, 16 * SECTION_ROW, Float32Array.from(section));
       for (const { write } of contributions) write?.(arena);
       await upload('materials', arena.finish());
       await pace();
       if (environment.map) prepareMap(environment.map);
       const decoded = await decoding;
       ready('textures');
-      const lights = packSceneLights(survey, decoded);
+      const lights = packSceneLights(survey, decoded, section);
       await upload('lights', lights.words);
       ready('lights');
       return lights.typicalRadiance;
@@ -127,7 +146,13 @@ export class SceneStore {
     // All end before an error is passed on, so that none touches the device afterwards.
     await Promise.allSettled(steps);
     const [, typicalRadiance] = await Promise.all(steps);
-    this.#geometry = { instances: scene.instances, animated, arrangement, traits };
+    this.#geometry = {
+      instances: scene.instances,
+      animated,
+      arrangement,
+      parts,
+      traits: traitsOf(parts, materials, options),
+    };
 
     const bytes = Object.fromEntries(Object.entries(this.#buffers).map(([name, buffer]) => [name, buffer.byteLength]));
     const stats = { triangles: arrangement.triangleCount, instances: scene.instances.length, bytes, readySeconds };
@@ -146,10 +171,11 @@ export class SceneStore {
     for (const buffer of Object.values(this.#buffers)) buffer.destroy();
   }
 
-  #knownArrangement(scene: Scene, animated: boolean): Arrangement | undefined {
+  #knownArrangement(scene: Scene, materials: Material[], options: SceneOptions): Arrangement | undefined {
     const last = this.#geometry;
-    const same = last?.animated === animated && sameItems(last.instances, scene.instances, sameInstance);
-    return same ? last.arrangement : undefined;
+    if (last?.animated !== Boolean(options.animated) || !sameItems(last.instances, scene.instances, sameInstance))
+      return undefined;
+    return sameItems(last.traits, traitsOf(last.parts, materials, options)) ? last.arrangement : undefined;
   }
 
   async #upload(name: string, words: Uint32Array, pace: Pace): Promise<void> {

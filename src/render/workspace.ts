@@ -5,7 +5,7 @@ import { FIELD_BYTES } from '../kernels/paths/layout.ts';
 import type { LaunchPlan, PlanRequest } from './plan.ts';
 
 /** Room for any source's uniform. */
-const SOURCE_BYTES = 512;
+const SOURCE_BYTES = 4096;
 
 export type WorkBuffers = Record<
   'frame' | 'source' | 'work' | 'launches' | 'paths' | 'queues' | 'film' | 'pixels' | 'colors',

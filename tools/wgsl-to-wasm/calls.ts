@@ -62,13 +62,24 @@ export function inline(caller: Scope, source: Source, fn: FnElem, args: readonly
   return exit.result && load(out, exit.result);
 }
 
+/**
+ * A function that opens with `const isRare = true;` is always called, and adds nothing to its callers' size. V8 compiles
+ * a function when it is first run, so a scene that never gets there does not wait for it.
+ */
+function isRare(source: Source, name: string): boolean {
+  const fn = source.declarations.get(name);
+  const first = fn?.kind === 'fn' ? fn.body.body[0] : undefined;
+  return first?.kind === 'const' && first.name.decl.ident.originalName === 'isRare';
+}
+
 function inlinedSize(source: Source, name: string): number {
   const fn = source.declarations.get(name);
-  if (fn?.kind !== 'fn') return 0;
+  if (fn?.kind !== 'fn' || isRare(source, name)) return 0;
   return source.mentions(name).reduce((sum, callee) => sum + inlinedSize(source, callee), fn.end - fn.start);
 }
 
 function isWorthCalling(source: Source, name: string): boolean {
+  if (isRare(source, name)) return true;
   const uses = [...source.declarations.keys()].flatMap((user) => source.mentions(user)).filter((used) => used === name);
   return uses.length >= 3 && inlinedSize(source, name) > INLINE_LIMIT;
 }

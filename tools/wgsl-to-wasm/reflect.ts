@@ -43,7 +43,8 @@ export function structLayout(scope: Scope, name: string): StructLayout | undefin
   if (type?.kind !== 'struct') return undefined;
   const offsets = memberOffsets(type);
   const members = type.members.map((member, index) => {
-    const isFloat = member.type.kind === 'numeric' && member.type.scalar === 'f32';
+    const leaf = member.type.kind === 'array' ? member.type.element : member.type;
+    const isFloat = leaf.kind === 'numeric' && leaf.scalar === 'f32';
     return [member.name, { word: offsets[index] / 4, isFloat }];
   });
   return { bytes: roundUp(sizeOf(type), 16), members: Object.fromEntries(members) };

@@ -2,13 +2,14 @@
 import package::film::record::IS_TRANSPARENT;
 import package::frame::flatIndex;
 import package::geometry::ray::{FAR_AWAY, TRIANGLE_EMISSIVE, TRIANGLE_NUMBER};
-import package::geometry::surface::{isShape, surfaceAt, surfacePoint, triangleCornersWorld};
+import package::geometry::surface::{distanceToHit, surfacePoint};
 import package::lights::direct::{areaLampRadiance, emitterWeight, environmentRadiance, escapedRadiance};
 import package::materials::extras::meetsDarkSide;
 import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
 import package::materials::material::materialEmission;
 import package::media::medium::HAS_MEDIA;
 import package::paths::clamp::clamped;
+import package::paths::moment::enterMoment;
 import package::paths::state::{
   FIELD_RADIANCE, PATH_BOUNCES, PATH_SEE_THROUGH, addRadiance, loadBounces, loadDirection, loadFlags, loadFloats, loadHit,
   loadInterior, loadRayPdf, loadReceiver, loadThroughput, storeFloats, storeRadiance
@@ -16,6 +17,7 @@ import package::paths::state::{
 import package::queues::queues::{EMITTER_QUEUE, MISS_QUEUE, QUEUE_WORKGROUP, queueLength, queuedPath};
 
 fn addEscapedLight(path: u32) {
+  enterMoment(path);
   let direction = loadDirection(path);
   let flags = loadFlags(path);
   let bounces = flags & PATH_BOUNCES;
@@ -52,6 +54,7 @@ fn shadeEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workg
 }
 
 fn addEmittedLight(path: u32) {
+  enterMoment(path);
   let hit = loadHit(path);
   let triangle = hit.word & TRIANGLE_NUMBER;
   let direction = loadDirection(path);
@@ -59,12 +62,9 @@ fn addEmittedLight(path: u32) {
   let throughput = loadThroughput(path);
   let rayPdf = loadRayPdf(path);
   let receiver = loadReceiver(path);
-  let corners = triangleCornersWorld(hit.instance, triangle);
-  let toCorner = corners.a - receiver.positionWorld;
-  var reach = length(toCorner + hit.barycentrics.x * (corners.b - corners.a) + hit.barycentrics.y * (corners.c - corners.a));
-  if (isShape(triangle)) { reach = distance(surfaceAt(hit.instance, triangle, hit.barycentrics).positionWorld, receiver.positionWorld); }
+  let reach = distanceToHit(receiver.positionWorld, hit.instance, triangle, hit.barycentrics);
   var radiance = vec3f(0.0);
-  if ((hit.word & TRIANGLE_EMISSIVE) != 0u) { radiance = materialEmission(surfacePoint(triangle, hit.barycentrics)); }
+  if ((hit.word & TRIANGLE_EMISSIVE) != 0u) { radiance = materialEmission(surfacePoint(hit.instance, triangle, hit.barycentrics)); }
   if (meetsDarkSide(hit.instance, triangle, hit.barycentrics, direction)) { radiance = vec3f(0.0); }
   if (bounces > 0u) {
     if (any(radiance > vec3f(0.0))) { radiance *= emitterWeight(receiver, hit.instance, triangle, direction, reach, rayPdf); }

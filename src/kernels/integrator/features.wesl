@@ -12,6 +12,7 @@ import package::materials::material::materialOpacity;
 import package::materials::mix::chooseFromMix;
 import package::materials::record::{FEATURE_SOLID_GLASS, MATERIAL_ROW_FEATURES, MATERIAL_ROW_TRANSMISSION, materialWords};
 import package::media::medium::solidFilling;
+import package::paths::moment::enterMoment;
 import package::paths::state::{
   PATH_BOUNCES, PATH_SEE_THROUGH, loadDirection, loadFlags, loadHit, loadInterior, loadPixel, loadThroughput, storeDirection,
   storeInterior, storeOrigin, storeThroughput
@@ -75,6 +76,7 @@ fn weighVeil(path: u32, hit: Hit) -> bool {
 
 // Gives the queue that the path joins.
 fn gatherFeatures(path: u32) -> u32 {
+  enterMoment(path);
   let pixel = loadPixel(path);
   let hit = loadHit(path);
   if (FEATURE_KIND == VEIL_FEATURES) { return select(FINISHED_QUEUE, RAY_QUEUE, weighVeil(path, hit)); }

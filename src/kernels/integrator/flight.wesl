@@ -17,6 +17,7 @@ import package::media::medium::{
 };
 import package::media::phase::samplePhase;
 import package::paths::clamp::clamped;
+import package::paths::moment::enterMoment;
 import package::paths::state::{
   PATH_BOUNCES, PATH_IDLE, addRadiance, loadDirection, loadFlags, loadHit, loadRayPdf, loadReceiver, loadSampler,
   loadThroughput, storeDirection, storeHit, storeOrigin, storeThroughput
@@ -81,6 +82,7 @@ fn turnInSolid(path: u32, flight: ptr<function, Flight>, g: f32, distance: f32, 
 
 // Gives what the path meets in the end.
 fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
+  enterMoment(path);
   var hit = loadHit(path);
   let bounces = (*flight).flags & PATH_BOUNCES;
   for (var turn = 0u; turn < MOST_INTERFACES && (*flight).steps < MOST_STEPS; turn++) {

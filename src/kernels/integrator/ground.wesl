@@ -9,6 +9,7 @@ import package::geometry::ray::FAR_AWAY;
 import package::geometry::surface::{Surface, SurfacePoint};
 import package::lights::direct::{areaLampRadiance, escapedRadiance, makeReceiver, sampleDirect};
 import package::materials::bsdf::{bsdfSample, makeBsdf};
+import package::paths::moment::enterMoment;
 import package::paths::state::{
   PATH_BOUNCES, PATH_FROM_GROUND, PATH_PASSES_PANES, PATH_SEE_THROUGH, loadDirection, loadFlags, loadOrigin, loadSampler,
   loadThroughput, storeGround, storeShadowDirection, storeShadowOrigin
@@ -18,6 +19,7 @@ import package::sampling::sampler::{SCATTER_DIMENSION, sampleAtBounce};
 
 // Gives whether there is a shadow ray.
 fn lightFloor(path: u32) -> bool {
+  enterMoment(path);
   let direction = loadDirection(path);
   let origin = loadOrigin(path);
   let height = origin.y - frame.groundCenter.y;

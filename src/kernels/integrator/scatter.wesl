@@ -10,6 +10,7 @@ import package::materials::interior::interiorTransmittance;
 import package::media::medium::{mediumIn, mediumSurvival, pathMedium, pathSolids, storeMedium};
 import package::media::phase::{phase, samplePhase};
 import package::media::shadow::storeShadowInMedium;
+import package::paths::moment::enterMoment;
 import package::paths::state::{
   loadBounces, loadDirection, loadHitBarycentrics, loadOrigin, loadSampler, loadThroughput, storeDirection, storeOrigin,
   storeShadowDirection, storeShadowOrigin, storeThroughput
@@ -21,6 +22,7 @@ import package::sampling::sampler::{LIGHT_DIMENSION, SCATTER_DIMENSION, sampleAt
 
 // Gives the queues that the path joins.
 fn scatterPath(path: u32) -> vec2u {
+  enterMoment(path);
   let direction = loadDirection(path);
   let reach = loadHitBarycentrics(path).x;
   let position = loadOrigin(path) + reach * direction;

@@ -3,8 +3,9 @@
 // Writes queues: rays or finished; and shadows if the light sample brings anything
 // Path state:    reads hit, direction, throughput, identity; writes origin, direction, throughput, the shadow ray
 import package::frame::flatIndex;
+import package::geometry::arena::largest;
 import package::geometry::ray::{FAR_AWAY, TRIANGLE_NUMBER};
-import package::geometry::surface::{largest, rayOriginWorld, surfaceAt};
+import package::geometry::surface::{rayOriginWorld, surfaceAt};
 import package::geometry::terminator::liftedOriginWorld;
 @if(CPU) import package::integrator::warm::warmSurfaces;
 import package::lights::direct::{makeReceiver, sampleDirect};
@@ -15,6 +16,7 @@ import package::materials::record::HAS_UNLIT;
 import package::media::medium::{HAS_MEDIA, mediumBeyond, pathMedium, storeMedium};
 import package::media::shadow::storeShadowInMedium;
 import package::paths::clamp::clamped;
+import package::paths::moment::enterMoment;
 import package::paths::state::{
   PATH_BOUNCES, addRadiance, loadDirection, loadFlags, loadHit, loadInterior, loadOrigin, loadSampler, loadThroughput,
   storeDirection, storeInterior, storeOrigin, storeShadowDirection, storeShadowOrigin, storeShadowRadiance, storeThroughput
@@ -37,6 +39,7 @@ fn survival(throughput: vec3f, bounce: u32) -> f32 {
 
 // Gives the queues that the path joins.
 fn shadePath(path: u32) -> vec2u {
+  enterMoment(path);
   let hit = loadHit(path);
   let surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
   let wo = -loadDirection(path);

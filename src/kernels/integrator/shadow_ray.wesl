@@ -25,7 +25,7 @@ fn deliverShadow(path: u32, transmittance: vec3f) {
 // It has met something, which need not be the nearest. Only behind a pane may there be light yet.
 fn noteBlocker(path: u32, hit: Hit) {
   if (!passesPanes(path)) { return; }
-  if (isPane(surfacePoint(hit.word & TRIANGLE_NUMBER, hit.barycentrics).material)) {
+  if (isPane(surfacePoint(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics).material)) {
     setShadowFlags(path, loadShadowFlags(path) | PATH_MET_PANE);
   }
 }

@@ -1,7 +1,9 @@
 // For the CPU: loads what a batch of surfaces is about to need. Shading one surface meets its cache misses one after
 // another, triangle, vertices, texels; here the misses of the whole batch overlap. Nothing in it changes the picture.
+import package::geometry::arena::geometry;
+import package::geometry::body::isStrand;
 import package::geometry::ray::TRIANGLE_NUMBER;
-import package::geometry::surface::{geometry, surfacePoint};
+import package::geometry::surface::surfacePoint;
 import package::materials::record::{HAS_TEXTURES, MATERIAL_ROW_FEATURES, TEXTURE_ROWS, materialWords, materials, textureUv};
 import package::paths::state::{loadHit, loadHitWord};
 import package::queues::queues::{SURFACE_QUEUE, queueLength, queuedPath};
@@ -18,7 +20,7 @@ fn listTexels(first: u32, end: u32) -> u32 {
   var count = 0u;
   for (var slot = first; slot < end; slot++) {
     let hit = loadHit(queuedPath(SURFACE_QUEUE, slot));
-    let point = surfacePoint(hit.word & TRIANGLE_NUMBER, hit.barycentrics);
+    let point = surfacePoint(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
     let header = materialWords(point.material, MATERIAL_ROW_FEATURES);
     for (var row = header.y; row < header.z && count < WARM_TEXELS; row += TEXTURE_ROWS) {
       let image = materials[row];
@@ -40,12 +42,16 @@ fn warmSurfaces(first: u32) {
   let end = min(first + WARM_BATCH, queueLength(SURFACE_QUEUE));
   let triangles = geometry[0].x;
   var sum = 0u;
+  var rows = 0u;
   for (var slot = first; slot < end; slot++) {
-    let row = triangles + (loadHitWord(queuedPath(SURFACE_QUEUE, slot)) & TRIANGLE_NUMBER);
-    wanted[slot - first] = row;
+    let triangle = loadHitWord(queuedPath(SURFACE_QUEUE, slot)) & TRIANGLE_NUMBER;
+    if (isStrand(triangle)) { continue; }
+    let row = triangles + triangle;
+    wanted[rows] = row;
+    rows++;
     sum += geometry[row].x;
   }
-  for (var index = 0u; first + index < end; index++) {
+  for (var index = 0u; index < rows; index++) {
     let row = wanted[index];
     sum += geometry[geometry[row].x].x + geometry[geometry[row].y].x + geometry[geometry[row].z].x;
   }

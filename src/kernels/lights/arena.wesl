@@ -13,7 +13,9 @@ const ENVIRONMENT_TABLES_ROW = SEQUENCE_ROWS + 2u;
 const LAMP_LISTS_ROW = SEQUENCE_ROWS + 3u;
 // The link to the light tree's root, the link where walks start, and the first row and the count of the instance records.
 const LIGHT_TREE_ROW = SEQUENCE_ROWS + 4u;
-const LIGHT_HEADER_END = SEQUENCE_ROWS + 5u;
+// If lamps move: the rows from one key to the next, and the number of spans.
+const LAMP_KEYS_ROW = SEQUENCE_ROWS + 5u;
+const LIGHT_HEADER_END = SEQUENCE_ROWS + 6u;
 
 fn lightFloats(row: u32) -> vec4f {
   return bitcast<vec4f>(lights[row]);

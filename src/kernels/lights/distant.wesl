@@ -1,7 +1,8 @@
 // Directional lamps, and the choice among them and the environment, in proportion to unshadowed irradiance.
 // A lamp's rows: the direction toward it, the squared chord of its angular radius | illuminance, the radius.
-import package::lights::arena::{LAMP_LISTS_ROW, lightFloats, lights};
+import package::lights::arena::{LAMP_LISTS_ROW, lights};
 import package::lights::environment::{HAS_ENVIRONMENT_MAP, PI, directionToMap, environmentIrradiance, environmentMisPdf, environmentRate, environmentTint, mapRadiance, sampleEnvironment};
+import package::lights::keys::{lampAxis, lampFloats};
 import package::lights::light_sample::{BELOW_ONE, DELTA_PDF, INFINITE_DISTANCE, LightSample, brightness, noLightSample, scatteredWeight};
 import package::lights::receiver::{Facing, Receiver};
 
@@ -20,8 +21,8 @@ fn directionalLampRow(lamp: u32) -> u32 {
 }
 
 fn directionalIrradiance(row: u32, facing: Facing) -> f32 {
-  let light = lightFloats(row + 1u);
-  return brightness(light.xyz) * saturate(dot(facing.normal, lightFloats(row).xyz) + facing.slack + light.w);
+  let light = lampFloats(row + 1u);
+  return brightness(light.xyz) * saturate(dot(facing.normal, lampAxis(row).xyz) + facing.slack + light.w);
 }
 
 fn distantIrradiance(receiver: Receiver, facing: Facing) -> f32 {
@@ -38,8 +39,8 @@ fn discRadiance(chordSquared: f32) -> f32 {
 }
 
 fn sampleDirectionalLamp(row: u32, u: vec2f) -> LightSample {
-  let toward = lightFloats(row);
-  let illuminance = lightFloats(row + 1u).xyz;
+  let toward = lampAxis(row);
+  let illuminance = lampFloats(row + 1u).xyz;
   if (!HAS_SUN_DISCS || toward.w == 0.0) { return LightSample(toward.xyz, INFINITE_DISTANCE, illuminance, DELTA_PDF); }
   let versine = 0.5 * toward.w * u.x;
   let sine = sqrt(versine * (2.0 - versine));
@@ -100,11 +101,11 @@ fn distantRadiance(receiver: Receiver, facing: Facing, share: f32, wiWorld: vec3
   }
   for (var lamp = 0u; HAS_SUN_DISCS && lamp < directionalLampCount(); lamp++) {
     let row = directionalLampRow(lamp);
-    let toward = lightFloats(row);
+    let toward = lampAxis(row);
     let chord = wiWorld - toward.xyz;
     if (dot(chord, chord) >= toward.w) { continue; }
     let pdf = sharePerIrradiance * directionalIrradiance(row, facing) / (PI * toward.w);
-    radiance += lightFloats(row + 1u).xyz * (discRadiance(toward.w) * scatteredWeight(bsdfPdf, pdf));
+    radiance += lampFloats(row + 1u).xyz * (discRadiance(toward.w) * scatteredWeight(bsdfPdf, pdf));
   }
   return radiance;
 }

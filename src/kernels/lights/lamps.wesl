@@ -1,7 +1,8 @@
 // The lamps in the light tree. Their rows:
 //   point, spot   position, 0 | intensity, 1 / range^2 | direction, cone scale | 0, 0, 0, cone offset
 //   area          centre, 1   | radiance, 0            | half width, trail     | half height, 0
-import package::lights::arena::{LAMP_LISTS_ROW, lightFloats, lights};
+import package::lights::arena::{LAMP_LISTS_ROW, lights};
+import package::lights::keys::{lampAxis, lampFloats};
 import package::lights::light_sample::{DELTA_PDF, LightSample, flatLightPdf, noLightSample, scatteredWeight};
 import package::lights::receiver::Facing;
 import package::lights::tree::{HAS_SPOT_LAMPS, walkTree};
@@ -17,32 +18,32 @@ const LAMP_REACH = 0.9999;
 
 // The range window is KHR_lights_punctual's. A cone's edge is a smooth step in the cosine.
 fn samplePointLamp(row: u32, positionWorld: vec3f) -> LightSample {
-  let offset = lightFloats(row).xyz - positionWorld;
+  let offset = lampFloats(row).xyz - positionWorld;
   let distanceSquared = dot(offset, offset);
   if (distanceSquared < 1e-20) { return noLightSample(); }
   let lampDistance = sqrt(distanceSquared);
   let wiWorld = offset / lampDistance;
-  let intensity = lightFloats(row + 1u);
+  let intensity = lampFloats(row + 1u);
   let rangeSquared = min(distanceSquared * intensity.w, 1.0);
   var falloff = (1.0 - rangeSquared * rangeSquared) / distanceSquared;
   if (HAS_SPOT_LAMPS) {
-    let axis = lightFloats(row + 2u);
-    let cone = saturate(lightFloats(row + 3u).w - dot(axis.xyz, wiWorld) * axis.w);
+    let axis = lampAxis(row + 2u);
+    let cone = saturate(lampFloats(row + 3u).w - dot(axis.xyz, wiWorld) * axis.w);
     falloff *= cone * cone * (3.0 - 2.0 * cone);
   }
   return LightSample(wiWorld, lampDistance * LAMP_REACH, intensity.xyz * falloff, select(0.0, DELTA_PDF, falloff > 0.0));
 }
 
 fn sampleAreaLamp(row: u32, positionWorld: vec3f, u: vec2f) -> LightSample {
-  let halfWidth = lightFloats(row + 2u).xyz;
-  let halfHeight = lightFloats(row + 3u).xyz;
-  let offset = lightFloats(row).xyz - positionWorld + (2.0 * u.x - 1.0) * halfWidth + (2.0 * u.y - 1.0) * halfHeight;
+  let halfWidth = lampFloats(row + 2u).xyz;
+  let halfHeight = lampFloats(row + 3u).xyz;
+  let offset = lampFloats(row).xyz - positionWorld + (2.0 * u.x - 1.0) * halfWidth + (2.0 * u.y - 1.0) * halfHeight;
   let distanceSquared = dot(offset, offset);
   let approach = -4.0 * dot(cross(halfWidth, halfHeight), offset);
   if (approach <= 0.0 || distanceSquared < 1e-20) { return noLightSample(); }
   let lampDistance = sqrt(distanceSquared);
   let pdf = flatLightPdf(distanceSquared, approach / lampDistance);
-  return LightSample(offset / lampDistance, lampDistance * LAMP_REACH, lightFloats(row + 1u).xyz / pdf, pdf);
+  return LightSample(offset / lampDistance, lampDistance * LAMP_REACH, lampFloats(row + 1u).xyz / pdf, pdf);
 }
 
 fn sampleLamp(row: u32, positionWorld: vec3f, u: vec2f) -> LightSample {
@@ -56,10 +57,10 @@ fn areaLampsAlong(positionWorld: vec3f, facing: Facing, share: f32, wiWorld: vec
   let list = lights[LAMP_LISTS_ROW];
   for (var lamp = 0u; lamp < list.w; lamp++) {
     let row = list.z + LAMP_ROWS * lamp;
-    let halfWidth = lightFloats(row + 2u).xyz;
-    let halfHeight = lightFloats(row + 3u).xyz;
+    let halfWidth = lampFloats(row + 2u).xyz;
+    let halfHeight = lampFloats(row + 3u).xyz;
     let normal = cross(halfWidth, halfHeight);
-    let origin = positionWorld - lightFloats(row).xyz;
+    let origin = positionWorld - lampFloats(row).xyz;
     // Cramer's rule, with every quotient left multiplied by the determinant.
     let approach = -dot(normal, wiWorld);
     let height = dot(normal, origin);
@@ -69,7 +70,7 @@ fn areaLampsAlong(positionWorld: vec3f, facing: Facing, share: f32, wiWorld: vec
     if (lampDistance * LAMP_REACH >= maxDistance) { continue; }
     let probability = share * walkTree(positionWorld, facing, true, vec2u(lights[row + 2u].w, 0u), vec2f(0.0)).probability;
     let pdf = probability * flatLightPdf(lampDistance * lampDistance, 4.0 * approach);
-    radiance += lightFloats(row + 1u).xyz * scatteredWeight(bsdfPdf, pdf);
+    radiance += lampFloats(row + 1u).xyz * scatteredWeight(bsdfPdf, pdf);
   }
   return radiance;
 }

@@ -1,4 +1,6 @@
 // Takes one sample from all the scene's lights, and weighs the light that scattered rays find against it.
+import package::geometry::instances::isAbsent;
+import package::geometry::section::isCutAway;
 import package::lights::distant::{HAS_DIRECTIONAL_LAMPS, distantIrradiance, sampleDistant};
 import package::lights::environment::HAS_ENVIRONMENT_MAP;
 import package::lights::lamps::{HAS_AREA_LAMPS, HAS_POINT_LAMPS, sampleLamp};
@@ -42,7 +44,9 @@ fn sampleLights(receiver: Receiver, u: vec4f) -> LightSample {
     let probability = share * leaf.probability;
     if (probability < 1e-20) { return light; }
     if (SAMPLES_EMITTERS && linkKind(leaf.link) == LINK_TRIANGLE) {
+      if (isAbsent(leaf.instance)) { return light; }
       light = sampleTriangle(leaf.instance, leaf.link >> LINK_KIND_BITS, receiver.positionWorld, u.zw);
+      if (isCutAway(receiver.positionWorld + light.distance * light.wiWorld)) { return noLightSample(); }
     } else if ((HAS_POINT_LAMPS || HAS_AREA_LAMPS) && linkKind(leaf.link) == LINK_LAMP_ROW) {
       light = sampleLamp(leaf.link >> LINK_KIND_BITS, receiver.positionWorld, u.zw);
     }

@@ -1,10 +1,10 @@
 // Glowing spheres and disks. They are sampled in object space, a sphere within its cone and a disk by area. A linear map
 // M then scales the solid angle about a unit direction d by det(M) / |M d|^3, so any transform is exact.
+import package::geometry::arena::largest;
+import package::geometry::instances::{Affine, apply, placementOf, termSizes};
 import package::geometry::ray::Ray;
 import package::geometry::shapes::{Form, aroundAxis, intersectShape, isSphere, shapeCoordinates, shapeNormal};
-import package::geometry::surface::{
-  directionToObject, instanceRow, largest, pointToObject, shapeForm, surfacePoint, transformed
-};
+import package::geometry::surface::{shapeForm, surfacePoint};
 import package::lights::emitter_sample::emitterSample;
 import package::lights::light_sample::{LightSample, flatLightPdf, noLightSample};
 import package::materials::extras::meetsDarkSide;
@@ -22,11 +22,19 @@ fn coneVersine(position: vec3f) -> f32 {
   return max(sinSquared / (1.0 + sqrt(1.0 - sinSquared)), 1e-20);
 }
 
+// The solid angle in object space for a unit of that in the world.
+fn solidAngleScale(objectFromWorld: Affine, wiWorld: vec3f) -> f32 {
+  let stretched = apply(objectFromWorld, vec4f(wiWorld, 0.0));
+  let scale = inverseSqrt(dot(stretched, stretched));
+  return abs(dot(objectFromWorld.x.xyz * scale, cross(objectFromWorld.y.xyz * scale, objectFromWorld.z.xyz * scale)));
+}
+
 // Per steradian in the world, for a direction that meets the shape.
 fn shapePdf(instance: u32, triangle: u32, positionWorld: vec3f, wiWorld: vec3f) -> f32 {
   let form = shapeForm(triangle);
-  let position = pointToObject(instance, positionWorld);
-  let stretched = directionToObject(instance, wiWorld);
+  let back = placementOf(instance).objectFromWorld;
+  let position = apply(back, vec4f(positionWorld, 1.0));
+  let stretched = apply(back, vec4f(wiWorld, 0.0));
   let scale = inverseSqrt(dot(stretched, stretched));
   var pdf = 0.15915494309 / coneVersine(position);
   if (!isSphere(form)) {
@@ -34,8 +42,7 @@ fn shapePdf(instance: u32, triangle: u32, positionWorld: vec3f, wiWorld: vec3f) 
     let reach = position.z / cosine;
     pdf = flatLightPdf(reach * reach, 3.14159265359 * (1.0 - form.innerRadius * form.innerRadius) * cosine);
   }
-  let across = cross(instanceRow(instance, 4u).xyz * scale, instanceRow(instance, 5u).xyz * scale);
-  return pdf * abs(dot(instanceRow(instance, 3u).xyz * scale, across));
+  return pdf * solidAngleScale(back, wiWorld);
 }
 
 // The way from `position` to a point of the shape; 0 if there is none.
@@ -57,14 +64,12 @@ fn sampleOffset(form: Form, position: vec3f, u: vec2f) -> vec3f {
 
 fn sampleShape(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) -> LightSample {
   let form = shapeForm(triangle);
-  let position = pointToObject(instance, positionWorld);
+  let placement = placementOf(instance);
+  let position = apply(placement.objectFromWorld, vec4f(positionWorld, 1.0));
   let offset = sampleOffset(form, position, u);
-  let offsetWorld = transformed(instance, 0u, vec4f(offset, 0.0));
+  let offsetWorld = apply(placement.worldFromObject, vec4f(offset, 0.0));
   let pointDistance = length(offsetWorld);
-  let world = abs(vec4f(positionWorld, 1.0));
-  let sizes = vec3f(
-    dot(abs(instanceRow(instance, 3u)), world), dot(abs(instanceRow(instance, 4u)), world), dot(abs(instanceRow(instance, 5u)), world)
-  );
+  let sizes = termSizes(placement.objectFromWorld, vec4f(positionWorld, 1.0));
   // The share of the way that the shadow ray leaves out is the rounding error over the receiver's height.
   let normal = shapeNormal(form, position + offset);
   let error = SHAPE_CLEARANCE * select(sizes.z, 1.0 + largest(sizes), isSphere(form));
@@ -75,6 +80,6 @@ fn sampleShape(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) -> 
   let coordinates = shapeCoordinates(form, position + offset);
   let pdf = shapePdf(instance, triangle, positionWorld, wiWorld);
   if (pdf < 1e-20 || meetsDarkSide(instance, triangle, coordinates, wiWorld)) { return noLightSample(); }
-  let point = surfacePoint(triangle, coordinates);
+  let point = surfacePoint(instance, triangle, coordinates);
   return emitterSample(point, wiWorld, pointDistance * max(1.0 - error / height, 0.5), pdf);
 }

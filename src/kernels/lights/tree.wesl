@@ -7,7 +7,7 @@
 //   8-10 mean normal   11 the normals' spread   12 how one-sided they are   13 the cone that spots stay within
 // An instance's record: the link to its mesh's root, its trail, the row and count of its mesh's parts | three rows that
 // take a world normal to object space. A trail is the children taken from a root, two bits each from the lowest.
-import package::geometry::surface::pointToObject;
+import package::geometry::instances::pointToObject;
 import package::lights::arena::{LIGHT_TREE_ROW, lightFloats, lights};
 import package::lights::light_sample::BELOW_ONE;
 import package::lights::receiver::Facing;

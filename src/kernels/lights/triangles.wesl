@@ -1,11 +1,13 @@
 // Emissive triangles, sampled uniformly by area. They shine from both sides, unless their material says otherwise.
 // A mesh's parts are sorted rows of: first triangle, triangle count, the word where its triangles' trails start.
+import package::geometry::body::isStrand;
 import package::geometry::surface::{Corners, isShape, surfacePoint, triangleCornersWorld};
 import package::lights::arena::{LIGHT_TREE_ROW, lightWord, lights};
 import package::lights::emitter_sample::emitterSample;
 import package::lights::light_sample::{LightSample, flatLightPdf, noLightSample};
 import package::lights::receiver::Facing;
 import package::lights::shapes::{sampleShape, shapePdf};
+import package::lights::strands::{sampleStrand, strandPdf};
 import package::lights::tree::{NO_TRAIL, lightInstanceRow, walkTree};
 import package::materials::extras::meetsDarkSide;
 
@@ -24,6 +26,7 @@ fn squareToTriangle(u: vec2f) -> vec2f {
 
 fn sampleTriangle(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) -> LightSample {
   if (isShape(triangle)) { return sampleShape(instance, triangle, positionWorld, u); }
+  if (isStrand(triangle)) { return sampleStrand(instance, triangle, positionWorld, u); }
   let corners = triangleCornersWorld(instance, triangle);
   let barycentrics = squareToTriangle(u);
   let offset = corners.a - positionWorld + barycentrics.x * (corners.b - corners.a) + barycentrics.y * (corners.c - corners.a);
@@ -37,7 +40,7 @@ fn sampleTriangle(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) 
 
   let sizes = max(max(abs(corners.a), abs(corners.b)), max(abs(corners.c), abs(positionWorld)));
   let margin = EMITTER_CLEARANCE * max(sizes.x, max(sizes.y, sizes.z)) * dot(abs(area), vec3f(1.0)) / projectedArea;
-  let point = surfacePoint(triangle, barycentrics);
+  let point = surfacePoint(instance, triangle, barycentrics);
   let pdf = flatLightPdf(distanceSquared, projectedArea);
   return emitterSample(point, wiWorld, max(pointDistance - margin, 0.5 * pointDistance), pdf);
 }
@@ -60,6 +63,7 @@ fn trianglePdf(positionWorld: vec3f, facing: Facing, instance: u32, triangle: u3
   if (trail == NO_TRAIL) { return 0.0; }
   let probability = walkTree(positionWorld, facing, true, vec2u(record.y, trail), vec2f(0.0)).probability;
   if (isShape(triangle)) { return probability * shapePdf(instance, triangle, positionWorld, wiWorld); }
+  if (isStrand(triangle)) { return probability * strandPdf(instance, triangle, positionWorld, wiWorld); }
   let projectedArea = abs(dot(areaVector(triangleCornersWorld(instance, triangle)), wiWorld));
   return probability * flatLightPdf(hitDistance * hitDistance, projectedArea);
 }

@@ -1,6 +1,6 @@
 // Firefly clamping, which trades a little of the indirect light for much less noise.
 import package::frame::frame;
-import package::geometry::surface::largest;
+import package::geometry::arena::largest;
 
 // `bounces` is the number of surfaces that the light has scattered from.
 fn clamped(radiance: vec3f, bounces: u32) -> vec3f {

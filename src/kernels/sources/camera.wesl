@@ -2,10 +2,12 @@
 import package::film::pixel_filter::{filterOffset, onCircle};
 import package::film::sink::addToFilm;
 import package::frame::flatIndex;
+import package::geometry::instances::Affine;
 import package::geometry::ray::Ray;
 import package::integrator::vacancy::{Birth, birthIn, requeue, startPath, vacancyAt};
 import package::queues::queues::QUEUE_WORKGROUP;
 import package::sampling::sampler::{SOURCE_DIMENSION, sample4};
+import package::sources::camera_motion::{MOST_CAMERA_SPANS, cameraSpan, carried};
 
 struct CameraSource {
   // Its axes and place in the recentred world.
@@ -18,6 +20,9 @@ struct CameraSource {
   isOrthographic: u32,
   apertureRadius: f32,
   focusDistance: f32,
+  // 0 if it stands still.
+  motionSpans: u32,
+  motionKeys: array<vec4f, 3u * (MOST_CAMERA_SPANS + 1u)>,
 }
 
 @group(0) @binding(5) var<uniform> source: CameraSource;
@@ -37,8 +42,15 @@ fn cameraRay(pixel: vec2u, u: vec4f) -> Ray {
   );
 }
 
+fn cameraKey(row: u32) -> Affine { return Affine(source.motionKeys[row], source.motionKeys[row + 1u], source.motionKeys[row + 2u]); }
+
 fn startFromCamera(birth: Birth) {
-  startPath(birth, cameraRay(birth.pixel, sample4(birth.state, SOURCE_DIMENSION)), vec3f(1.0));
+  var ray = cameraRay(birth.pixel, sample4(birth.state, SOURCE_DIMENSION));
+  if (source.motionSpans != 0u) {
+    let span = cameraSpan(birth.state, source.motionSpans);
+    ray = carried(ray, cameraKey(u32(span.x)), cameraKey(u32(span.x) + 3u), span.y);
+  }
+  startPath(birth, ray, vec3f(1.0));
 }
 
 // Puts each finished path on film, and starts a new one in its slot.

@@ -2,6 +2,7 @@
 import type { Material, Texture, Wrap } from '../../scene/material.ts';
 import type { Shape } from '../../scene/shapes.ts';
 import { brightness } from './brightness.ts';
+import type { Glow } from './clusters.ts';
 
 export interface EmitterPart {
   /** The global number of its triangle 0. */
@@ -12,6 +13,8 @@ export interface EmitterPart {
   material: Material;
   /** What its one triangle stands in for. */
   shape?: Shape;
+  /** In place of triangles: the balls or pieces of strands. */
+  elements?: Glow[];
   /** The decoded emissive texture. */
   emissiveTexels?: Uint8Array | Uint16Array;
 }

@@ -25,6 +25,10 @@ export interface Emitter {
   worldFromObject: Matrix4;
   /** The same array for all the instances of a mesh. */
   parts: EmitterPart[];
+  /** How many times as bright as `parts` say it is. Default 1. */
+  gain?: number;
+  /** Where it is while the shutter is open. */
+  keys?: Matrix4[];
 }
 
 /** A mesh's own light tree, which its instances share. */
@@ -52,12 +56,12 @@ function triangleGlow({ positions, indices }: EmitterPart, triangle: number, rad
   };
 }
 
+const countOf = ({ elements, indices }: EmitterPart): number => elements?.length ?? indices.length / 3;
+
 /** Undefined if nothing in it shines. `sceneSize` is the scene's greatest extent, in world units. */
 export function packEmissiveMesh(arena: LightArena, emitter: Emitter, sceneSize: number): EmissiveMesh | undefined {
-  const parts = emitter.parts
-    .filter((part) => part.indices.length > 0)
-    .sort((a, b) => a.firstTriangle - b.firstTriangle);
-  const triangles = parts.reduce((count, part) => count + part.indices.length / 3, 0);
+  const parts = emitter.parts.filter((part) => countOf(part) > 0).sort((a, b) => a.firstTriangle - b.firstTriangle);
+  const triangles = parts.reduce((count, part) => count + countOf(part), 0);
   const stretch = Math.min(...[0, 1, 2].map((axis) => length(column(emitter.worldFromObject, axis))));
   const glows = new GlowList(triangles);
   const glowOfTriangle = new Int32Array(triangles).fill(-1);
@@ -72,16 +76,19 @@ export function packEmissiveMesh(arena: LightArena, emitter: Emitter, sceneSize:
         : triangleGlow(part, triangle, radiances[triangle], outward);
       glowOfTriangle[first + triangle] = glows.add(glow, linkTo(LINK_TRIANGLE, part.firstTriangle + triangle));
     }
-    first += radiances.length;
+    for (const [element, glow] of part.elements?.entries() ?? []) {
+      glowOfTriangle[first + element] = glows.add(glow, linkTo(LINK_TRIANGLE, part.firstTriangle + element));
+    }
+    first += countOf(part);
   }
   if (glows.count === 0) return undefined;
 
   const { rootLink, whole, trails } = buildTree(arena, glows);
   let trailWord = 4 * arena.append(Uint32Array.from(glowOfTriangle, (glow) => (glow < 0 ? NO_TRAIL : trails[glow])));
   const partsRow = arena.allocate(parts.length);
-  for (const [index, { firstTriangle, indices }] of parts.entries()) {
-    arena.words.set([firstTriangle, indices.length / 3, trailWord], 4 * (partsRow + index));
-    trailWord += indices.length / 3;
+  for (const [index, part] of parts.entries()) {
+    arena.words.set([part.firstTriangle, countOf(part), trailWord], 4 * (partsRow + index));
+    trailWord += countOf(part);
   }
   return { rootLink, partsRow, partCount: parts.length, whole };
 }

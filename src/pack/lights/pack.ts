@@ -1,4 +1,5 @@
 import {
+  LAMP_KEYS_ROW,
   LAMP_LISTS_ROW,
   LIGHT_INSTANCE_ROWS,
   LIGHT_NODE_ROWS,
@@ -18,6 +19,7 @@ import type { EmitterPart } from './emission.ts';
 import { type EmissiveMesh, type Emitter, instanceGlow, packEmissiveMesh } from './emitters.ts';
 import { packEnvironment } from './environment.ts';
 import { AREA_LAMP_TRAIL_WORD, packAreaLamp, packDirectionalLamps, packPointLamp } from './lamps.ts';
+import { lampsAtKeys, sweptGlow } from './moving.ts';
 import { buildTree, linkTo } from './tree.ts';
 
 export type { Emitter, EmitterPart };
@@ -51,19 +53,34 @@ function packLamps(arena: LightArena, lamps: Lamp[]): TopLight[] {
   const directional = lamps.filter((lamp) => lamp.type === 'directional');
   const directionalRow = packDirectionalLamps(arena, directional);
   const areas = lamps.filter((lamp) => lamp.type === 'area').map((lamp) => packAreaLamp(arena, lamp));
-  const shining = areas.filter(({ glow }) => glow.power > 0);
   arena.words.set([directionalRow, directional.length, areas[0]?.row ?? 0, areas.length], 4 * LAMP_LISTS_ROW);
   const points = lamps
     .filter((lamp) => lamp.type === 'point' || lamp.type === 'spot')
     .map((lamp) => packPointLamp(arena, lamp));
   return [
-    ...shining.map(({ row, glow }) => ({
+    ...areas.map(({ row, glow }) => ({
       glow,
       link: linkTo(LINK_LAMP_ROW, row),
       trailWord: 4 * row + AREA_LAMP_TRAIL_WORD,
     })),
     ...points.map(({ row, glow }) => ({ glow, link: linkTo(LINK_LAMP_ROW, row) })),
   ];
+}
+
+/** Packs the lamps once for each key. The lists and the tree lead to the first. */
+function packMovingLamps(arena: LightArena, lamps: Lamp[]): TopLight[] {
+  const firstRow = arena.rows;
+  const [first, ...later] = lampsAtKeys(lamps);
+  const lights = packLamps(arena, first);
+  const lists = arena.words.slice(4 * LAMP_LISTS_ROW, 4 * LAMP_LISTS_ROW + 4);
+  arena.words.set([arena.rows - firstRow, later.length], 4 * LAMP_KEYS_ROW);
+  const keys = [lights, ...later.map((key) => packLamps(arena, key))];
+  arena.words.set(lists, 4 * LAMP_LISTS_ROW);
+  return lights.map((light, at) => {
+    const glows = keys.map((key) => key[at].glow);
+    const holdsStill = glows.every((glow) => JSON.stringify(glow) === JSON.stringify(light.glow));
+    return holdsStill ? light : { ...light, glow: sweptGlow(glows) };
+  });
 }
 
 function packEmitters(arena: LightArena, emitters: Emitter[], sceneSize: number): TopLight[] {
@@ -73,10 +90,11 @@ function packEmitters(arena: LightArena, emitters: Emitter[], sceneSize: number)
   const meshes = new Map<EmitterPart[], EmissiveMesh | undefined>();
   const lights: TopLight[] = [];
   for (const emitter of emitters) {
-    const { instance, parts, worldFromObject: m } = emitter;
+    const { instance, parts, worldFromObject: m, keys = [m], gain = 1 } = emitter;
     if (!meshes.has(parts)) meshes.set(parts, packEmissiveMesh(arena, emitter, sceneSize));
     const mesh = meshes.get(parts);
-    const glow = mesh && instanceGlow(mesh, m);
+    const glow = mesh && sweptGlow(keys.map((key) => instanceGlow(mesh, key)));
+    if (glow) glow.power *= gain;
     if (!mesh || !glow || !(Math.fround(glow.power) > 0)) continue;
     const word = 4 * (recordsRow + LIGHT_INSTANCE_ROWS * instance);
     arena.words.set([mesh.rootLink, 0, mesh.partsRow, mesh.partCount], word);
@@ -112,7 +130,10 @@ function farIrradiance({ centre, power }: Glow, { min, max }: Bounds): number {
 export function packLights({ environment, lamps, bounds, emitters }: LightInput): PackedLights {
   const arena = new LightArena();
   const sceneSize = Math.max(...subtract(bounds.max, bounds.min));
-  const lights = [...packLamps(arena, lamps), ...packEmitters(arena, emitters, sceneSize)];
+  const lights = [
+    ...(lamps.some(({ motion }) => motion) ? packMovingLamps : packLamps)(arena, lamps),
+    ...packEmitters(arena, emitters, sceneSize),
+  ];
   packTopTree(arena, lights);
   let irradiance = Math.PI * packEnvironment(arena, environment);
   for (const { glow } of lights) irradiance += farIrradiance(glow, bounds);

@@ -4,6 +4,7 @@ import program from '../../kernels/generated/programs/camera.ts';
 import { encodeStruct } from '../../kernels/struct.ts';
 import { column, subtract } from '../../scene/matrix.ts';
 import type { RaySource, TraceSettings } from '../settings.ts';
+import { cameraKeys } from './camera-motion.ts';
 
 function planeFromPixel({ camera, width, height }: TraceSettings): number[] {
   const { projection, pixelAspect = 1, shift = [0, 0] } = camera;
@@ -25,6 +26,7 @@ export const cameraSource: RaySource = {
       isOrthographic: Number(projection.type === 'orthographic'),
       apertureRadius: lens?.apertureRadius ?? 0,
       focusDistance: lens?.focusDistance ?? 1,
+      ...cameraKeys(settings.camera, arrangement.originWorld),
     });
   },
 };
