@@ -4,6 +4,7 @@ import type { Material, Texture, TextureSlot } from '../scene/material.ts';
 /** The FEATURE_ bits of the lobes that can show. A factor of 0 turns a lobe off whatever its texture holds. */
 export function materialFeatures(material: Material): number {
   if (material.unlit) return layouts.FEATURE_UNLIT;
+  if (material.hair) return layouts.FEATURE_HAIR;
   const { textures } = material;
   const hasDefaultSpecular =
     material.ior === 1.5 &&

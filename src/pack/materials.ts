@@ -2,6 +2,7 @@
 import * as layouts from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import { InputError } from '../platform/errors.ts';
+import { hairAbsorption } from '../scene/hair.ts';
 import type { Material, Texture, TextureSlot } from '../scene/material.ts';
 import { MaterialArena } from './arena.ts';
 import { materialFeatures, SLOTS, texturesInUse } from './materials-features.ts';
@@ -159,6 +160,15 @@ function materialRows(m: Material, at: Placement): number[][] {
     ...unitBits(m.anisotropy),
   ];
   rows[layouts.MATERIAL_ROW_DIFFUSE_TRANSMISSION] = unitBits(...m.diffuseTransmissionColor, m.diffuseTransmission);
+  if (m.hair) {
+    const { roughness = 0.3, radialRoughness = 0.3, scaleAngle = 2 } = m.hair;
+    rows[layouts.MATERIAL_ROW_BASE] = unitBits(...m.baseColor, 0);
+    rows[layouts.MATERIAL_ROW_PIGMENT] = floatBits(...hairAbsorption(m.hair).map((value) => Math.max(value, 0)), m.ior);
+    rows[layouts.MATERIAL_ROW_CUTICLE] = [
+      ...unitBits(roughness, radialRoughness),
+      ...floatBits((scaleAngle * Math.PI) / 180),
+    ];
+  }
   return rows;
 }
 
@@ -182,6 +192,7 @@ function sceneConstants(materials: readonly Material[], placements: readonly Pla
     HAS_ANISOTROPY: has(layouts.FEATURE_ANISOTROPY),
     HAS_DIFFUSE_TRANSMISSION: has(layouts.FEATURE_DIFFUSE_TRANSMISSION),
     HAS_UNLIT: has(layouts.FEATURE_UNLIT),
+    HAS_HAIR: has(layouts.FEATURE_HAIR),
     HAS_INTERIORS: solids.count > 0,
     HAS_RELATIVE_IORS: materials.some((material) => material.iorIsRelative),
     SOLID_BITS: solids.stackBits(),

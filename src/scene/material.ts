@@ -1,3 +1,4 @@
+import type { Hair } from './hair.ts';
 import type { Medium } from './medium.ts';
 import type { Rgb } from './scene.ts';
 
@@ -105,6 +106,8 @@ export interface Material {
    * red of the `transmission` texture, is the share of `second`. Emission, alpha and media stay this material's own.
    */
   mix?: { first: number; second: number; amount: number };
+  /** Scatters as a fibre does, in place of all the layers. */
+  hair?: Hair;
   textures: Partial<Record<TextureSlot, Texture>>;
 }
 

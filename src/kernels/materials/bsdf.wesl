@@ -6,9 +6,11 @@
 // Directions are unit vectors in world space that point away from the surface: wo to the viewer, wi to the light.
 // Reflection stays on wo's side of the triangle and transmission on the other, whatever the shading normals say.
 import package::geometry::surface::Surface;
+import package::materials::fibre::{HAS_HAIR, fibreOf, hairAt};
 import package::materials::fresnel::{meanChannel, strongestChannel};
 import package::materials::ggx::{Ggx, ggxReflection, inversePi};
 import package::materials::glass::{Glass, glassReflection, glassRefraction, glassSplit, refractThrough};
+import package::materials::hair::{Hair, fibreColor, hairEval, hairSample};
 import package::materials::interior::{
   Crossing, HAS_INTERIORS, crossingEta, mediaAtCrossing, sampleWavelength, stackAfterCrossing
 };
@@ -19,7 +21,7 @@ import package::materials::lobes::{
 import package::materials::normals::{bendForReflection, shadingNormals};
 import package::materials::parameters::{Parameters, hasFeature, loadParameters};
 import package::materials::record::{
-  FEATURE_DIFFUSE_TRANSMISSION, FEATURE_SOLID_GLASS, FEATURE_UNLIT, HAS_ANISOTROPY, HAS_CLEARCOAT,
+  FEATURE_DIFFUSE_TRANSMISSION, FEATURE_HAIR, FEATURE_SOLID_GLASS, FEATURE_UNLIT, HAS_ANISOTROPY, HAS_CLEARCOAT,
   HAS_DIFFUSE_TRANSMISSION, HAS_DISPERSION, HAS_SHEEN, HAS_SOLID_GLASS, HAS_THIN_GLASS, HAS_UNLIT,
   MATERIAL_ROW_TRANSMISSION, materialWords
 };
@@ -55,6 +57,9 @@ struct Bsdf {
   crossing: Crossing,
   interior: vec2u,
   stackBehind: u32,
+  // In place of all the layers.
+  isHair: bool,
+  hair: Hair,
 }
 
 struct BsdfValue {
@@ -88,6 +93,12 @@ fn bsdfFrom(surface: Surface, p: Parameters, woWorld: vec3f, interior: vec2u) ->
   bsdf.ggx = baseGgx(normals, p, woWorld);
   bsdf.interior = interior;
   bsdf.stackBehind = interior.x;
+  if (HAS_HAIR && hasFeature(p.features, FEATURE_HAIR)) {
+    bsdf.isHair = true;
+    bsdf.transmits = true;
+    bsdf.hair = hairAt(surface, p.baseColor, woWorld);
+    return bsdf;
+  }
   if (HAS_INTERIORS && hasFeature(p.features, FEATURE_SOLID_GLASS | FEATURE_DIFFUSE_TRANSMISSION)) {
     let solid = materialWords(surface.point.material, MATERIAL_ROW_TRANSMISSION).y;
     if (solid != 0u) {
@@ -120,6 +131,10 @@ fn bsdfFrom(surface: Surface, p: Parameters, woWorld: vec3f, interior: vec2u) ->
 
 // The rough lobes alone. While they are summed, xyz is the value and w the density.
 fn bsdfEval(bsdf: Bsdf, wiWorld: vec3f) -> BsdfValue {
+  if (HAS_HAIR && bsdf.isHair) {
+    let fibre = hairEval(bsdf.hair, wiWorld);
+    return BsdfValue(fibre.xyz, fibre.w);
+  }
   let chances = bsdf.chances;
   let cosDiffuse = dot(bsdf.normalWorld, wiWorld) * inversePi;
   let isRoughGlass = HAS_SOLID_GLASS && chances.glass > 0.0 && !bsdf.glass.ggx.isSmooth;
@@ -156,6 +171,11 @@ fn bsdfEval(bsdf: Bsdf, wiWorld: vec3f) -> BsdfValue {
 
 // u.xy picks the direction and u.z the lobe.
 fn bsdfSample(bsdf: Bsdf, u: vec3f) -> BsdfSample {
+  if (HAS_HAIR && bsdf.isHair) {
+    let wi = hairSample(bsdf.hair, u);
+    let fibre = hairEval(bsdf.hair, wi);
+    return BsdfSample(wi, fibre.xyz / max(fibre.w, 1e-12), fibre.w, bsdf.interior, false);
+  }
   let chances = bsdf.chances;
   let lobe = chooseLobe(chances, u.z);
   var ggx = bsdf.ggx;
@@ -229,6 +249,7 @@ struct SurfaceTraits {
 
 fn surfaceTraits(surface: Surface, woWorld: vec3f) -> SurfaceTraits {
   let p = loadParameters(surface.point);
-  let albedo = mix(p.baseColor, p.diffuseTransmission.xyz, p.diffuseTransmission.w * (1.0 - p.metallic));
+  var albedo = mix(p.baseColor, p.diffuseTransmission.xyz, p.diffuseTransmission.w * (1.0 - p.metallic));
+  if (HAS_HAIR && hasFeature(p.features, FEATURE_HAIR)) { albedo = fibreColor(fibreOf(surface.point.material, p.baseColor)); }
   return SurfaceTraits(albedo, shadingNormals(surface, p, woWorld).base, p.roughness, p.metallic, p.transmission);
 }
