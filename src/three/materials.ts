@@ -45,6 +45,7 @@ function readCommon(source: Source, { tint }: Wear, recipes: Recipes): MaterialD
     alpha: fraction(source.opacity),
     alphaMode,
     alphaCutoff: source.alphaTest || 0.5,
+    blendCutoff: source.alphaTest,
     doubleSided: source.side === DoubleSide,
     unlit: Boolean(source.isMeshBasicMaterial),
   };

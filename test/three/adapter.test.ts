@@ -123,6 +123,19 @@ describe.skipIf(!hasChromium)('splitray/three', () => {
     expect(warnings).toEqual([expect.stringMatching(/^Mesh "table" has a MeshPhongMaterial/)]);
   });
 
+  test('a transparent material with an alphaTest is cut where three.js cuts it, and blends elsewhere', async () => {
+    const { drawn, traced } = await page.evaluate(async () => {
+      app.build('cutoff');
+      return { drawn: app.rasterPixels(), traced: await app.tracedPixels() };
+    });
+    const reds = (pixels) => pixels.filter((_, at) => at % 4 === 0);
+    const [raster, light] = [reds(drawn), reds(traced)];
+    const isBlack = (at) => [-WIDTH, -1, 0, 1, WIDTH].every((step) => !raster[at + step]);
+    expect(light.filter((red, at) => isBlack(at) && red > 0).length).toBeLessThan(4);
+    const sum = (values) => values.reduce((total, red) => total + red);
+    expect(sum(light) / sum(raster)).toBeCloseTo(1, 1);
+  });
+
   test('a changed scene is traced as a fresh one is', async () => {
     const steps = await page.evaluate(async () => {
       app.build('textures');

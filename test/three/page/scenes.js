@@ -84,6 +84,13 @@ export const SCENES = {
     scene.background = new THREE.Color('#789');
   },
 
+  cutoff({ scene }) {
+    const ramp = dataMap((_, y) => [0, 16 * y, 0, 255]);
+    const veil = (fields) => basic({ transparent: true, alphaTest: 0.4, ...fields });
+    scene.add(card(veil({ color: '#fff', alphaMap: ramp }), -1, 0), card(veil({ color: '#fff', opacity: 0.35 }), 1, 0));
+    scene.background = new THREE.Color('#000');
+  },
+
   meshes({ scene, camera, renderer }) {
     const copies = new THREE.InstancedMesh(new THREE.PlaneGeometry(0.8, 0.8), basic(), 4);
     for (const [at, color] of ['#d55', '#5d5', '#55d', 'white'].entries()) {
