@@ -22,6 +22,7 @@ const PLAIN_FIELDS = {
   alpha: share,
   alphaMode: oneOf('opaque', 'mask', 'blend'),
   alphaCutoff: nonNegative,
+  blendCutoff: nonNegative,
   doubleSided: boolean,
   unlit: boolean,
   metallic: share,

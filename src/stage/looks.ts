@@ -92,6 +92,7 @@ export function clay(material: Material): Material {
   if (textures.baseColor && alphaMode !== 'opaque') kept.baseColor = whitened(textures.baseColor);
   return createMaterial({
     ...{ name, alpha, alphaMode, alphaCutoff, doubleSided, normalScale, emissive, media },
+    blendCutoff: material.blendCutoff,
     emitsFromFrontOnly: material.emitsFromFrontOnly,
     baseColor: CLAY,
     metallic: 0,
