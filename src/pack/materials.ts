@@ -143,7 +143,7 @@ function materialRows(m: Material, at: Placement): number[][] {
   rows[layouts.MATERIAL_ROW_FRESNEL] = fresnelRow(m.ior);
   rows[layouts.MATERIAL_ROW_OPACITY] = [
     ...unitBits(m.alpha),
-    ...floatBits(m.alphaCutoff),
+    ...floatBits(m.alphaMode === 'blend' ? (m.blendCutoff ?? 0) : m.alphaCutoff),
     at.alphaTextureRow,
     OPACITY_MODES[m.alphaMode],
   ];

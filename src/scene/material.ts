@@ -52,6 +52,8 @@ export interface Material {
   alpha: number;
   alphaMode: 'opaque' | 'mask' | 'blend';
   alphaCutoff: number;
+  /** In `'blend'` mode, an alpha below this counts as 0. */
+  blendCutoff?: number;
   doubleSided: boolean;
   /** Shows its base colour whatever the light. */
   unlit: boolean;

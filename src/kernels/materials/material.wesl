@@ -18,7 +18,7 @@ fn materialOpacity(point: SurfacePoint) -> f32 {
     let image = materials[row.z];
     alpha *= sampleImageAlpha(image, textureUv(row.z, image.w, point));
   }
-  return select(alpha, step(bitcast<f32>(row.y), alpha), row.w == OPACITY_MASK);
+  return select(alpha, 1.0, row.w == OPACITY_MASK) * step(bitcast<f32>(row.y), alpha);
 }
 
 // The radiance that leaves either side, in every direction.
