@@ -73,15 +73,16 @@ export function visitBalls(
 const MOST_OUTLINED_ELEMENTS = 20_000;
 
 /** Vertices that reach as far as a primitive does, for framing it. */
-export function extentPoints(geometry: Geometry): Pick<Geometry, 'positions' | 'indices'> {
+export function extentPoints(geometry: Geometry): Pick<Geometry, 'positions' | 'indices' | 'strands'> {
   if (!hasStrands(geometry)) return geometry;
-  const { type, indices } = geometry.strands;
+  const { strands } = geometry;
+  const { type, indices } = strands;
   const isFew = indices.length <= MOST_OUTLINED_ELEMENTS;
-  if (!isFew && type !== 'curves') return { positions: geometry.positions, indices };
+  if (!isFew && type !== 'curves') return { positions: geometry.positions, indices, strands };
   const xyz: number[] = [];
   visitBalls(geometry, (x, y, z, r) => {
     if (isFew) xyz.push(x - r, y, z, x + r, y, z, x, y - r, z, x, y + r, z, x, y, z - r, x, y, z + r);
     else xyz.push(x, y, z);
   });
-  return { positions: Float32Array.from(xyz), indices: counting(xyz.length / 3) };
+  return { positions: Float32Array.from(xyz), indices: counting(xyz.length / 3), strands };
 }

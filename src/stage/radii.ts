@@ -49,10 +49,16 @@ function neighbourDistance({ positions, strands: { indices } }: Stranded, vertex
   return Math.sqrt(reach);
 }
 
+const knownSpacings = new WeakMap<Strands, number>();
+
 function pointSpacing(cloud: Stranded): number {
   const { indices } = cloud.strands;
-  const probe = (at: number): number => indices[Math.floor(((at * 0.618034) % 1) * indices.length)];
-  return Float64Array.from({ length: PROBES }, (_, at) => neighbourDistance(cloud, probe(at))).sort()[PROBES >> 1];
+  const distanceAt = (_: unknown, at: number): number =>
+    neighbourDistance(cloud, indices[Math.floor(((at * 0.618034) % 1) * indices.length)]);
+  const spacing =
+    knownSpacings.get(cloud.strands) ?? Float64Array.from({ length: PROBES }, distanceAt).sort()[PROBES >> 1];
+  knownSpacings.set(cloud.strands, spacing);
+  return spacing;
 }
 
 function totalLength({ positions, strands }: Stranded, worldFromObject: Matrix4): number {
@@ -108,50 +114,57 @@ function roundFromObject([, xx, yx, yy, zx, zy, zz]: number[]): Matrix4 | undefi
 /** A node whose scale is animated gives another size in every pose, and only this many are remembered. */
 const MOST_SIZES = 4096;
 
+const sizedStrands = new WeakMap<Strands, Map<string, Strands>>();
+const sizedMeshes = new WeakMap<Mesh, Map<string, Mesh>>();
+
+/** The same size gives the same object, whose tree is then kept. */
+function remembered<Item extends object>(
+  all: WeakMap<Item, Map<string, Item>>,
+  of: Item,
+  key: string,
+  make: () => Item,
+): Item {
+  const known = all.get(of) ?? new Map<string, Item>();
+  const made = known.get(key) ?? make();
+  if (known.size >= MOST_SIZES) known.clear();
+  all.set(of, known.set(key, made));
+  return made;
+}
+
+const fieldOf = ({ type }: Strands): keyof Radii => (type === 'points' ? 'pointRadius' : 'lineRadius');
+
 /**
  * Makes a function that sizes the strands of whole scenes. The defaults come from `reference`, so that they are the
  * same in every pose. The job's radii take the place of a file's own for points and lines; curves keep theirs.
  */
-export function strandSizer(given: Radii, reference: () => Scene): (scene: Scene) => Scene {
-  let radii: Required<Radii> | undefined;
-  const knownStrands = new WeakMap<Strands, Map<string, Strands>>();
-  const knownMeshes = new WeakMap<Mesh, Map<string, Mesh>>();
-  const fieldOf = ({ type }: Strands): keyof Radii => (type === 'points' ? 'pointRadius' : 'lineRadius');
+export function strandSizer(given: Radii, reference: Scene): (scene: Scene) => Scene {
+  let known: Required<Radii> | undefined;
   const needsSize = (strands?: Strands): strands is Strands =>
     strands !== undefined &&
     (strands.radius === undefined || (strands.type !== 'curves' && given[fieldOf(strands)] !== undefined));
 
-  function remembered<Key extends object>(
-    all: WeakMap<Key, Map<string, Key>>,
-    of: Key,
-    key: string,
-    make: () => Key,
-  ): Key {
-    const known = all.get(of) ?? new Map<string, Key>();
-    const made = known.get(key) ?? make();
-    if (known.size >= MOST_SIZES) known.clear();
-    all.set(of, known.set(key, made));
-    return made;
-  }
-
   const sized = (instance: Instance): Instance => {
     const { mesh, worldFromObject } = instance;
     if (!mesh.primitives.some(({ strands }) => needsSize(strands))) return instance;
+    known ??= defaultRadii(reference, given);
+    const radii = known;
     const stretch = stretchOf(worldFromObject);
-    const key = stretch.join();
     const resize = (strands: Strands): Strands => {
-      radii ??= defaultRadii(reference(), given);
-      return { ...strands, radius: radii[fieldOf(strands)] / stretch[0], roundFromObject: roundFromObject(stretch) };
+      const radius = radii[fieldOf(strands)] / stretch[0];
+      return remembered(sizedStrands, strands, `${radius} ${stretch}`, () => ({
+        ...strands,
+        radius,
+        roundFromObject: roundFromObject(stretch),
+      }));
     };
     const remake = (): Mesh => ({
       ...mesh,
-      primitives: mesh.primitives.map((primitive) => {
-        const { strands } = primitive;
-        if (!needsSize(strands)) return primitive;
-        return { ...primitive, strands: remembered(knownStrands, strands, key, () => resize(strands)) };
-      }),
+      primitives: mesh.primitives.map((primitive) =>
+        needsSize(primitive.strands) ? { ...primitive, strands: resize(primitive.strands) } : primitive,
+      ),
     });
-    return { ...instance, mesh: remembered(knownMeshes, mesh, key, remake) };
+    const key = [stretch, radii.pointRadius, radii.lineRadius, given.pointRadius, given.lineRadius].join();
+    return { ...instance, mesh: remembered(sizedMeshes, mesh, key, remake) };
   };
 
   return (scene) => {
