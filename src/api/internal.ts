@@ -8,7 +8,7 @@ export { jobFiles, mainModelOf, mapJobFiles } from '../job/files.ts';
 export { outputOf } from '../job/outputs.ts';
 export { PASS_NAMES } from '../job/passes.ts';
 export { withPresets } from '../job/read.ts';
-export { CAMERA_FIELDS, ENVIRONMENT_FIELDS, FOG_FIELDS, JOB_FIELDS, jobSchema } from '../job/schema.ts';
+export { CAMERA_FIELDS, ENVIRONMENT_FIELDS, FOG_FIELDS, JOB_FIELDS, jobSchema, SECTION_FIELDS } from '../job/schema.ts';
 export { anyNumber, checkValue, numberAbove, textLike, wholeNumber } from '../job/values.ts';
 export { Peer } from '../platform/calls.ts';
 export type { Fault, Warn } from '../platform/errors.ts';

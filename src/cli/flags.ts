@@ -12,6 +12,7 @@ import {
   type Limits,
   overrideJob,
   PASS_NAMES,
+  SECTION_FIELDS,
 } from '../api/internal.ts';
 import { refuseBrokenJson } from './inline-json.ts';
 import { limitsOf } from './limits.ts';
@@ -20,6 +21,7 @@ type Field =
   | keyof typeof JOB_FIELDS
   | `camera.${keyof typeof CAMERA_FIELDS}`
   | `environment.${keyof typeof ENVIRONMENT_FIELDS}`
+  | `section.${keyof typeof SECTION_FIELDS}`
   | `fog.${keyof typeof FOG_FIELDS}`;
 
 /** The form of each flag's value, and its help. A switch has no value, and `--no-` turns it off. */
@@ -88,11 +90,17 @@ const GROUPS = {
     variant: ['name', 'a material variant, a JSON list of them, or all'],
     animation: ['name|index', 'play only this one'],
     time: ['seconds', 'into the animation'],
+    shutter: ['seconds', 'blur what moves in this time'],
     normalize: ['', 'fit the model into a unit cube'],
     up: ['axis', "y (default) or z: the file's axis that points up"],
     smooth: ['degrees', 'OBJ, PLY, STL: smooth the edges that bend less; 0 is flat'],
     maxTextureSize: ['pixels', 'shrink larger textures'],
     backfaces: ['mode', 'cull (default) or show'],
+    pointRadius: ['radius', 'of the balls that points are drawn as'],
+    lineRadius: ['radius', 'of the rods that lines are drawn as'],
+    section: ['json', 'cut the scene open along a plane'],
+    'section.point': ['x,y,z', 'a point of that plane'],
+    'section.normal': ['x,y,z', 'toward the side that is removed'],
   },
   Staging: {
     objects: ['json', 'more models: [{"scene", "position", "rotation", "size", "on"}]'],
@@ -131,6 +139,7 @@ const SCHEMAS: Record<string, Record<string, z.ZodMiniType>> = {
   camera: CAMERA_FIELDS,
   environment: ENVIRONMENT_FIELDS,
   fog: FOG_FIELDS,
+  section: SECTION_FIELDS,
 };
 
 function parseJson(text: string): unknown {

@@ -18,7 +18,7 @@ interface Format {
   load(): Promise<Reader>;
 }
 
-const meshFormat = (kind: 'obj' | 'ply' | 'stl'): Format => ({
+const meshFormat = (kind: 'obj' | 'ply' | 'stl' | 'xyz'): Format => ({
   extensions: [`.${kind}`],
   gzip: true,
   smooths: true,
@@ -36,6 +36,7 @@ const FORMATS: Format[] = [
   meshFormat('obj'),
   meshFormat('ply'),
   meshFormat('stl'),
+  { ...meshFormat('xyz'), extensions: ['.xyz', '.xyzn', '.xyzrgb', '.pts'], smooths: false },
   { extensions: ['.pbrt'], gzip: true, load: async () => (await import('./pbrt/read.ts')).readPbrt },
   { extensions: ['.usdz', '.usd', '.usda', '.usdc'], load: async () => (await import('./usd/read.ts')).readUsd },
   { extensions: ['.fbx'], smooths: true, load: async () => (await import('./fbx/read.ts')).readFbx },

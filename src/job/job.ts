@@ -99,11 +99,18 @@ export interface Job extends Staging {
   smooth?: number;
   /** Whether camera rays pass the back of a single-sided surface. */
   backfaces?: 'cull' | 'show';
+  /** Removes what lies on the normal's side of this plane, for every ray. */
+  section?: { point: Vec3; normal: Vec3 };
+  /** Of the balls that points are drawn as, and the rods of lines. Default: the file's, or what suits the model. */
+  pointRadius?: number;
+  lineRadius?: number;
 
   /** The one animation to play, by name or index. Default: all of them. */
   animation?: string | number;
   /** Seconds into the animation. */
   time?: number;
+  /** Seconds for which the shutter is open, from `time` on. What moves meanwhile is blurred. */
+  shutter?: number;
   /** A number of frames, a range such as `"0-47"`, or `"all"`. */
   frames?: number | string;
   fps?: number;

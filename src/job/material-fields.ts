@@ -42,6 +42,17 @@ const PLAIN_FIELDS = {
   anisotropy: share,
   anisotropyRotationRadians: anyNumber,
   diffuseTransmission: share,
+  hair: fields(
+    optional({
+      absorption: z.tuple([nonNegative, nonNegative, nonNegative], 'three coefficients'),
+      eumelanin: nonNegative,
+      pheomelanin: nonNegative,
+      roughness: share,
+      radialRoughness: share,
+      scaleAngle: numberFrom(-45, 45),
+    }),
+    'a fibre, such as {} or {"eumelanin": 1.3}',
+  ),
 };
 
 export const COLOR_FIELDS = [

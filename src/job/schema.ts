@@ -60,6 +60,8 @@ export const CAMERA_FIELDS = {
 
 export const ENVIRONMENT_FIELDS = { color, file: fileName, intensity: nonNegative, rotation: anyNumber };
 
+export const SECTION_FIELDS = { point: vector, normal: direction };
+
 export const FOG_FIELDS = { density: nonNegative, color, anisotropy: numberFrom(-0.99, 0.99), radius: positive };
 
 const apart = z.refine<{ position?: Vec3; target?: Vec3 }>(
@@ -109,9 +111,13 @@ export const JOB_FIELDS = {
   up: oneOf('y', 'z'),
   smooth: numberFrom(0, 180, 'degrees from 0 to 180'),
   backfaces: oneOf('cull', 'show'),
+  section: fields(SECTION_FIELDS, 'a plane, such as {"point": [0, 1, 0], "normal": [0, 1, 0]}'),
+  pointRadius: positive,
+  lineRadius: positive,
 
   animation: nameOrIndex,
   time: anyNumber,
+  shutter: nonNegative,
   frames: z.union(
     [wholeNumber(1, MAX_PICTURES), textLike(/^(all|\d{1,9}-\d{1,9})$/, 'a count, a range such as "0-47", or "all"')],
     'a count, a range such as "0-47", or "all"',

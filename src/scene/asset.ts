@@ -15,6 +15,9 @@ export interface FileSettings {
   filterDeviation?: number;
   /** In stops. */
   exposure?: number;
+  /** When the shutter opens, and for how many seconds. */
+  time?: number;
+  shutter?: number;
 }
 
 /** What is added to each vertex at weight 1: xyz for the first three, uv, and rgb or rgba. */

@@ -53,7 +53,7 @@ export class Dresser {
     const primitives = source.primitives.map((primitive, at): Primitive => {
       const uvSet = uvSets[at];
       if (uvSet === undefined) return primitive.tangents ? { ...primitive, tangents: undefined } : primitive;
-      if (primitive.tangents || !primitive.uvs[uvSet] || primitive.shape) return primitive;
+      if (primitive.tangents || !primitive.uvs[uvSet] || primitive.shape || primitive.strands) return primitive;
       const { positions, indices, normals, tangents, uvs, colors } = this.#withTangents(primitive, uvSet);
       return { ...primitive, positions, indices, normals, tangents, uvs, colors };
     });

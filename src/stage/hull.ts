@@ -2,6 +2,7 @@ import { type Bounds, meshBounds, primitiveBounds, sceneBounds, transformBounds 
 import { add, length, scale, subtract, vectorAt } from '../scene/matrix.ts';
 import { sameItems } from '../scene/same.ts';
 import type { Instance, Mesh, Primitive, Vec3 } from '../scene/scene.ts';
+import { extentPoints } from '../scene/strands.ts';
 
 /** A few of a model's points that reach as far as it does in every direction, to within 1/128 of its width. */
 export interface Hull extends Bounds {
@@ -24,7 +25,8 @@ const THINNEST = 1e-7;
 /** Between them they have all the corners of a box. */
 const BOX_TRIANGLES = Uint32Array.of(0, 1, 3, 0, 2, 6, 0, 4, 5, 1, 2, 7, 3, 5, 6, 1, 6, 7);
 
-type Points = Pick<Primitive, 'positions' | 'indices'>;
+/** Triangles, unless they stand for strands. */
+type Points = Pick<Primitive, 'positions' | 'indices' | 'strands'>;
 
 function corners({ min, max }: Bounds): Vec3[] {
   return [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => min.map((low, axis) => ((bits >> axis) & 1 ? max[axis] : low)) as Vec3);
@@ -34,10 +36,11 @@ function pointsByMesh(instances: Instance[]): Map<Mesh, Points[]> {
   const uses = new Map<Mesh, number>();
   for (const { mesh } of instances) uses.set(mesh, (uses.get(mesh) ?? 0) + 1);
   let cornerCount = 0;
-  for (const [mesh, count] of uses) for (const { indices } of mesh.primitives) cornerCount += count * indices.length;
+  for (const [mesh, count] of uses)
+    for (const primitive of mesh.primitives) cornerCount += count * (primitive.strands ?? primitive).indices.length;
   const pointsOf = (mesh: Mesh, count: number): Points[] => {
     const box = cornerCount > CORNER_BUDGET && count > 4 ? meshBounds(mesh) : undefined;
-    if (!box) return mesh.primitives;
+    if (!box) return mesh.primitives.map(extentPoints);
     return [{ positions: Float32Array.from(corners(box).flat()), indices: BOX_TRIANGLES }];
   };
   return new Map([...uses].map(([mesh, count]) => [mesh, pointsOf(mesh, count)]));
@@ -100,7 +103,7 @@ function columnEnds(instances: Instance[], loose: Bounds): Bounds & { points: Ve
         const at = 3 * ((((x - minX) * cellsPerX) | 0) * GRID_SIDE + (((z - minZ) * cellsPerZ) | 0));
         const isWithin = x >= min[0] && x <= max[0] && z >= min[2] && z <= max[2];
         if (isWithin && y >= lowest[at + 1] && y <= highest[at + 1]) continue;
-        if (!hasArea(triangles, corner - (corner % 3))) {
+        if (!triangles.strands && !hasArea(triangles, corner - (corner % 3))) {
           visits[indices[corner]] = 0;
           continue;
         }

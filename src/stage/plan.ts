@@ -14,8 +14,10 @@ import { warnOfDarkInside, warnOfSize } from './framing-warnings.ts';
 import { groundUnder, shadowMargins } from './ground.ts';
 import type { Hull, hullOf } from './hull.ts';
 import { environmentOf, lampsOf, lightSourcesOf } from './lighting.ts';
+import { cameraOver, framedMoments, sceneOver } from './moments.ts';
 import { type Normalization, normalizationOf, normalizer } from './normalize.ts';
 import { DEFAULT_AZIMUTH_DEGREES } from './orbits.ts';
+import { strandSizer } from './radii.ts';
 import type { rigMap } from './rigs.ts';
 import type { Shelf } from './shelf.ts';
 import type { Stage } from './stage.ts';
@@ -110,21 +112,26 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   const { asset } = stages[0].cast;
   const map = job.environment?.file ? shelf.get('map', job.environment.file) : undefined;
   const transforms = typeof job.cameras === 'string' ? shelf.get('cameras', job.cameras) : undefined;
-  const frames = framesOf(job, () => stages[0].cast.durationSeconds(job.animation?.toString()));
+  const frames = framesOf({ ...job, time: job.time ?? asset.settings?.time }, () =>
+    stages[0].cast.durationSeconds(job.animation?.toString()),
+  );
   const hasClips = stages.some(({ cast }) => cast.animations.length > 0);
   if (frames.length > 1 && !hasClips) warn('The model has no animation, so its frames are alike.');
+  if (job.shutter && !hasClips) warn('The model has no animation, so nothing blurs.');
+  const shutter = hasClips ? (job.shutter ?? asset.settings?.shutter ?? 0) : 0;
+  const moments = spread(framedMoments(spread(frames), shutter));
   const filePose = (stage: Stage, time: number): Scene => stage.pose(time);
   // Posing refuses a wrong name, which must happen before the first picture is made.
   for (const stage of stages) stage.pose(frames[0].timeSeconds);
 
   // One frame holds every variant, so that they can be laid side by side.
   const hullOver = (poseAt: typeof filePose): Hull =>
-    measure(
-      distinctInstances(stages.flatMap((stage) => spread(frames).map(({ timeSeconds }) => poseAt(stage, timeSeconds)))),
-    );
+    measure(distinctInstances(stages.flatMap((stage) => moments.map(({ timeSeconds }) => poseAt(stage, timeSeconds)))));
   const normalization = job.normalize ? normalizationOf(hullOver(filePose)) : undefined;
   const normalize = normalization && normalizer(normalization);
-  const pose = normalize ? latest((stage: Stage, time: number) => normalize(stage.pose(time))) : filePose;
+  const unsized = normalize ? latest((stage: Stage, time: number) => normalize(stage.pose(time))) : filePose;
+  const sized = latest(strandSizer(job, unsized(stages[0], frames[0].timeSeconds)));
+  const pose = (stage: Stage, time: number): Scene => sized(unsized(stage, time));
   const hull = latest(() => hullOver(pose));
 
   const first = pose(stages[0], frames[0].timeSeconds);
@@ -167,10 +174,11 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     const { environment, lamps } = lightsAt(azimuth);
     const allLamps = !fileLamps ? lamps : lamps.length > 0 ? [...scene.lamps, ...lamps] : scene.lamps;
     return settle({
-      scene: { ...scene, lamps: allLamps, fog },
+      scene: { ...scene, lamps: allLamps, fog, section: job.section },
       environment,
       ground,
-      backfaces: job.backfaces ?? 'cull',
+      // A cut is made to show the inside.
+      backfaces: job.backfaces ?? (job.section ? 'show' : 'cull'),
     });
   });
 
@@ -183,8 +191,11 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     timeSeconds,
     variant: stage.variant,
     prepare() {
-      const scene = pose(stage, timeSeconds);
-      const camera = asset.isMirrored ? mirrored(view.camera(scene.camera)) : view.camera(scene.camera);
+      const scene = sceneOver(stage.pose, (time) => pose(stage, time), job, timeSeconds, shutter);
+      const camera = cameraOver(
+        (own) => (asset.isMirrored ? mirrored(view.camera(own)) : view.camera(own)),
+        scene.camera,
+      );
       // Fading the picture's edge would take the fog away with the shadow.
       const fadeMargins = ground && !ownGround && transparent && !fog ? shadowMargins(hull(), camera, size) : undefined;
       return { job: stage.job, plan, cast: stage.cast, lit: light(scene, azimuthOf(view)), camera, fadeMargins };

@@ -15,7 +15,8 @@ function summaryOf({ scene, ...rest }: LitScene): string {
   return JSON.stringify(small, (_, value) => (ArrayBuffer.isView(value) ? undefined : value));
 }
 
-const sameInstance = (a: Instance, b: Instance): boolean => a.id === b.id && samePlacement(a, b);
+const sameInstance = (a: Instance, b: Instance): boolean =>
+  a.id === b.id && a.motion === b.motion && samePlacement(a, b);
 
 function sameLitScene(a: LitScene, b: LitScene): boolean {
   return (

@@ -98,16 +98,6 @@ describe('vertex data', () => {
     expect([...firstPrimitive(scene).indices]).toEqual(indices);
   });
 
-  test('points and lines give one warning, and the rest renders', async () => {
-    const gltf = new Gltf();
-    for (const mode of [0, 1, 2, 3, 4]) gltf.node({ mesh: gltf.mesh({ POSITION: TRIANGLE }, { mode }) });
-    const warn = vi.fn();
-    const model = await gltf.read({ warn });
-    model.pose();
-    expect(worldCorners(model.pose())).toEqual(TRIANGLE);
-    expect(warn.mock.calls).toEqual([[expect.stringContaining('points and lines')]]);
-  });
-
   test('a NaN normal is zeroed with a warning', async () => {
     const warn = vi.fn();
     const model = await sceneOf((gltf) =>

@@ -173,8 +173,8 @@ describe('OBJ', () => {
   });
 
   test('warns once of each statement that it skips', async () => {
-    const { warnings } = await readFiles({ 'a.obj': `${TRIANGLE}l 1 2\nl 2 3\nf 1 2 3\n` });
-    expect(warnings).toEqual([expect.stringMatching(/line 4, column 1: "l" statements are skipped/)]);
+    const { warnings } = await readFiles({ 'a.obj': `${TRIANGLE}curv 1 2\ncurv 2 3\nf 1 2 3\n` });
+    expect(warnings).toEqual([expect.stringMatching(/line 4, column 1: "curv" statements are skipped/)]);
   });
 });
 
@@ -250,11 +250,9 @@ describe('bad input', () => {
     ['a.obj', `${TRIANGLE}f 1 2 4`, /line 4, column 7: index 4 is out of range for 3 vertices/],
     ['a.obj', `${TRIANGLE}f 1 2 -4`, /index -4 is out of range/],
     ['a.obj', 'v 0 0 1e', /expected a number/],
-    ['a.obj', TRIANGLE, /point cloud: it has 3 points but no faces/],
     ['a.obj', '', /holds no faces/],
     ['a.obj', '<!DOCTYPE html>', /line 1, column 1: expected an OBJ statement/],
     ['a.obj.gz', gzipSync(objText(WEDGE)).subarray(0, 30), /gzip data is damaged/],
-    ['a.ply', plyOf({ ...WEDGE, faces: [] }), /point cloud/],
     ['a.ply', plyOf({ ...WEDGE, faces: [[0, 1, 9]] }), /face 0: index 9 is out of range/],
     ['a.ply', plyOf(WEDGE, PLY_FORMATS[2]).subarray(0, -1), /cut short/],
     ['a.ply', huge(200_000_000), /cut short/],

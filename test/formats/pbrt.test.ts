@@ -250,10 +250,10 @@ describe('settings', () => {
 });
 
 test('whatever is skipped or approximated gives one warning, at its first place', async () => {
-  const text = `Material "hair" ${TRIANGLE}\nShape "curve" Material "diffuse" "float displacement" 1 ${TRIANGLE} "float typo" 1\n`;
+  const text = `Material "measured" ${TRIANGLE}\nShape "conic" Material "diffuse" "float displacement" 1 ${TRIANGLE} "float typo" 1\n`;
   expect((await world(text + text)).warnings).toEqual([
-    'a.pbrt: line 3, column 1: Shape "curve": it is left out.',
-    'a.pbrt: line 2, column 1: Material "hair": a diffuse material takes its place.',
+    'a.pbrt: line 3, column 1: Shape "conic": it is left out.',
+    'a.pbrt: line 2, column 1: Material "measured": a diffuse material takes its place.',
     'a.pbrt: line 3, column 34: Material "diffuse": "float displacement" is ignored.',
     'a.pbrt: line 3, column 109: Shape "trianglemesh": "float typo" is ignored.',
   ]);

@@ -1,5 +1,6 @@
 import type { Accessor, Primitive as GltfPrimitive } from '@gltf-transform/core';
 import type { Warn } from '../../platform/errors.ts';
+import { chainLinks, strandGeometry } from '../../scene/strands.ts';
 import { findNotFinite, type Geometry } from '../../scene/vertices.ts';
 import { floatsOf } from './accessors.ts';
 import { invalid } from './faults.ts';
@@ -12,6 +13,9 @@ export interface Site {
   warn: Warn;
 }
 
+const POINTS = 0;
+const LINES = 1;
+const LINE_LOOP = 2;
 const TRIANGLES = 4;
 const TRIANGLE_STRIP = 5;
 const TRIANGLE_FAN = 6;
@@ -52,7 +56,11 @@ function readCorners(source: GltfPrimitive, vertexCount: number, { file, place }
   return corners;
 }
 
-function triangulate(corners: Uint32Array, mode: number): Uint32Array {
+/** The corners of each point, line or triangle in turn. */
+function assemble(corners: Uint32Array, mode: number): Uint32Array {
+  if (mode === POINTS) return corners;
+  if (mode === LINES) return corners.subarray(0, corners.length - (corners.length % 2));
+  if (mode < TRIANGLES) return chainLinks(corners, mode === LINE_LOOP);
   if (mode === TRIANGLES) return corners.subarray(0, corners.length - (corners.length % 3));
   const indices = new Uint32Array(3 * Math.max(corners.length - 2, 0));
   for (let first = 0, at = 0; at < indices.length; first++) {
@@ -74,13 +82,9 @@ function withAlpha(colors: Float32Array, vertexCount: number): Float32Array {
   return rgba;
 }
 
-/** The triangles at rest. Undefined when there are none. */
+/** At rest. Undefined when it draws nothing. */
 export function readGeometry(source: GltfPrimitive, site: Site): Geometry | undefined {
   const mode = source.getMode();
-  if (![TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].includes(mode)) {
-    site.warn(`${site.file}: points and lines have no area, and are left out.`);
-    return undefined;
-  }
   const vertexCount = source.getAttribute('POSITION')?.getCount() ?? 0;
   const read = (semantic: string, ...sizes: number[]): Float32Array | undefined => {
     const accessor = source.getAttribute(semantic);
@@ -91,7 +95,7 @@ export function readGeometry(source: GltfPrimitive, site: Site): Geometry | unde
     site.warn(`${site.file}: ${site.place} has no positions, and is left out.`);
     return undefined;
   }
-  const indices = triangulate(readCorners(source, vertexCount, site), mode);
+  const indices = assemble(readCorners(source, vertexCount, site), mode);
   if (indices.length === 0) return undefined;
   const uvs: Geometry['uvs'] = [];
   for (const semantic of source.listSemantics()) {
@@ -102,5 +106,7 @@ export function readGeometry(source: GltfPrimitive, site: Site): Geometry | unde
   const colors = read('COLOR_0', 3, 4);
   // glTF has tangents ignored when there are no normals.
   const tangents = normals && read('TANGENT', 4);
-  return { positions, indices, normals, tangents, uvs: [...uvs], colors: colors && withAlpha(colors, vertexCount) };
+  const vertices = { positions, uvs: [...uvs], colors: colors && withAlpha(colors, vertexCount) };
+  if (mode < TRIANGLES) return strandGeometry(vertices, { type: mode === POINTS ? 'points' : 'lines', indices });
+  return { ...vertices, indices, normals, tangents };
 }

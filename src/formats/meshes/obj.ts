@@ -1,9 +1,11 @@
 import { checkLimit, checkVertexLimit } from '../../scene/limits.ts';
+import { chainLinks, pointCloud } from '../../scene/strands.ts';
 import type { Geometry } from '../../scene/vertices.ts';
 import { normalizeAll, triangulate } from '../shared/geometry.ts';
 import { clamp, NumberList, parseNumber, quoted } from '../shared/numbers.ts';
 import { Scanner } from '../shared/scanner.ts';
 import { FLAT_GROUP, NO_GROUP } from '../shared/smooth.ts';
+import { strandMaker } from './strands.ts';
 import { linearColor, noFaces, originFor, type ParseOptions, type Part, type Surface } from './surface.ts';
 
 const SLASH = 47;
@@ -26,6 +28,8 @@ class ObjParser {
   /** Every corner of every face, as its index into each list; and for each face its size, part and smoothing group. */
   readonly #corners = new NumberList(Int32Array);
   readonly #faces = new NumberList(Int32Array);
+  /** By part, the positions that its points are at, and the pairs of them that its lines join. */
+  readonly #strands = new Map<number, Record<'points' | 'lines', NumberList<Uint32Array>>>();
   /** By list, the highest index so far and its place. A face may name a vertex that comes later. */
   readonly #highest = KINDS.map(() => ({ index: 0, start: 0 }));
   readonly #parts: Part[] = [];
@@ -51,6 +55,8 @@ class ObjParser {
     const [, uvs, normals] = this.#lists;
     if (scanner.is('v')) this.#vertex();
     else if (scanner.is('f')) this.#face();
+    else if (scanner.is('l')) this.#strand('lines');
+    else if (scanner.is('p')) this.#strand('points');
     else if (scanner.is('vt')) {
       uvs.push(scanner.measureInLine());
       uvs.push(scanner.nextInLine() ? scanner.measure() : 0);
@@ -75,7 +81,7 @@ class ObjParser {
     this.#skipped.add(keyword);
     const { file } = this.#scanner;
     this.#options.warn(
-      `${file}: ${this.#scanner.place()}: ${quoted(keyword)} statements are skipped; only faces are drawn.`,
+      `${file}: ${this.#scanner.place()}: ${quoted(keyword)} statements are skipped; only faces, lines and points are drawn.`,
     );
   }
 
@@ -114,14 +120,35 @@ class ObjParser {
     }
   }
 
-  #face(): void {
-    let size = 0;
-    for (; this.#scanner.nextInLine(); size++) this.#corner();
+  #usePart(): number {
     if (this.#partIndex === NONE) {
       const key = `${this.#part.object}\n${this.#part.material}`;
       this.#partIndex = this.#partIndices.get(key) ?? this.#parts.push(this.#part) - 1;
       this.#partIndices.set(key, this.#partIndex);
     }
+    return this.#partIndex;
+  }
+
+  #strand(type: 'points' | 'lines'): void {
+    const chain: number[] = [];
+    while (this.#scanner.nextInLine()) {
+      this.#corner();
+      // Only its position is kept, and not among the faces' corners.
+      this.#corners.length -= 3;
+      chain.push(this.#corners.values[this.#corners.length]);
+    }
+    const lists = this.#strands.get(this.#usePart()) ?? {
+      points: new NumberList(Uint32Array),
+      lines: new NumberList(Uint32Array),
+    };
+    for (const vertex of type === 'lines' ? chainLinks(chain) : chain) lists[type].push(vertex);
+    if (lists[type].length > 0) this.#strands.set(this.#partIndex, lists);
+  }
+
+  #face(): void {
+    let size = 0;
+    for (; this.#scanner.nextInLine(); size++) this.#corner();
+    this.#usePart();
     if (size < 3 && !this.#skipped.has('f')) {
       this.#skipped.add('f');
       this.#options.warn(
@@ -183,18 +210,37 @@ class ObjParser {
       }
       return packed;
     });
-    const given = this.#colors.toArray();
-    const full = given.some((value) => value > 2 && value < Infinity) ? 255 : 1;
-    const colorAt = (_: number, at: number): number => {
-      const value = at % 4 < 3 ? (given[3 * corners[3 * firsts[at >> 2]] + (at % 4)] ?? NO_COLOR) : NO_COLOR;
-      return value === NO_COLOR ? 1 : linearColor(value / full);
-    };
     return {
       positions: positions as Float32Array,
       uvs: uvs ? [uvs] : [],
       normals: normals && normalizeAll(normals),
-      colors: given.length > 0 ? new Float32Array(4 * firsts.length).map(colorAt) : undefined,
+      colors: this.#colorsOf(firsts.length, (vertex) => corners[3 * firsts[vertex]]),
     };
+  }
+
+  #colorsOf(count: number, positionOf: (vertex: number) => number): Float32Array | undefined {
+    const given = this.#colors.toArray();
+    const full = given.some((value) => value > 2 && value < Infinity) ? 255 : 1;
+    const colorAt = (_: number, at: number): number => {
+      const value = at % 4 < 3 ? (given[3 * positionOf(at >> 2) + (at % 4)] ?? NO_COLOR) : NO_COLOR;
+      return value === NO_COLOR ? 1 : linearColor(value / full);
+    };
+    return given.length > 0 ? new Float32Array(4 * count).map(colorAt) : undefined;
+  }
+
+  /** A file that only has vertices is a cloud of them. */
+  #finishStrands(origin: number[]): Surface['strands'] {
+    if (this.#strands.size === 0 && this.#triangleCount > 0) return undefined;
+    const { values, length } = this.#lists[0];
+    const positions = new Float32Array(length).map((_, at) => values[at] - origin[at % 3]);
+    const vertices = { positions, colors: this.#colorsOf(length / 3, (vertex) => vertex) };
+    if (this.#strands.size === 0) return [{ part: this.#usePart(), geometry: pointCloud(vertices) }];
+    const make = strandMaker(vertices);
+    return [...this.#strands].flatMap(([part, lists]) =>
+      (['points', 'lines'] as const).flatMap((type) =>
+        lists[type].length > 0 ? { part, geometry: make(type, lists[type].toArray()) } : [],
+      ),
+    );
   }
 
   finish(): Surface {
@@ -202,7 +248,7 @@ class ObjParser {
     const pointCount = this.#lists[0].length / 3;
     checkVertexLimit(pointCount, this.#options.limits, { file });
     this.#checkIndices();
-    if (this.#triangleCount === 0) throw noFaces(file, pointCount);
+    if (pointCount === 0) throw noFaces(file);
     const points = this.#lists[0].values;
     const origin = originFor(pointCount, (vertex, axis) => points[3 * vertex + axis]);
     const { vertices, firsts } = this.#shareCorners();
@@ -222,7 +268,15 @@ class ObjParser {
       }
     }
     const geometry = { ...attributes, indices: indices.toArray() };
-    return { geometry, origin, parts: this.#parts, partIndices: parts.toArray(), smoothingGroups: groups.toArray() };
+    const strands = this.#finishStrands(origin);
+    return {
+      geometry,
+      strands,
+      origin,
+      parts: this.#parts,
+      partIndices: parts.toArray(),
+      smoothingGroups: groups.toArray(),
+    };
   }
 }
 

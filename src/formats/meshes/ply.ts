@@ -1,15 +1,20 @@
 import { InputError } from '../../platform/errors.ts';
 import { checkLimit, checkVertexLimit } from '../../scene/limits.ts';
+import { chainLinks, counting, pointCloud, strandGeometry } from '../../scene/strands.ts';
 import { type Geometry, gather, unshare } from '../../scene/vertices.ts';
 import { normalizeAll, triangulate } from '../shared/geometry.ts';
 import { clamp, NumberList, quoted } from '../shared/numbers.ts';
 import { Scanner } from '../shared/scanner.ts';
 import { cutShort, type Element, type Header, type Property, readHeader } from './ply-header.ts';
+import { NO_FACES, strandMaker } from './strands.ts';
 import { linearColor, noFaces, originFor, type ParseOptions, type Surface } from './surface.ts';
 
 const REMEDY = 'Export the model again';
 const COLOR_NAMES = ['red green blue', 'diffuse_red diffuse_green diffuse_blue', 'r g b'];
 const UV_NAMES = ['u v', 's t', 'texture_u texture_v', 'texture_s texture_t'];
+/** A Gaussian splat's mean colour, as the weights of the first spherical harmonic. */
+const SPLAT_COLOR = 'f_dc_0 f_dc_1 f_dc_2';
+const FIRST_HARMONIC = 0.5 / Math.sqrt(Math.PI);
 
 /** One property of every row. A list's row `i` is `values` from `starts[i]` up to `starts[i + 1]`. */
 interface Column {
@@ -21,7 +26,12 @@ interface Column {
 type Table = Map<string, Column>;
 
 const WANTED = new Set(
-  [...COLOR_NAMES, ...UV_NAMES, 'x y z nx ny nz alpha vertex_indices vertex_index texcoord texnumber']
+  [
+    ...COLOR_NAMES,
+    ...UV_NAMES,
+    SPLAT_COLOR,
+    'radius vertex1 vertex2 x y z nx ny nz alpha vertex_indices vertex_index texcoord texnumber',
+  ]
     .join(' ')
     .split(' '),
 );
@@ -31,7 +41,7 @@ function readTable({ name, count, properties }: Element, header: Header, file: s
   const columns = properties.map((property): Column | undefined => {
     if (!WANTED.has(property.name)) return undefined;
     // Single precision cannot count the vertices of a large scan, nor place a survey's.
-    const isWide = property.name.startsWith('vertex_') || /^[xyz]$/.test(property.name);
+    const isWide = property.name.startsWith('vertex') || /^[xyz]$/.test(property.name);
     const values = isWide ? new NumberList(Float64Array) : new NumberList(Float32Array);
     return { property, values, starts: property.countType && new NumberList(Uint32Array) };
   });
@@ -76,7 +86,8 @@ function interleave(columns: Column[], size: number, convert: (value: number, at
 
 function readColors(table: Table): Float32Array | undefined {
   const columns = findColumns(table, COLOR_NAMES);
-  if (!columns) return undefined;
+  const splat = findColumns(table, [SPLAT_COLOR]);
+  if (!columns) return splat && interleave(splat, 4, (value) => linearColor(0.5 + FIRST_HARMONIC * value));
   // Some programs write bytes into floats.
   const isBytes = columns.some(({ values }) => values.values.some((value) => value > 2 && value < Infinity));
   const fulls = columns.map(({ property }) => (property.type.full === 1 && isBytes ? 255 : property.type.full));
@@ -167,33 +178,98 @@ function applyFaceValues(geometry: Geometry, table: Table, { faces, places }: Tr
   return corners;
 }
 
+/** The pairs of vertices that edges join, and each pair's row. An edge has two vertices, or a list of them. */
+function readEdges(table: Table, vertexCount: number, file: string): { ends: Uint32Array; rows: Uint32Array } {
+  const pair = findColumns(table, ['vertex1 vertex2'])?.map(({ values }) => values);
+  const { values, starts } = table.get('vertex_indices') ?? table.get('vertex_index') ?? {};
+  if (!pair && !starts)
+    throw new InputError({ file, problem: 'its edges have no vertex1 and vertex2', remedy: REMEDY });
+  const [ends, rows] = [new NumberList(Uint32Array), new NumberList(Uint32Array)];
+  for (let row = 0; row < (pair?.[0].length ?? (starts?.length ?? 1) - 1); row++) {
+    const chain = pair?.map((end) => end.values[row]) ?? [
+      ...(values?.values.subarray(starts?.values[row], starts?.values[row + 1]) ?? []),
+    ];
+    const stray = chain.find((index) => !(Number.isInteger(index) && index >= 0 && index < vertexCount));
+    if (stray !== undefined) {
+      const problem = `index ${stray} is out of range for ${vertexCount} vertices`;
+      throw new InputError({ file, place: `edge ${row}`, problem, remedy: REMEDY });
+    }
+    for (const vertex of chainLinks(chain)) {
+      ends.push(vertex);
+      rows.push(row);
+    }
+  }
+  return { ends: ends.toArray(), rows: rows.toArray() };
+}
+
+/** Of a file without faces: its edges, and a point at each vertex that is on none. */
+function readStrands(
+  vertices: Omit<Geometry, 'indices'>,
+  vertexTable: Table,
+  edgeTable: Table | undefined,
+  file: string,
+): Geometry[] {
+  const radius = findColumns(vertexTable, ['radius']);
+  const given = radius && interleave(radius, 1, (value) => (value > 0 && value < Infinity ? value : 0));
+  const radii = given?.some((value) => value > 0) ? given : undefined;
+  if (!edgeTable) return [pointCloud(vertices, radii)];
+  const count = vertices.positions.length / 3;
+  const { ends, rows } = readEdges(edgeTable, count, file);
+  const isJoined = new Uint8Array(count);
+  for (const vertex of ends) isJoined[vertex] = 1;
+  const make = strandMaker(vertices, radii);
+  const colors = readColors(edgeTable);
+  const lines = colors
+    ? strandGeometry(
+        { positions: gather(vertices.positions, 3, ends), colors: gather(colors, 4, rows) },
+        { type: 'lines', indices: counting(ends.length), radius: radii && gather(radii, 1, ends) },
+      )
+    : make('lines', ends);
+  return [
+    lines,
+    make(
+      'points',
+      counting(count).filter((vertex) => !isJoined[vertex]),
+    ),
+  ].filter(({ positions }) => positions.length > 0);
+}
+
 export function parsePly(bytes: Uint8Array, file: string, options: ParseOptions): Surface & { hasPolygons: boolean } {
   const header = readHeader(new Scanner(bytes, file), options.warn);
   const vertexElement = header.elements.find(({ name }) => name === 'vertex');
   const faceElement = header.elements.find(({ name, count }) => count > 0 && (name === 'face' || name === 'tristrips'));
-  if (!vertexElement || !faceElement) throw noFaces(file, vertexElement?.count ?? 0);
+  const edgeElement = faceElement ? undefined : header.elements.find(({ name, count }) => count > 0 && name === 'edge');
+  if (!vertexElement?.count) throw noFaces(file);
   checkVertexLimit(vertexElement.count, options.limits, { file });
-  checkLimit('triangles', faceElement.count, options.limits, { file });
+  checkLimit('triangles', faceElement?.count ?? 0, options.limits, { file });
   const tables = new Map(header.elements.map((element) => [element, readTable(element, header, file)]));
-  const [vertexTable, faceTable] = [vertexElement, faceElement].map((element) => tables.get(element) as Table);
+  const vertexTable = tables.get(vertexElement) as Table;
+  const [faceTable, edgeTable] = [faceElement, edgeElement].map((element) => element && tables.get(element));
   for (const element of header.elements) {
-    if (element.count > 0 && element !== vertexElement && element !== faceElement)
+    if (element.count > 0 && ![vertexElement, faceElement, edgeElement].includes(element))
       options.warn(`${file}: the element ${quoted(element.name)} is ignored.`);
   }
   for (const table of [vertexTable, faceTable]) {
-    const alpha = table.get('alpha');
+    const alpha = table?.get('alpha');
     if (alpha?.values.values.some((value) => value > 0 && value < alpha.property.type.full))
       options.warn(`${file}: the colours' alpha is ignored, and the surface is opaque.`);
   }
 
   const { origin, ...vertices } = readVertices(vertexTable, file);
+  const asStrands = (): ReturnType<typeof parsePly> => {
+    if (vertexTable.has('f_dc_0'))
+      options.warn(`${file}: its Gaussian splats are drawn as points of their mean colour.`);
+    const strands = readStrands(vertices, vertexTable, edgeTable, file).map((geometry) => ({ part: 0, geometry }));
+    return { geometry: NO_FACES, strands, origin, parts: [{ object: '' }], hasPolygons: false };
+  };
+  if (!faceElement || !faceTable) return asStrands();
   const list = faceTable.get('vertex_indices') ?? faceTable.get('vertex_index');
   if (!list?.starts)
     throw new InputError({ file, problem: 'its faces have no list of vertex_indices', remedy: REMEDY });
   const isStrip = faceElement.name === 'tristrips';
   const triangles = readTriangles({ ...list, starts: list.starts }, isStrip, vertices.positions, file, options);
   const { indices, faces, places } = triangles;
-  if (indices.length === 0) throw noFaces(file, vertexElement.count);
+  if (indices.length === 0) return asStrands();
   const geometry = applyFaceValues({ ...vertices, indices }, faceTable, triangles);
 
   const textureFiles = geometry.uvs[0] ? header.textureFiles : [];

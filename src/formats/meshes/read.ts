@@ -1,4 +1,4 @@
-// Makes a model of an OBJ, PLY or STL file: one instance for each of its objects.
+// Makes a model of an OBJ, PLY, STL or XYZ file: one instance for each of its objects.
 
 import type { Asset } from '../../scene/asset.ts';
 import { checkLimit } from '../../scene/limits.ts';
@@ -16,8 +16,9 @@ import { parseObj } from './obj.ts';
 import { parsePly } from './ply.ts';
 import { parseStl } from './stl.ts';
 import type { Surface } from './surface.ts';
+import { parseXyz } from './xyz.ts';
 
-const PARSERS = { obj: parseObj, ply: parsePly, stl: parseStl };
+const PARSERS = { obj: parseObj, ply: parsePly, stl: parseStl, xyz: parseXyz };
 
 const DEFAULT_CREASE_DEGREES = 30;
 
@@ -78,13 +79,12 @@ export async function readMesh(files: SceneFiles, format: keyof typeof PARSERS, 
   const named = await loadMaterials(names, library, files, options);
 
   const whole = withNormals(surface, options.smooth);
-  // These formats count v upward, and our textures downward.
-  whole.uvs = whole.uvs.map((uv) => uv?.map((value, at) => (at % 2 ? 1 - value : value)));
+  const faces = split(whole, surface).map((geometry, part) => ({ part, geometry }));
   const materials: Material[] = [];
   const materialIndices = new Map<string, number>();
   const meshes = new Map<string, Mesh>();
-  for (const [index, piece] of split(whole, surface).entries()) {
-    if (piece.indices.length === 0) continue;
+  for (const { part: index, geometry: piece } of [...faces, ...(surface.strands ?? [])]) {
+    if (piece.indices.length === 0 && !piece.strands) continue;
     const { object, material: name = only ?? '' } = parts[index];
     const material = named.get(name) ?? createMaterial(PLAIN);
     // Vertex colours take the place of a plain colour. Beside a texture they are only its coarse copy.
@@ -93,7 +93,9 @@ export async function readMesh(files: SceneFiles, format: keyof typeof PARSERS, 
     const at =
       materialIndices.get(key) ?? materials.push(isPainted ? { ...material, baseColor: [1, 1, 1] } : material) - 1;
     materialIndices.set(key, at);
-    const geometry: Geometry = { ...piece, colors: isPainted ? piece.colors : undefined };
+    // These formats count v upward, and our textures downward.
+    const uvs = piece.uvs.map((uv) => uv?.map((value, at) => (at % 2 ? 1 - value : value)));
+    const geometry: Geometry = { ...piece, uvs, colors: isPainted ? piece.colors : undefined };
     const mesh = meshes.get(object) ?? { name: object || baseName(file), primitives: [] };
     mesh.primitives.push({ ...geometry, material: at });
     meshes.set(object, mesh);

@@ -105,6 +105,6 @@ export function parseStl(bytes: Uint8Array, file: string, options: ParseOptions)
     if (!scanner.next() || !scanner.is('solid')) scanner.expected('"solid"');
     surface = parseText(scanner, options);
   } else surface = parseBinary(bytes, file, options);
-  if (surface.geometry.indices.length === 0) throw noFaces(file, 0);
+  if (surface.geometry.indices.length === 0) throw noFaces(file);
   return surface;
 }

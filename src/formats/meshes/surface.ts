@@ -25,6 +25,8 @@ export interface Surface {
   /** For each triangle, if there is more than one part. */
   partIndices?: Uint32Array;
   smoothingGroups?: Int32Array;
+  /** Points and lines, each with its position in `parts`. */
+  strands?: { part: number; geometry: Geometry }[];
   /** What follows each `mtllib` of an OBJ file. */
   libraries?: string[];
 }
@@ -34,10 +36,8 @@ export function linearColor(value: number): number {
   return Number.isNaN(value) ? value : linearFromSrgb(clamp(value));
 }
 
-export function noFaces(file: string, pointCount: number): InputError {
-  if (pointCount === 0) return new InputError({ file, problem: 'it holds no faces', remedy: 'Export the model again' });
-  const problem = `it is a point cloud: it has ${pointCount} points but no faces, and rays can only meet surfaces`;
-  return new InputError({ file, problem, remedy: 'Reconstruct a mesh from it first' });
+export function noFaces(file: string): InputError {
+  return new InputError({ file, problem: 'it holds no faces, lines or points', remedy: 'Export the model again' });
 }
 
 /** A model this many of its own widths away, as a survey in map coordinates is, would lose its detail. */

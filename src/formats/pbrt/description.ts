@@ -14,11 +14,19 @@ export interface Reference {
   at: Position;
 }
 
+type Time = 'transform' | 'endTransform';
+export type Transforms = Record<Time, Matrix4>;
+
+const IDENTITY = identity();
+const UNMOVED: Transforms = { transform: IDENTITY, endTransform: IDENTITY };
+
 /** Never changed: each directive makes a new one. */
 export interface State {
   transform: Matrix4;
-  /** Transforms are for the end of the exposure alone. */
-  isAtEndTime?: boolean;
+  /** Where it has got to at the second of the `transformTimes`. */
+  endTransform: Matrix4;
+  /** The one of those two that directives change, if they do not change both. */
+  active?: Time;
   isReversed?: boolean;
   material?: Entity | Reference;
   areaLight?: Entity;
@@ -57,17 +65,19 @@ export class Description {
   readonly lights: Placed[] = [];
   readonly shapes: Placed[] = [];
   readonly objects = new Map<string, Placed[]>();
-  readonly instances: (Reference & { transform: Matrix4 })[] = [];
+  readonly instances: (Reference & Transforms)[] = [];
   readonly materials = new Map<string, Entity>();
   readonly media = new Map<string, Entity>();
   readonly textures = { float: new Map<string, Entity>(), spectrum: new Map<string, Entity>() };
   /** For each parameter that may name a spectrum's file. */
   readonly namedSpectra: Parameter[] = [];
-  state: State = { transform: identity(), colorSpace: 'srgb', defaults: {} };
+  /** In seconds. */
+  transformTimes = [0, 1];
+  state: State = { ...UNMOVED, colorSpace: 'srgb', defaults: {} };
   readonly #note: Note;
   readonly #limits?: Partial<Limits>;
   readonly #blocks: { kind: string; at: Position; state: State }[] = [];
-  readonly #systems = new Map<string, Matrix4>();
+  readonly #systems = new Map<string, Transforms>();
   #object?: Placed[];
   #inWorld = false;
 
@@ -80,8 +90,13 @@ export class Description {
     const { directive } = statement;
     const transform = transformAfter(statement, this.state.transform);
     const [, block, edge] = /^(.*)(Begin|End)$/.exec(directive) ?? [];
-    if (transform) this.#setTransform(transform);
-    else if (BLOCKS.includes(block)) edge === 'Begin' ? this.#begin(block, statement) : this.#end(block, statement);
+    if (transform) {
+      const isStill = this.state.endTransform === this.state.transform;
+      this.#setTransforms({
+        transform,
+        endTransform: (!isStill && transformAfter(statement, this.state.endTransform)) || transform,
+      });
+    } else if (BLOCKS.includes(block)) edge === 'Begin' ? this.#begin(block, statement) : this.#end(block, statement);
     else if (SETTINGS.includes(directive)) this.settings.set(directive, this.#entity(statement));
     else if (Object.hasOwn(this.#actions, directive)) this.#actions[directive](statement);
     else {
@@ -103,13 +118,16 @@ export class Description {
       namesOf(statement, 0);
       if (this.#inWorld) fail(statement, 'the world has begun already');
       this.#inWorld = true;
-      this.#change({ transform: identity(), isAtEndTime: false });
-      this.#systems.set('world', identity());
+      this.#change({ ...UNMOVED, active: undefined });
+      this.#systems.set('world', UNMOVED);
     },
     WorldEnd: (statement) => this.#note(statement, 'WorldEnd belongs to pbrt-v3, and is ignored'),
     Camera: (statement) => {
       this.camera = { entity: this.#entity(statement), state: this.state };
-      this.#systems.set('camera', inverseOf(this.state.transform, statement));
+      const [transform, endTransform] = [this.state.transform, this.state.endTransform].map((m) =>
+        inverseOf(m, statement),
+      );
+      this.#systems.set('camera', { transform, endTransform });
     },
     Option: (statement) => {
       for (const option of parametersOf(statement.args)) this.#note(option, `Option ${quoted(option.name)} is ignored`);
@@ -120,20 +138,22 @@ export class Description {
         fail(statement, `there is no colour space ${quoted(colorSpace)}`, `Use ${[...COLOR_SPACES.keys()].join(', ')}`);
       this.#change({ colorSpace });
     },
-    CoordinateSystem: (statement) => this.#systems.set(namesOf(statement, 1)[0], this.state.transform),
+    CoordinateSystem: (statement) => this.#systems.set(namesOf(statement, 1)[0], this.state),
     CoordSysTransform: (statement) => {
       const [name] = namesOf(statement, 1);
-      const transform = this.#systems.get(name);
-      if (transform) this.#setTransform(transform);
+      const system = this.#systems.get(name);
+      if (system) this.#change({ transform: system.transform, endTransform: system.endTransform });
       else this.#note(statement, `there is no coordinate system ${quoted(name)}, so the transform stays`);
     },
-    TransformTimes: () => {},
+    TransformTimes: (statement) => {
+      this.transformTimes = statement.args.flatMap(({ numbers }) => [...numbers]);
+      if (this.transformTimes.length !== 2) fail(statement, 'TransformTimes takes 2 numbers');
+    },
     ActiveTransform: (statement) => {
       const [time] = namesOf(statement, 1);
       if (!['All', 'StartTime', 'EndTime'].includes(time))
         fail(statement, 'ActiveTransform takes All, StartTime or EndTime');
-      if (time !== 'All') this.#note(statement, 'there is no motion blur, so things stand where they start');
-      this.#change({ isAtEndTime: time === 'EndTime' });
+      this.#change({ active: time === 'All' ? undefined : time === 'EndTime' ? 'endTransform' : 'transform' });
     },
     ReverseOrientation: (statement) => {
       namesOf(statement, 0);
@@ -173,6 +193,7 @@ export class Description {
         name: namesOf(statement, 1)[0],
         at: { file, line, column },
         transform: this.state.transform,
+        endTransform: this.state.endTransform,
       });
       checkLimit('instances', this.instances.length, this.#limits, whereIs(statement));
     },
@@ -182,8 +203,9 @@ export class Description {
     this.state = { ...this.state, ...changes };
   }
 
-  #setTransform(transform: Matrix4): void {
-    if (!this.state.isAtEndTime) this.#change({ transform });
+  #setTransforms(transforms: Transforms): void {
+    const { active } = this.state;
+    this.#change(active ? { [active]: transforms[active] } : transforms);
   }
 
   #entity(statement: Statement, target = '', nameCount = 1): Entity {

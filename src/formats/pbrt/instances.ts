@@ -1,18 +1,33 @@
 // Gives shapes their materials, and places them and the objects' copies in the world.
 import { checkLimit, type Limits } from '../../scene/limits.ts';
 import type { Material } from '../../scene/material.ts';
-import { column, cross, determinant, length, subtract, transformDirection, vectorAt } from '../../scene/matrix.ts';
+import {
+  column,
+  cross,
+  determinant,
+  identity,
+  length,
+  subtract,
+  transformDirection,
+  vectorAt,
+} from '../../scene/matrix.ts';
 import type { Matrix4, Mesh, Placement } from '../../scene/scene.ts';
 import { type Shape, shapeMesh } from '../../scene/shapes.ts';
 import { loadTangentGenerator, tangentUvSet } from '../../scene/tangents.ts';
 import { type Geometry, unshare } from '../../scene/vertices.ts';
 import { baseName } from '../shared/files.ts';
 import { quoted } from '../shared/numbers.ts';
+import { gatherCurves } from './curves.ts';
 import type { Description, Placed } from './description.ts';
 import { fail, whereIs } from './lexer.ts';
 import type { Materials } from './materials.ts';
+import { chainPaths, type Path, pathOf } from './motion.ts';
 import type { Form, Shapes } from './shapes.ts';
 import { chain } from './transforms.ts';
+
+export interface Moving extends Placement {
+  path?: Path;
+}
 
 /** What pbrt gives each triangle of a mesh that has none. */
 const DEFAULT_UVS = [0, 0, 1, 0, 1, 1];
@@ -37,7 +52,7 @@ function faceArea(form: Form, transform: Matrix4, { entity }: Placed): number {
   const faces =
     entity.kind === 'bilinearmesh' ? (entity.numbers('indices', 'integer')?.length ?? 4) / 4 : indices.length / 3;
   if (faces > 1) entity.note('its faces glow evenly, with the light\'s "power" each on average');
-  return area / faces;
+  return area / (faces || 1);
 }
 
 /** A material and all that it mixes. */
@@ -50,6 +65,7 @@ function partsOf(index: number, materials: Material[], found = new Set<Material>
 }
 
 async function dressed(given: Geometry, isReversed: boolean, parts: Material[]): Promise<Geometry> {
+  if (given.strands) return given;
   let geometry = given;
   const needsTangents = parts.some((material) => tangentUvSet(material) !== undefined);
   if (!geometry.uvs[0] && (needsTangents || parts.some(({ textures }) => Object.keys(textures).length > 0))) {
@@ -82,12 +98,9 @@ export class Assembly {
     this.#materials = materials;
   }
 
-  async instancesOf(
-    { shapes, objects, instances: copies }: Description,
-    limits?: Partial<Limits>,
-  ): Promise<Placement[]> {
+  async instancesOf({ shapes, objects, instances: copies }: Description, limits?: Partial<Limits>): Promise<Moving[]> {
     const instances = await this.#placeAll(shapes);
-    const built = new Map<string, Placement[]>();
+    const built = new Map<string, Moving[]>();
     let count = instances.length;
     for (const { name, at } of copies) {
       const object = objects.get(name) ?? fail(at, `there is no object ${quoted(name)}`, 'Define it with ObjectBegin');
@@ -96,9 +109,13 @@ export class Assembly {
       count += parts.length;
       checkLimit('instances', count, limits, whereIs(at));
     }
-    for (const { name, at, transform } of copies) {
-      for (const { mesh, worldFromObject } of built.get(name) ?? [])
-        instances.push({ name, mesh, worldFromObject: chain(transform, worldFromObject, at) });
+    for (const copy of copies) {
+      const { name, at, transform } = copy;
+      const outer = pathOf(copy) ?? transform;
+      for (const { mesh, worldFromObject, path } of built.get(name) ?? []) {
+        const moving = chainPaths(outer, path ?? worldFromObject);
+        instances.push({ name, mesh, worldFromObject: chain(transform, worldFromObject, at), path: moving });
+      }
     }
     return instances;
   }
@@ -111,12 +128,13 @@ export class Assembly {
     return { ...mesh, primitives: [{ ...mesh.primitives[0], material }] };
   }
 
-  async #placeAll(shapes: Placed[]): Promise<Placement[]> {
-    const instances: Placement[] = [];
+  async #placeAll(all: Placed[]): Promise<Moving[]> {
+    const shapes = gatherCurves(all);
+    const instances: Moving[] = [];
     for (let first = 0; first < shapes.length; first += READ_AHEAD) {
       const batch = shapes.slice(first, first + READ_AHEAD);
       // Every read ends before the first fault is reported, so the message does not depend on timing.
-      const outcomes = await Promise.allSettled(batch.map(({ entity }) => this.#shapes.formOf(entity)));
+      const outcomes = await Promise.allSettled(batch.map((shape) => this.#shapes.formOf(shape)));
       for (const [at, outcome] of outcomes.entries()) {
         if (outcome.status === 'rejected') throw outcome.reason;
         const instance = outcome.value && (await this.#place(batch[at], outcome.value));
@@ -126,7 +144,7 @@ export class Assembly {
     return instances;
   }
 
-  async #place(placed: Placed, form: Form): Promise<Placement | undefined> {
+  async #place(placed: Placed, form: Form): Promise<Moving | undefined> {
     const { entity, state } = placed;
     const worldFromObject = form.placement ? chain(state.transform, form.placement, entity.at) : state.transform;
     const material = await this.#materials.indexFor(placed, () => faceArea(form, worldFromObject, placed));
@@ -135,7 +153,8 @@ export class Assembly {
     // Its numbers have been copied, and they are most of a large scene's memory.
     entity.parameters.length = 0;
     const isExact = 'exact' in form;
-    if (isExact ? determinant(worldFromObject) === 0 : form.geometry.indices.length === 0) return undefined;
+    if (isExact ? determinant(worldFromObject) === 0 : (form.geometry.strands ?? form.geometry).indices.length === 0)
+      return undefined;
 
     // In pbrt a transform that mirrors turns a quadric inside out, though not a mesh.
     const isMirrored = ['sphere', 'disk', 'cylinder'].includes(entity.kind) && determinant(state.transform) < 0;
@@ -150,15 +169,20 @@ export class Assembly {
         ? this.#exactMesh({ ...form.exact, isReversed }, material)
         : { name, primitives: [{ ...(await dressed(form.geometry, isReversed, parts())), material }] });
     this.#meshes.set(source, variants.set(key, mesh));
-    return { name, mesh, worldFromObject };
+    return {
+      name,
+      mesh,
+      worldFromObject,
+      path: chainPaths(pathOf(state) ?? state.transform, form.placement ?? identity()),
+    };
   }
 }
 
 /** One mesh of an object's triangles that share a transform, so that a copy of it is one instance. */
-function merged(parts: Placement[], name: string): Placement[] {
-  const groups = new Map<string | Placement, Placement>();
+function merged(parts: Moving[], name: string): Moving[] {
+  const groups = new Map<string | Moving, Moving>();
   for (const part of parts) {
-    const key = part.mesh.primitives[0].shape ? part : Array.from(part.worldFromObject).join();
+    const key = part.mesh.primitives[0].shape || part.path ? part : Array.from(part.worldFromObject).join();
     const group = groups.get(key);
     if (group) group.mesh.primitives.push(...part.mesh.primitives);
     else groups.set(key, key === part ? part : { ...part, mesh: { name, primitives: [...part.mesh.primitives] } });

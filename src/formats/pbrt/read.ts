@@ -11,10 +11,12 @@ import { notesTo } from './entity.ts';
 import { Assembly } from './instances.ts';
 import { lampOf } from './lights.ts';
 import { Materials } from './materials.ts';
+import { animate, chainPaths, pathBetween, pathOf } from './motion.ts';
 import { parseScene } from './parse.ts';
 import { Shapes } from './shapes.ts';
 import { skyOf } from './sky.ts';
 import { Textures } from './textures.ts';
+import { inverseOf, scaling } from './transforms.ts';
 
 export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise<Asset> {
   const description = await parseScene(files, notesTo(options.warn), options);
@@ -23,12 +25,13 @@ export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise
   const textures = new Textures(description.textures, new Images(files, options));
   const materials = new Materials(description, textures);
   const isSky = ({ entity }: Placed): boolean => entity.kind === 'infinite';
+  const instances = await new Assembly(new Shapes(files, options), materials).instancesOf(description, options.limits);
   const scene: StillScene = {
     file: files.name,
     camera,
     cameraMedium: materials.medium(description.camera?.state.outside),
     lamps: description.lights.filter((light) => !isSky(light)).map(lampOf),
-    instances: await new Assembly(new Shapes(files, options), materials).instancesOf(description, options.limits),
+    instances,
     materials: materials.list,
   };
   const environment = await skyOf(
@@ -36,5 +39,15 @@ export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise
     textures,
     options.up === 'z' ? Y_UP_FROM_Z_UP : identity(),
   );
-  return { ...stillAsset(scene), settings, environment, isMirrored };
+  const asset = { ...stillAsset(scene), settings, environment, isMirrored };
+  for (const { entity, state } of description.lights)
+    if (pathOf(state)) entity.note('it stays where it starts, as in pbrt');
+  const paths = instances.map(({ path }) => path);
+  if (description.camera) {
+    const { entity, state } = description.camera;
+    const path = pathBetween(inverseOf(state.transform, entity.at), inverseOf(state.endTransform, entity.at));
+    // Ours looks along -Z.
+    paths[asset.nodes.findIndex((node) => node.camera)] = path && chainPaths(path, scaling(1, 1, -1));
+  }
+  return animate(asset, paths, description);
 }

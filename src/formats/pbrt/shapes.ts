@@ -1,4 +1,4 @@
-// Turns each Shape into triangles or an exact surface, in its own space.
+// Turns each Shape into triangles, curves or an exact surface, in its own space.
 import { checkLimit } from '../../scene/limits.ts';
 import { multiply } from '../../scene/matrix.ts';
 import type { Matrix4 } from '../../scene/scene.ts';
@@ -9,6 +9,7 @@ import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { blame, joinPaths, nameOf, readUnpacked } from '../shared/files.ts';
 import { areaVector, normalizeAll } from '../shared/geometry.ts';
 import { clamp } from '../shared/numbers.ts';
+import { curveGeometry, type Gathered } from './curves.ts';
 import type { Entity } from './entity.ts';
 import { whereIs } from './lexer.ts';
 import { bilinearPatches, isParallelogram, revolve } from './patches.ts';
@@ -103,8 +104,9 @@ export class Shapes {
   }
 
   /** Undefined for a kind that is left out. Shapes that name one file get the same form. */
-  async formOf(entity: Entity): Promise<Form | undefined> {
+  async formOf({ entity, curves }: Gathered): Promise<Form | undefined> {
     const { kind } = entity;
+    if (curves) return { geometry: curveGeometry(curves) };
     if (kind === 'plymesh') return this.#ply(entity);
     if (kind === 'trianglemesh') return this.#counted(entity, { geometry: windByNormals(meshOf(entity, 3)) });
     if (kind === 'bilinearmesh') return this.#counted(entity, { geometry: windByNormals(this.#patches(entity)) });
@@ -152,6 +154,7 @@ export class Shapes {
       const { limits } = this.#options;
       const bytes = await readUnpacked(this.#files, path, limits).catch((error) => blame(error, whereIs(entity.at)));
       const { geometry, origin, hasPolygons } = parsePly(bytes, nameOf(this.#files, path), this.#options);
+      if (geometry.indices.length === 0) entity.fail('its file holds no faces');
       if (hasPolygons) entity.note('triangles take the place of quads');
       return this.#counted(entity, {
         geometry: windByNormals({ ...geometry, colors: undefined }),
