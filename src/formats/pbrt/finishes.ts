@@ -179,6 +179,31 @@ const subsurface: Convert = async (entity, textures) => {
   return { ...surface, subsurface: mediumFromAlbedo(albedo, extinction) };
 };
 
+async function hair(entity: Entity, textures: Textures): Promise<Finish> {
+  const even = async (name: string, type: 'float' | 'spectrum'): Promise<Rgb | undefined> => {
+    const paint = await textures.paint(entity, name, type);
+    return !paint || isConstant(paint) ? paint : void entity.note(`the texture of "${name}" is ignored`);
+  };
+  const number = async (name: string): Promise<number | undefined> => (await even(name, 'float'))?.[0];
+  const absorption = await even('sigma_a', 'spectrum');
+  const colorOf = (name: string): Promise<Paint | undefined> => textures.paint(entity, name, 'spectrum');
+  const color = absorption ? undefined : ((await colorOf('reflectance')) ?? (await colorOf('color')));
+  const [eumelanin, pheomelanin] =
+    absorption || color ? [0, 0] : [await number('eumelanin'), await number('pheomelanin')];
+  return {
+    color: color ?? WHITE,
+    ior: (await number('eta')) ?? 1.55,
+    hair: {
+      absorption,
+      eumelanin: eumelanin ?? (pheomelanin === undefined ? 1.3 : 0),
+      pheomelanin,
+      roughness: await number('beta_m'),
+      radialRoughness: await number('beta_n'),
+      scaleAngle: await number('alpha'),
+    },
+  };
+}
+
 export const FINISHES = new Map<string, Convert>(
   Object.entries({
     diffuse: async (entity, textures) => matte(await textures.paint(entity, 'reflectance', 'spectrum')),
@@ -193,5 +218,6 @@ export const FINISHES = new Map<string, Convert>(
     coatedconductor: coatedConductor,
     diffusetransmission: diffuseTransmission,
     subsurface,
+    hair,
   } satisfies Record<string, Convert>),
 );
