@@ -8,7 +8,6 @@ import { Document, NodeIO } from '@gltf-transform/core';
 import { gather } from '../src/scene/vertices.ts';
 import { type Entry, fbxBinary, fbxScene, layer } from '../test/support/fbx.ts';
 
-const RUNS = 3;
 const COMMAND = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
 const REPORT_USAGE = `data:text/javascript,process.on('exit', () => console.log(JSON.stringify(process.resourceUsage())))`;
 
@@ -57,8 +56,8 @@ async function writeGround(stem: string, triangles: number): Promise<void> {
 }
 
 /** The best of a few runs, each a whole process. */
-function measure(file: string): { seconds: number; cpuSeconds: number; mebibytes: number } {
-  const runs = Array.from({ length: RUNS }, () => {
+function measure(file: string, runCount: number): { seconds: number; cpuSeconds: number; mebibytes: number } {
+  const runs = Array.from({ length: runCount }, () => {
     const start = performance.now();
     const output = execFileSync(process.execPath, ['--import', REPORT_USAGE, COMMAND, 'info', file], {
       encoding: 'utf8',
@@ -75,7 +74,7 @@ try {
   for (const millions of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1, 10]) {
     await writeGround(join(folder, 'ground'), millions * 1e6);
     for (const format of ['glb', 'fbx']) {
-      const { seconds, cpuSeconds, mebibytes } = measure(join(folder, `ground.${format}`));
+      const { seconds, cpuSeconds, mebibytes } = measure(join(folder, `ground.${format}`), millions > 2 ? 1 : 3);
       console.log(
         `${millions} million, ${format}: ${seconds.toFixed(2)} s, ${cpuSeconds.toFixed(2)} s of CPU, ${Math.round(mebibytes)} MiB`,
       );

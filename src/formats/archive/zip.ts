@@ -6,7 +6,8 @@ import { joinPaths } from '../shared/files.ts';
 import { decodePercents } from '../shared/names.ts';
 import { quoted } from '../shared/numbers.ts';
 import { damagedZip, readDirectory, type ZipEntry } from './directory.ts';
-import { checkExpansion, inflate } from './inflate.ts';
+import { checkExpansion } from './expansion.ts';
+import { inflate } from '../../platform/index.ts';
 
 export interface Zip {
   /** Its files, in the archive's order, by paths from its top. */

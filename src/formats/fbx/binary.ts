@@ -1,6 +1,6 @@
 // FBX's binary encoding.
-import { unzlibSync } from 'fflate';
-import { checkExpansion, inflate } from '../archive/inflate.ts';
+import { inflate } from '../../platform/index.ts';
+import { checkExpansion } from '../archive/expansion.ts';
 import { textBetween } from '../shared/numbers.ts';
 import type { Report } from '../shared/report.ts';
 import { DEEPEST_RECORD, type FbxRecord, type Numbers, type Value } from './record.ts';
@@ -12,8 +12,6 @@ const WIDE_VERSION = 7500;
 const ELEMENT_BYTES: Record<string, number> = { b: 1, c: 1, i: 4, f: 4, l: 8, d: 8 };
 /** Large, and of no use to a picture, so never unpacked. */
 const UNUSED = /^(Edges|NormalsW|Tangents\w*|Binormals\w*|BlendWeights)$/;
-/** For less than this, starting the host's zlib takes longer than fflate does. */
-const SMALL_BYTES = 2 ** 16;
 /** Deflate cannot do better. */
 const BEST_RATIO = 1032;
 
@@ -110,17 +108,6 @@ function parseRecords(bytes: Uint8Array, arrays: StoredArray[], report: Report):
   return readList(Infinity, 0);
 }
 
-async function unpack({ bytes, byteLength, isPacked }: StoredArray): Promise<Uint8Array | undefined> {
-  // A copy, since typed arrays must be aligned.
-  if (!isPacked) return new Uint8Array(bytes);
-  if (byteLength > SMALL_BYTES || bytes.length > SMALL_BYTES / 4) return inflate([bytes], 'deflate', byteLength);
-  try {
-    return unzlibSync(bytes, { out: new Uint8Array(byteLength + 1) });
-  } catch {
-    return undefined;
-  }
-}
-
 function numbersOf(bytes: Uint8Array, type: string): Numbers {
   const count = bytes.length / ELEMENT_BYTES[type];
   if (type === 'd') return new Float64Array(bytes.buffer, 0, count);
@@ -140,8 +127,9 @@ export async function parseBinary(bytes: Uint8Array, report: Report): Promise<Fb
   const waiting = arrays.sort((a, b) => b.byteLength - a.byteLength).values();
   const work = async (): Promise<void> => {
     for (const array of waiting) {
-      const unpacked = await unpack(array);
-      if (unpacked?.length !== array.byteLength) throw report.fault(array.place, 'its compressed data is damaged');
+      // What is not packed is copied, since typed arrays must be aligned.
+ const unpacked = array.isPacked ? await inflate([array.bytes], 'deflate', array.byteLength) : new Uint8Array(array.bytes);
+      if (!unpacked) throw report.fault(array.place, 'its compressed data is damaged');
       array.record.values[array.index] = numbersOf(unpacked, array.type);
     }
   };

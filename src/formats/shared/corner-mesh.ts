@@ -54,15 +54,21 @@ export function pointsFrom(values: ArrayLike<number>, stride: number, origin: Ve
 
 /** Whether both halves of a quad face one way, when it is cut from its first corner to its third. */
 function halvesAgree(p: Float32Array, a: number, b: number, c: number, d: number): boolean {
-  let agreement = 0;
-  for (let axis = 0, u = 1, v = 2; axis < 3; u = v, v = axis++) {
-    const du = p[c + u] - p[a + u];
-    const dv = p[c + v] - p[a + v];
-    agreement +=
-      ((p[b + u] - p[a + u]) * dv - (p[b + v] - p[a + v]) * du) *
-      (du * (p[d + v] - p[a + v]) - dv * (p[d + u] - p[a + u]));
+  let cutCut = 0;
+  let cutB = 0;
+  let cutD = 0;
+  let bD = 0;
+  for (let axis = 0; axis < 3; axis++) {
+    const toB = p[b + axis] - p[a + axis];
+    const cut = p[c + axis] - p[a + axis];
+    const toD = p[d + axis] - p[a + axis];
+    cutCut += cut * cut;
+    cutB += cut * toB;
+    cutD += cut * toD;
+    bD += toB * toD;
   }
-  return agreement > 0;
+  // The dot product of the two normals, by Lagrange's identity.
+  return cutB * cutD > bD * cutCut;
 }
 
 /** Three corners for each triangle, and its face. A face with a point that is not finite is left out. */
@@ -149,6 +155,12 @@ function weld(
   let count = 0;
   for (let at = 0; at < corners.length; at++) {
     const corner = corners[at];
+    // A quad's second triangle has two corners of its first.
+    const back = at < 3 ? 0 : corner === corners[at - 3] ? 3 : corner === corners[at - 2] ? 2 : 0;
+    if (back > 0) {
+      indices[at] = indices[at - back];
+      continue;
+    }
     const point = cornerPoints[corner];
     let vertex = latest[point];
     for (let tried = 1; vertex >= 0 && !areAlike(attributes, made[vertex], corner); tried++) {
