@@ -1,5 +1,6 @@
 // A zip archive as a folder of files, each unpacked when it is read.
 import { InputError } from '../../platform/errors.ts';
+import { inflate } from '../../platform/index.ts';
 import { LimitError, type Limits } from '../../scene/limits.ts';
 import type { SceneFiles } from '../reader.ts';
 import { joinPaths } from '../shared/files.ts';
@@ -7,7 +8,6 @@ import { decodePercents } from '../shared/names.ts';
 import { quoted } from '../shared/numbers.ts';
 import { damagedZip, readDirectory, type ZipEntry } from './directory.ts';
 import { checkExpansion } from './expansion.ts';
-import { inflate } from '../../platform/index.ts';
 
 export interface Zip {
   /** Its files, in the archive's order, by paths from its top. */

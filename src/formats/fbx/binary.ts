@@ -128,7 +128,9 @@ export async function parseBinary(bytes: Uint8Array, report: Report): Promise<Fb
   const work = async (): Promise<void> => {
     for (const array of waiting) {
       // What is not packed is copied, since typed arrays must be aligned.
- const unpacked = array.isPacked ? await inflate([array.bytes], 'deflate', array.byteLength) : new Uint8Array(array.bytes);
+      const unpacked = array.isPacked
+        ? await inflate([array.bytes], 'deflate', array.byteLength)
+        : new Uint8Array(array.bytes);
       if (!unpacked) throw report.fault(array.place, 'its compressed data is damaged');
       array.record.values[array.index] = numbersOf(unpacked, array.type);
     }
