@@ -39,7 +39,9 @@ test('components in other parts, in inches with Z up', async () => {
 
 test('a body takes the colour of the object that holds it', async () => {
   const resources = `<m:colorgroup id="3"><m:color color="#00FF00"/></m:colorgroup>${object3mf('id="1"', '')}${holder(2, '<component objectid="1"/>', 'pid="3" pindex="0"')}`;
-  expect((await read(model3mf(resources, '<item objectid="2"/>'))).materials[0].baseColor).toEqual([0, 1, 0]);
+  expect((await read(model3mf(resources, '<item objectid="2"/>'))).materials).toMatchObject([
+    { name: '#00ff00', baseColor: [0, 1, 0] },
+  ]);
 });
 
 test('an extension that is not read is named', async () => {

@@ -7,7 +7,7 @@ import type { Geometry } from '../../scene/vertices.ts';
 import { type CornerAttribute, piecesOf, pointsFrom } from '../shared/corner-mesh.ts';
 import type { Images } from '../shared/images.ts';
 import { cached } from '../shared/report.ts';
-import { materialOf, PLAIN_SHADING } from '../shared/shading.ts';
+import { hexOf, materialOf, PLAIN_SHADING } from '../shared/shading.ts';
 import { childOf, type XmlElement } from '../shared/xml.ts';
 import type { Part } from './part.ts';
 import { type Group, openTexture, readGroup } from './properties.ts';
@@ -125,11 +125,13 @@ export class Meshes {
     const varies = painted?.some((value, at) => value !== painted[at % 4]);
     const flat = varies ? undefined : (painted ?? group?.colors?.subarray(4 * entry));
     const [red = 1, green = 1, blue = 1, alpha = 1] = flat?.subarray(0, 4) ?? [];
-    const indices = this.#indices(group);
-    const key = `${entry} ${red} ${green} ${blue}`;
+    // Writers make a group for each face, so plain colours are shared between groups.
+    const isPlain = flat && painted && group?.finishes.length === 0;
+    const indices = this.#indices(isPlain ? undefined : group);
+    const key = group ? `${entry} ${red} ${green} ${blue}` : '';
     if (!indices.has(key)) {
       const texture = group && (await openTexture(group, this.#images, file));
-      const name = group?.names?.[entry] || `material ${this.materials.length}`;
+      const name = group?.names?.[entry] || (isPlain ? hexOf([red, green, blue]) : `material ${this.materials.length}`);
       // Some CAD programs write an alpha of 0 for every colour.
       const values = {
         name,

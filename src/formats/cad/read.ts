@@ -10,9 +10,9 @@ import type { ReadOptions, SceneFiles } from '../reader.ts';
 import { piecesOf, pointsFrom } from '../shared/corner-mesh.ts';
 import { expand } from '../shared/expand.ts';
 import { baseName, blame, joinPaths, nameOf, readUnpacked } from '../shared/files.ts';
-import { quoted, srgbFromLinear } from '../shared/numbers.ts';
+import { quoted } from '../shared/numbers.ts';
 import { cached, Report } from '../shared/report.ts';
-import { materialOf, PLAIN_SHADING } from '../shared/shading.ts';
+import { hexOf, materialOf, PLAIN_SHADING } from '../shared/shading.ts';
 import { isSound, scaling, translation } from '../shared/transforms.ts';
 import { Y_UP_FROM_Z_UP } from '../shared/upright.ts';
 import { externalParts, type Occurrence } from './assembly.ts';
@@ -50,13 +50,7 @@ class Parts {
   /** By a linear colour's numbers, joined; or by nothing. */
   readonly #materialOf = cached((key: string): number => {
     const baseColor = vectorAt(key.split(',').map(Number), 0);
-    const name = `#${baseColor
-      .map((value) =>
-        Math.round(255 * srgbFromLinear(value))
-          .toString(16)
-          .padStart(2, '0'),
-      )
-      .join('')}`;
+    const name = hexOf(baseColor);
     return this.materials.push(materialOf(key ? { values: { name, baseColor }, maps: {} } : PLAIN_SHADING)) - 1;
   });
 

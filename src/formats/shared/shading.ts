@@ -3,7 +3,7 @@ import { createMaterial, type Material, type Texture, type TextureSlot, type Wra
 import type { Rgb } from '../../scene/scene.ts';
 import { normalsFromBump } from '../meshes/mtl-material.ts';
 import { type Image, type ImageUse, imagePaint } from './image-paint.ts';
-import { clamp, LARGEST_FLOAT } from './numbers.ts';
+import { clamp, LARGEST_FLOAT, srgbFromLinear } from './numbers.ts';
 import { bake, colorSlot, grey, mapPaint, type Paint, type Pattern, roughnessSlot } from './paint.ts';
 
 type UvTransform = NonNullable<Texture['uvTransform']>;
@@ -40,6 +40,12 @@ export interface Shading {
 
 /** What a file says nothing about is a grey plastic. */
 export const PLAIN_SHADING: Shading = { values: { name: 'default', baseColor: [0.3, 0.33, 0.38] }, maps: {} };
+
+/** The name of a material that is only a colour, such as `#cad1ee`. */
+export function hexOf(color: Rgb): string {
+  const codes = color.map((value) => Math.round(255 * srgbFromLinear(clamp(value))));
+  return `#${codes.map((code) => code.toString(16).padStart(2, '0')).join('')}`;
+}
 
 function flipped({ uvTransform }: ImageMap): UvTransform | undefined {
   if (!uvTransform?.every(Number.isFinite) || uvTransform.join() === '1,0,0,0,1,0') return undefined;
