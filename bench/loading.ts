@@ -56,17 +56,17 @@ async function writeGround(stem: string, triangles: number): Promise<void> {
 }
 
 /** The best of a few runs, each a whole process. */
-function measure(file: string, runCount: number): { seconds: number; cpuSeconds: number; mebibytes: number } {
+function measure(file: string, runCount: number): { seconds: number; cpuSeconds: number } {
   const runs = Array.from({ length: runCount }, () => {
     const start = performance.now();
     const output = execFileSync(process.execPath, ['--import', REPORT_USAGE, COMMAND, 'info', file], {
       encoding: 'utf8',
     });
     const usage: NodeJS.ResourceUsage = JSON.parse(output.trim().split('\n').at(-1) ?? '');
-    return [(performance.now() - start) / 1e3, (usage.userCPUTime + usage.systemCPUTime) / 1e6, usage.maxRSS / 1024];
+    return [(performance.now() - start) / 1e3, (usage.userCPUTime + usage.systemCPUTime) / 1e6];
   });
-  const [seconds, cpuSeconds, mebibytes] = [0, 1, 2].map((at) => Math.min(...runs.map((run) => run[at])));
-  return { seconds, cpuSeconds, mebibytes };
+  const [seconds, cpuSeconds] = [0, 1].map((at) => Math.min(...runs.map((run) => run[at])));
+  return { seconds, cpuSeconds };
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'splitray-bench-'));
@@ -74,10 +74,8 @@ try {
   for (const millions of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1, 10]) {
     await writeGround(join(folder, 'ground'), millions * 1e6);
     for (const format of ['glb', 'fbx']) {
-      const { seconds, cpuSeconds, mebibytes } = measure(join(folder, `ground.${format}`), millions > 2 ? 1 : 3);
-      console.log(
-        `${millions} million, ${format}: ${seconds.toFixed(2)} s, ${cpuSeconds.toFixed(2)} s of CPU, ${Math.round(mebibytes)} MiB`,
-      );
+      const { seconds, cpuSeconds } = measure(join(folder, `ground.${format}`), millions > 2 ? 1 : 3);
+      console.log(`${millions} million, ${format}: ${seconds.toFixed(2)} s, ${cpuSeconds.toFixed(2)} s of CPU`);
     }
   }
 } finally {
