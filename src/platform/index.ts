@@ -6,6 +6,7 @@ export * from './node/files.ts';
 export * from './node/gpu.ts';
 export * from './node/guard.ts';
 export * from './node/images.ts';
+export * from './node/inflate.ts';
 export * from './node/occt.ts';
 export * from './node/output.ts';
 export * from './node/uris.ts';

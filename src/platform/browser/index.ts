@@ -3,6 +3,7 @@ import { DeviceError, InputError } from '../errors.ts';
 import { fetchAsset, loadEmscripten } from './assets.ts';
 
 export { openImage } from './images.ts';
+export { inflate } from './inflate.ts';
 export { startOcct } from './occt.ts';
 export { coreCount, serveRequests, startWorker } from './workers.ts';
 
