@@ -3,7 +3,8 @@ import package::film::record::IS_TRANSPARENT;
 import package::frame::flatIndex;
 import package::geometry::ray::{FAR_AWAY, TRIANGLE_EMISSIVE, TRIANGLE_NUMBER};
 import package::geometry::surface::{distanceToHit, surfacePoint};
-import package::lights::direct::{areaLampRadiance, emitterWeight, environmentRadiance, escapedRadiance};
+import package::integrator::windows::{areaLampsBetween, reachBehind, receiverBehindPanes};
+import package::lights::direct::{emitterWeight, environmentRadiance, escapedRadiance};
 import package::materials::extras::meetsDarkSide;
 import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
 import package::materials::material::materialEmission;
@@ -12,7 +13,7 @@ import package::paths::clamp::clamped;
 import package::paths::moment::enterMoment;
 import package::paths::state::{
   FIELD_RADIANCE, PATH_BOUNCES, PATH_SEE_THROUGH, addRadiance, loadBounces, loadDirection, loadFlags, loadFloats, loadHit,
-  loadInterior, loadRayPdf, loadReceiver, loadThroughput, storeFloats, storeRadiance
+  loadInterior, loadRayPdf, loadThroughput, storeFloats, storeRadiance
 };
 import package::queues::queues::{EMITTER_QUEUE, MISS_QUEUE, QUEUE_WORKGROUP, queueLength, queuedPath};
 
@@ -35,13 +36,13 @@ fn addEscapedLight(path: u32) {
   }
   let throughput = loadThroughput(path);
   let rayPdf = loadRayPdf(path);
-  let receiver = loadReceiver(path);
+  let receiver = receiverBehindPanes(path, direction);
   // Alpha has no colour, so tinted glass lets its weakest channel through and shows the environment in the rest.
   var clear = 0.0;
   if (IS_TRANSPARENT && (flags & PATH_SEE_THROUGH) != 0u) { clear = min(throughput.x, min(throughput.y, throughput.z)); }
   var radiance = (throughput - clear) * escapedRadiance(receiver, direction, rayPdf);
   // With media, crossMedia has added the area lamps.
-  if (!HAS_MEDIA) { radiance += throughput * areaLampRadiance(receiver, direction, FAR_AWAY, rayPdf); }
+  if (!HAS_MEDIA) { radiance += throughput * areaLampsBetween(receiver, direction, reachBehind(path), FAR_AWAY, rayPdf); }
   storeFloats(path, FIELD_RADIANCE, loadFloats(path, FIELD_RADIANCE) + vec4f(clamped(radiance, bounces), clear));
 }
 
@@ -61,14 +62,14 @@ fn addEmittedLight(path: u32) {
   let bounces = loadBounces(path);
   let throughput = loadThroughput(path);
   let rayPdf = loadRayPdf(path);
-  let receiver = loadReceiver(path);
+  let receiver = receiverBehindPanes(path, direction);
   let reach = distanceToHit(receiver.positionWorld, hit.instance, triangle, hit.barycentrics);
   var radiance = vec3f(0.0);
   if ((hit.word & TRIANGLE_EMISSIVE) != 0u) { radiance = materialEmission(surfacePoint(hit.instance, triangle, hit.barycentrics)); }
   if (meetsDarkSide(hit.instance, triangle, hit.barycentrics, direction)) { radiance = vec3f(0.0); }
   if (bounces > 0u) {
     if (any(radiance > vec3f(0.0))) { radiance *= emitterWeight(receiver, hit.instance, triangle, direction, reach, rayPdf); }
-    if (!HAS_MEDIA) { radiance += areaLampRadiance(receiver, direction, reach, rayPdf); }
+    if (!HAS_MEDIA) { radiance += areaLampsBetween(receiver, direction, reachBehind(path), reach, rayPdf); }
   }
   if (HAS_INTERIORS) { radiance *= interiorTransmittance(loadInterior(path), reach); }
   addRadiance(path, clamped(throughput * radiance, bounces));

@@ -8,9 +8,10 @@ import package::geometry::ray::{FAR_AWAY, TRIANGLE_NUMBER};
 import package::geometry::surface::{rayOriginWorld, surfaceAt};
 import package::geometry::terminator::liftedOriginWorld;
 @if(CPU) import package::integrator::warm::warmSurfaces;
+import package::integrator::windows::{Weighing, weighingPastPanes};
 import package::lights::direct::{makeReceiver, sampleDirect};
 import package::materials::bsdf::{bsdfSample, makeBsdf};
-import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
+import package::materials::interior::{HAS_INTERIORS, innermostSolid, interiorTransmittance};
 import package::materials::mix::chooseFromMix;
 import package::materials::record::HAS_UNLIT;
 import package::media::medium::{HAS_MEDIA, mediumBeyond, pathMedium, storeMedium};
@@ -18,7 +19,7 @@ import package::media::shadow::storeShadowInMedium;
 import package::paths::clamp::clamped;
 import package::paths::moment::enterMoment;
 import package::paths::state::{
-  PATH_BOUNCES, addRadiance, loadDirection, loadFlags, loadHit, loadInterior, loadOrigin, loadSampler, loadThroughput,
+  PATH_BOUNCES, PATH_SEE_THROUGH, addRadiance, loadDirection, loadFlags, loadHit, loadInterior, loadOrigin, loadSampler, loadThroughput,
   storeDirection, storeInterior, storeOrigin, storeShadowDirection, storeShadowOrigin, storeShadowRadiance, storeThroughput
 };
 import package::queues::queues::{
@@ -62,9 +63,10 @@ fn shadePath(path: u32) -> vec2u {
     lit.smoothHorizon = surface.normalWorld * select(sign(dot(surface.normalWorld, bsdf.geometricNormal)), 0.0, bsdf.transmits);
     let direct = sampleDirect(receiver, lit, state, bounce);
     var radiance = throughput * direct.radiance;
-    if (HAS_INTERIORS && direct.distance < FAR_AWAY) {
-      let reflects = dot(direct.wiWorld, bsdf.geometricNormal) > 0.0;
-      radiance *= interiorTransmittance(vec2u(select(bsdf.stackBehind, interior.x, reflects), interior.y), direct.distance);
+    var solids = 0u;
+    if (HAS_INTERIORS) {
+      solids = select(bsdf.stackBehind, interior.x, dot(direct.wiWorld, bsdf.geometricNormal) > 0.0);
+      if (direct.distance < FAR_AWAY) { radiance *= interiorTransmittance(vec2u(solids, interior.y), direct.distance); }
     }
     if (any(radiance > vec3f(0.0))) {
       var origin = rayOriginWorld(surface, direct.wiWorld);
@@ -78,9 +80,8 @@ fn shadePath(path: u32) -> vec2u {
       let toLight = normalize(direct.wiWorld + back / max(direct.distance, slack + 1e-30));
       storeShadowOrigin(path, origin, reach);
       storeShadowDirection(path, toLight, bounce);
-      storeShadowRadiance(path, clamped(radiance, bounce + 1u), 0u);
+      storeShadowRadiance(path, clamped(radiance, bounce + 1u), innermostSolid(solids) << 16u);
       if (HAS_MEDIA) {
-        let solids = select(bsdf.stackBehind, interior.x, dot(direct.wiWorld, bsdf.geometricNormal) > 0.0);
         let medium = mediumBeyond(surface, pathMedium(path), direct.wiWorld);
         storeShadowInMedium(path, radiance, bounce + 1u, vec4f(origin, reach), toLight, solids, medium);
       }
@@ -94,9 +95,10 @@ fn shadePath(path: u32) -> vec2u {
   let chance = survival(throughput, bounce);
   if (u.w < chance) {
     let isClear = scattered.isTransmission & ((scattered.pdfSolidAngle == 0.0) | (scattered.pdfSolidAngle > CLEAR_GLASS_PDF));
-    storeOrigin(path, rayOriginWorld(surface, scattered.wiWorld), receiver.code);
-    storeDirection(path, scattered.wiWorld, select(bounce, flags, isClear) + 1u);
-    storeThroughput(path, throughput / chance, scattered.pdfSolidAngle);
+    let weighing = weighingPastPanes(path, surface, bsdf, scattered, Weighing(scattered.pdfSolidAngle, receiver.code, 0u));
+    storeOrigin(path, rayOriginWorld(surface, scattered.wiWorld), weighing.receiverCode);
+    storeDirection(path, scattered.wiWorld, (bounce + 1u) | select(0u, flags & PATH_SEE_THROUGH, isClear) | weighing.flags);
+    storeThroughput(path, throughput / chance, weighing.pdfSolidAngle);
     if (HAS_INTERIORS) { storeInterior(path, scattered.interior); }
     if (HAS_MEDIA) { storeMedium(path, mediumBeyond(surface, pathMedium(path), scattered.wiWorld), 0u); }
     next.x = RAY_QUEUE;
