@@ -1,10 +1,9 @@
 // What each feature adds to a packed scene. A new one is a function of this shape, and a line in CONTRIBUTORS.
-import { FEATURE_THIN_GLASS } from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import type { MaterialArena } from './arena.ts';
 import { geometryConstants } from './geometry-constants.ts';
+import { glazing } from './glazing.ts';
 import { lightConstants } from './lights/pack.ts';
-import { materialFeatures } from './materials-features.ts';
 import type { Survey } from './survey.ts';
 
 export interface Contribution {
@@ -24,11 +23,14 @@ function media({ mediaTable, arrangement }: Survey): Contribution {
   return { constants: mediaTable.constants, write: (arena) => mediaTable.write(arena, arrangement.originWorld) };
 }
 
-function shadowFloor({ options, materials }: Survey): Contribution {
-  const hasFloor = options.ground !== undefined;
-  const hasThinGlass = materials.some((material) => materialFeatures(material) & FEATURE_THIN_GLASS);
-  // The floor's shadow rays are those that pass panes.
-  return { constants: { HAS_GROUND: hasFloor, HAS_PANES: hasFloor && hasThinGlass } };
-}
+const shadowFloor = ({ options }: Survey): Contribution => ({
+  constants: { HAS_GROUND: options.ground !== undefined },
+});
 
-export const CONTRIBUTORS: readonly ((survey: Survey) => Contribution)[] = [geometry, lights, media, shadowFloor];
+export const CONTRIBUTORS: readonly ((survey: Survey) => Contribution)[] = [
+  geometry,
+  lights,
+  media,
+  shadowFloor,
+  glazing,
+];

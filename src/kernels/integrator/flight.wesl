@@ -6,7 +6,7 @@ import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, Ray, TRIANGLE_NUMBER};
 import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
 @if(CPU) import package::geometry::wide4::traverse;
 @if(!CPU) import package::geometry::wide8::traverse;
-import package::lights::direct::areaLampRadiance;
+import package::integrator::windows::{areaLampsBetween, reachBehind};
 import package::lights::lamps::HAS_AREA_LAMPS;
 import package::lights::receiver::Receiver;
 import package::materials::extras::{HAS_INTERFACES, isInterface};
@@ -56,11 +56,10 @@ fn addAreaLamps(path: u32, flight: Flight, medium: Medium, span: Span, reach: f3
   let chances = channelChances(flight.throughput);
   let free = sampleFlight(extinction, chances, stepNumbers(path, flight, LAMP_FLIGHT_DIMENSION).xy);
   let end = flight.travelled + select(reach, span.start + free, free < span.length);
-  var radiance = areaLampRadiance(flight.receiver, flight.ray.direction, end, flight.pdfSolidAngle);
-  if (HAS_INTERFACES && flight.travelled > 0.0) {
-    radiance -= areaLampRadiance(flight.receiver, flight.ray.direction, flight.travelled, flight.pdfSolidAngle);
-  }
-  radiance = max(radiance, vec3f(0.0)) * interiorTransmittance(vec2u(pathSolids(path), 0u), end);
+  let behind = reachBehind(path);
+  let receiver = Receiver(flight.receiver.positionWorld - behind * flight.ray.direction, flight.receiver.code);
+  var radiance = areaLampsBetween(receiver, flight.ray.direction, behind + flight.travelled, behind + end, flight.pdfSolidAngle);
+  radiance *= interiorTransmittance(vec2u(pathSolids(path), 0u), end);
   addRadiance(path, clamped(flight.throughput * flightWeight(extinction, chances, free, span) * radiance, flight.flags & PATH_BOUNCES));
 }
 

@@ -11,7 +11,7 @@ import package::lights::direct::{areaLampRadiance, escapedRadiance, makeReceiver
 import package::materials::bsdf::{bsdfSample, makeBsdf};
 import package::paths::moment::enterMoment;
 import package::paths::state::{
-  PATH_BOUNCES, PATH_FROM_GROUND, PATH_PASSES_PANES, PATH_SEE_THROUGH, loadDirection, loadFlags, loadOrigin, loadSampler,
+  PATH_BOUNCES, PATH_FROM_GROUND, PATH_SEE_THROUGH, loadDirection, loadFlags, loadOrigin, loadSampler,
   loadThroughput, storeGround, storeShadowDirection, storeShadowOrigin
 };
 import package::queues::queues::{MISS_QUEUE, NO_QUEUE, QUEUE_WORKGROUP, SHADOW_QUEUE, enqueue, queueLength, queuedPath};
@@ -50,7 +50,7 @@ fn lightFloor(path: u32) -> bool {
   let seen = light * min(throughput.x, min(throughput.y, throughput.z));
   storeGround(path, seen, seen * fade);
   storeShadowOrigin(path, position, select(FAR_AWAY, direct.distance, testsLight));
-  storeShadowDirection(path, select(scattered.wiWorld, direct.wiWorld, testsLight), PATH_FROM_GROUND | PATH_PASSES_PANES);
+  storeShadowDirection(path, select(scattered.wiWorld, direct.wiWorld, testsLight), PATH_FROM_GROUND);
   return seen > 0.0;
 }
 

@@ -36,6 +36,11 @@ export const PATH_STATE: Readonly<Record<string, PathField>> = {
   interior: { members: { interior: 'vec2u' }, needs: ['HAS_INTERIORS'] },
   // The light on the shadow floor, and how much of it is blocked.
   ground: { members: { groundLight: 'f32', groundBlocked: 'f32' }, needs: ['HAS_GROUND'] },
+  // integrator/windows.wesl: how far a ray has come from its receiver, and what it keeps while it is in a solid pane.
+  pane: { members: { paneReach: 'f32', panePdf: 'f32', paneReceiver: 'u32' }, needs: ['HAS_WINDOWS'] },
+  paneEntry: { members: { paneNormal: 'vec3f' }, needs: ['HAS_SOLID_PANES'] },
+  // How much likelier the guide has made the path.
+  guide: { members: { guideBoost: 'f32' }, needs: ['HAS_GUIDE'] },
 };
 
 export interface Queue extends Optional {
@@ -81,4 +86,4 @@ export const DIMENSIONS: Readonly<Record<string, Dimension>> = {
  * materials/record.wesl. The sections of the `materials` arena, where a feature keeps data of its own: what
  * `MaterialArena.addSection('fog', values)` is given starts at the row `sectionRow(FOG_SECTION)`.
  */
-export const SECTIONS = ['solids', 'extras', 'media', 'fog'] as const;
+export const SECTIONS = ['solids', 'extras', 'media', 'fog', 'glazing'] as const;

@@ -16,10 +16,13 @@ const PATH_SEE_THROUGH = 0x10000u;
 const PATH_FROM_GROUND = 0x20000u;
 // The slot is empty, and there is no work for it.
 const PATH_IDLE = 0x40000u;
-// A shadow ray that gathers the transmittance of thin glass, where others end.
-const PATH_PASSES_PANES = 0x80000u;
-// Such a ray has met thin glass, and `crossShadow` is to follow it.
+// A shadow ray has met a pane, and `crossShadow` is to follow it.
 const PATH_MET_PANE = 0x100000u;
+// The ray has entered a solid pane, or has gone straight through a pane (integrator/windows.wesl).
+const PATH_IN_PANE = 0x200000u;
+const PATH_PAST_PANE = 0x400000u;
+// It has met only sharp surfaces since it gathered photons (caustics/chain.wesl).
+const PATH_GATHERED = 0x80000u;
 // The pixel of a slot that holds no path yet.
 const NO_PIXEL = 0xffffffffu;
 
