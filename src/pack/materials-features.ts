@@ -1,28 +1,33 @@
 import * as layouts from '../kernels/generated/layouts.ts';
-import type { Material, Texture, TextureSlot } from '../scene/material.ts';
+import type { GraphInput, Material, Texture, TextureSlot } from '../scene/material.ts';
 
 /** The FEATURE_ bits of the lobes that can show. A factor of 0 turns a lobe off whatever its texture holds. */
 export function materialFeatures(material: Material): number {
-  if (material.unlit) return layouts.FEATURE_UNLIT;
-  if (material.hair) return layouts.FEATURE_HAIR;
-  const { textures } = material;
+  const { textures, graph = {} } = material;
+  const general =
+    (Object.keys(graph).some((input) => !/^(alpha|emissive|displacement)$/.test(input)) ? layouts.FEATURE_GRAPH : 0) |
+    (material.ignoresVertexColors ? layouts.FEATURE_NO_VERTEX_COLORS : 0);
+  if (material.unlit) return general | layouts.FEATURE_UNLIT;
+  if (material.hair) return general | layouts.FEATURE_HAIR;
+  const varies = (input: TextureSlot & GraphInput): boolean => (textures[input] ?? graph[input]) !== undefined;
   const hasDefaultSpecular =
     material.ior === 1.5 &&
     material.specular === 1 &&
     material.specularColor.every((channel) => channel === 1) &&
-    !(material.specularGlossiness || textures.specular || textures.specularColor);
+    !(material.specularGlossiness || varies('specular') || varies('specularColor'));
   const features: [boolean, number][] = [
-    [textures.normal !== undefined, layouts.FEATURE_NORMAL_MAP],
+    [varies('normal'), layouts.FEATURE_NORMAL_MAP],
     [!hasDefaultSpecular, layouts.FEATURE_SPECULAR],
     [material.transmission > 0, material.volume ? layouts.FEATURE_SOLID_GLASS : layouts.FEATURE_THIN_GLASS],
     [material.clearcoat > 0, layouts.FEATURE_CLEARCOAT],
-    [material.clearcoat > 0 && textures.clearcoatNormal !== undefined, layouts.FEATURE_CLEARCOAT_NORMAL_MAP],
+    [material.clearcoat > 0 && varies('clearcoatNormal'), layouts.FEATURE_CLEARCOAT_NORMAL_MAP],
     [material.sheenColor.some((channel) => channel > 0), layouts.FEATURE_SHEEN],
     [material.iridescence > 0, layouts.FEATURE_IRIDESCENCE],
-    [material.anisotropy > 0, layouts.FEATURE_ANISOTROPY],
+    [material.anisotropy > 0 || Boolean(material.openPbr?.clearcoatAnisotropy), layouts.FEATURE_ANISOTROPY],
+    [material.openPbr !== undefined, layouts.FEATURE_OPEN_PBR],
     [material.diffuseTransmission > 0, layouts.FEATURE_DIFFUSE_TRANSMISSION],
   ];
-  return features.reduce((bits, [isPresent, bit]) => (isPresent ? bits | bit : bits), 0);
+  return features.reduce((bits, [isPresent, bit]) => (isPresent ? bits | bit : bits), general);
 }
 
 interface SlotRule {
@@ -59,10 +64,14 @@ export const SLOTS: Readonly<Record<TextureSlot, SlotRule>> = {
     isColor: true,
     features: layouts.FEATURE_DIFFUSE_TRANSMISSION,
   },
+  alpha: { code: layouts.SLOT_ALPHA },
+  roughness: { code: layouts.SLOT_ROUGHNESS },
+  metallic: { code: layouts.SLOT_METALLIC },
 };
 
 function readsSlot(material: Material, slot: TextureSlot): boolean {
   if (slot === 'baseColor') return true;
+  if (slot === 'alpha') return material.alphaMode !== 'opaque';
   if (material.unlit) return false;
   if (slot === 'emissive') return material.emissive.some((channel) => channel > 0);
   if (slot === 'specularGlossiness') return material.specularGlossiness !== undefined;

@@ -7,7 +7,7 @@ import type { Material, Texture, TextureSlot } from '../scene/material.ts';
 import { MaterialArena } from './arena.ts';
 import { materialFeatures, SLOTS, texturesInUse } from './materials-features.ts';
 import type { MediaTable } from './media.ts';
-import type { TextureLayout } from './textures.ts';
+import { imageRow, type TextureLayout } from './textures.ts';
 
 export interface PackedMaterials {
   arena: MaterialArena;
@@ -44,22 +44,16 @@ function wordsOf(rows: readonly number[][]): Uint32Array {
 }
 
 function textureRows(material: Material, slot: TextureSlot, texture: Texture, layout: TextureLayout): number[][] {
-  const { image, wrapU, wrapV } = texture;
-  const address = layout.addresses.get(image);
-  if (address === undefined) throw new Error(`${image.name} is not in the texture layout`);
+  const { encoding = SLOTS[slot].isColor ? 'srgb' : 'linear', channel = -1 } = texture;
   const flags =
-    { repeat: layouts.IMAGE_REPEAT_U, mirror: layouts.IMAGE_MIRROR_U, clamp: 0 }[wrapU] |
-    { repeat: layouts.IMAGE_REPEAT_V, mirror: layouts.IMAGE_MIRROR_V, clamp: 0 }[wrapV] |
-    (texture.filter === 'nearest' ? layouts.IMAGE_NEAREST : 0) |
-    (SLOTS[slot].isColor ? layouts.IMAGE_SRGB : 0) |
-    (image.bitDepth === 16 ? layouts.IMAGE_16_BIT : 0) |
+    ((channel + 1) << layouts.TEXTURE_CHANNEL_SHIFT) |
     (texture.uvTransform ? layouts.TEXTURE_TRANSFORMED : 0) |
     (SLOTS[slot].code << layouts.TEXTURE_SLOT_SHIFT) |
     (texture.uvSet << layouts.TEXTURE_UV_SET_SHIFT);
   const m = texture.uvTransform ?? [1, 0, 0, 0, 1, 0];
   const normalScale = slot === 'clearcoatNormal' ? material.clearcoatNormalScale : material.normalScale;
   return [
-    [address, image.width, image.height, flags],
+    imageRow({ ...texture, encoding }, layout, flags),
     floatBits(m[0], m[3], m[1], m[4]),
     floatBits(m[2], m[5], normalScale),
   ];
@@ -134,7 +128,11 @@ function materialRows(m: Material, at: Placement): number[][] {
   const radiance = m.emissive.map((channel) => Math.max(channel, 0) * emissionScale);
   const rotation = m.anisotropyRotationRadians;
   const rows: number[][] = [];
-  rows[layouts.MATERIAL_ROW_BASE] = unitBits(...m.baseColor, m.metallic);
+  const brightest = (m.textures.baseColor ?? m.graph?.baseColor) ? Infinity : 1;
+  rows[layouts.MATERIAL_ROW_BASE] = [
+    ...floatBits(...m.baseColor.map((channel) => Math.min(Math.max(channel, 0), brightest))),
+    ...unitBits(m.metallic),
+  ];
   rows[layouts.MATERIAL_ROW_FEATURES] = [at.features, at.firstTextureRow, at.endTextureRow, ...unitBits(m.roughness)];
   rows[layouts.MATERIAL_ROW_SPECULAR] = [
     ...floatBits(...m.specularColor.map((channel) => Math.max(channel, 0))),
@@ -172,7 +170,12 @@ function materialRows(m: Material, at: Placement): number[][] {
   return rows;
 }
 
-function sceneConstants(materials: readonly Material[], placements: readonly Placement[], solids: Solids): Constants {
+function sceneConstants(
+  materials: readonly Material[],
+  placements: readonly Placement[],
+  solids: Solids,
+  layout: TextureLayout,
+): Constants {
   const has = (features: number): boolean => placements.some((at) => (at.features & features) !== 0);
   const textures = materials.flatMap((material) => texturesInUse(material).map(([, texture]) => texture));
   return {
@@ -180,7 +183,11 @@ function sceneConstants(materials: readonly Material[], placements: readonly Pla
     HAS_ALPHA_TEXTURES: placements.some((at) => at.alphaTextureRow !== 0),
     HAS_EMISSIVE_TEXTURES: placements.some((at) => at.emissiveTextureRow !== 0),
     HAS_UV_TRANSFORMS: textures.some((texture) => texture.uvTransform !== undefined),
-    HAS_16_BIT_IMAGES: textures.some((texture) => texture.image.bitDepth === 16),
+    HAS_TEXTURE_CHANNELS: textures.some((texture) => texture.channel !== undefined),
+    HAS_SINGLE_SLOTS: materials.some(
+      ({ textures, graph }) => textures.roughness ?? textures.metallic ?? graph?.roughness ?? graph?.metallic,
+    ),
+    HAS_16_BIT_IMAGES: [...layout.addresses.keys()].some((image) => image.bitDepth === 16),
     HAS_NORMAL_MAPS: has(layouts.FEATURE_NORMAL_MAP | layouts.FEATURE_CLEARCOAT_NORMAL_MAP),
     HAS_SPECULAR: has(layouts.FEATURE_SPECULAR),
     HAS_THIN_GLASS: has(layouts.FEATURE_THIN_GLASS),
@@ -214,16 +221,18 @@ export function packMaterials(
     const textures = texturesInUse(material);
     const append = ([slot, texture]: [TextureSlot, Texture]): number =>
       arena.append(wordsOf(textureRows(material, slot, texture, layout)));
-    const emissive = textures.find(([slot]) => slot === 'emissive');
-    const emissiveTextureRow = emissive ? append(emissive) : 0;
+    // The BSDF reads neither.
+    const apart = ['emissive', 'alpha'].map((wanted) => textures.find(([slot]) => slot === wanted));
+    const [emissiveTextureRow, alphaTextureRow] = apart.map((entry) => (entry ? append(entry) : 0));
     const firstTextureRow = arena.rows;
-    for (const entry of textures) if (entry !== emissive) append(entry);
+    for (const entry of textures) if (!apart.includes(entry)) append(entry);
     const placement = {
       features,
       firstTextureRow,
       endTextureRow: arena.rows,
       // Base colour is the first slot.
-      alphaTextureRow: material.alphaMode !== 'opaque' && material.textures.baseColor ? firstTextureRow : 0,
+      alphaTextureRow:
+        alphaTextureRow || (material.alphaMode !== 'opaque' && material.textures.baseColor ? firstTextureRow : 0),
       emissiveTextureRow,
       solid: solids.numberOf(material, features, media?.fillingOf(material) ?? 0),
     };
@@ -231,5 +240,5 @@ export function packMaterials(
     return placement;
   });
   arena.addSection('solids', wordsOf(solids.rows));
-  return { arena, constants: sceneConstants(materials, placements, solids) };
+  return { arena, constants: sceneConstants(materials, placements, solids, layout) };
 }

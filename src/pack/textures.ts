@@ -1,6 +1,9 @@
 import { type Device, type DeviceBuffer, TEXEL_ROW_WORDS } from '../devices/device.ts';
+import * as layouts from '../kernels/generated/layouts.ts';
 import { InputError } from '../platform/errors.ts';
-import type { Material, TextureImage } from '../scene/material.ts';
+import { inOrder } from '../scene/graph/graph.ts';
+import { graphNeeds, imagesOf } from '../scene/graph/needs.ts';
+import type { Material, Texture, TextureImage } from '../scene/material.ts';
 import { texturesInUse } from './materials-features.ts';
 
 /** Images that lie one after another from the start of a row, and are written together. */
@@ -31,7 +34,12 @@ function imageWords(image: TextureImage): number {
 
 /** Places every image that the materials read, once each. Needs only their sizes. */
 export function layoutTextures(materials: readonly Material[]): TextureLayout {
-  const images = new Set(materials.flatMap((material) => texturesInUse(material).map(([, { image }]) => image)));
+  const images = new Set(
+    materials.flatMap((material) => [
+      ...texturesInUse(material).map(([, { image }]) => image),
+      ...imagesOf(graphNeeds(material).nodes),
+    ]),
+  );
   const addresses = new Map<TextureImage, number>();
   const runs: TexelRun[] = [];
   let words = 0;
@@ -49,6 +57,25 @@ export function layoutTextures(materials: readonly Material[]): TextureLayout {
     words += imageWords(image);
   }
   return { addresses, runs, words };
+}
+
+/** The images that the light tree weighs. */
+export function glowingImages({ textures, graph }: Material): TextureImage[] {
+  return graph?.emissive ? imagesOf(inOrder([graph.emissive])) : textures.emissive ? [textures.emissive.image] : [];
+}
+
+/** An `image` of kernels/textures/image.wesl. */
+export function imageRow(texture: Omit<Texture, 'uvSet'>, layout: TextureLayout, moreFlags = 0): number[] {
+  const { image, wrapU, wrapV } = texture;
+  const address = layout.addresses.get(image);
+  if (address === undefined) throw new Error(`${image.name} is not in the texture layout`);
+  const flags =
+    { repeat: layouts.IMAGE_REPEAT_U, mirror: layouts.IMAGE_MIRROR_U, clamp: 0 }[wrapU] |
+    { repeat: layouts.IMAGE_REPEAT_V, mirror: layouts.IMAGE_MIRROR_V, clamp: 0 }[wrapV] |
+    (texture.filter === 'nearest' ? layouts.IMAGE_NEAREST : 0) |
+    (texture.encoding === 'srgb' ? layouts.IMAGE_SRGB : 0) |
+    (image.bitDepth === 16 ? layouts.IMAGE_16_BIT : 0);
+  return [address, image.width, image.height, flags | moreFlags];
 }
 
 async function decodeBytes(image: TextureImage, onDecoded: OnDecoded | undefined): Promise<Uint8Array> {

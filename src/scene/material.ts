@@ -1,29 +1,10 @@
+import type { GraphNode } from './graph/graph.ts';
 import type { Hair } from './hair.ts';
 import type { Medium } from './medium.ts';
-import type { Rgb } from './scene.ts';
+import type { Texture, TextureImage, Wrap } from './texture.ts';
+import type { Rgb } from './vectors.ts';
 
-/** An image whose size is known and whose texels are decoded on demand, so that decoding overlaps other work. */
-export interface TextureImage {
-  name: string;
-  width: number;
-  height: number;
-  bitDepth: 8 | 16;
-  /** Straight rgba at `bitDepth`, top row first, as stored: no colour conversion. Each call decodes afresh. */
-  decode(): Promise<Uint8Array | Uint16Array>;
-}
-
-export type Wrap = 'repeat' | 'clamp' | 'mirror';
-
-/** One use of an image. The slot decides its channels and colour space, as in glTF. */
-export interface Texture {
-  image: TextureImage;
-  uvSet: number;
-  /** Rows of a 2x3 matrix: u' = m[0] u + m[1] v + m[2], v' = m[3] u + m[4] v + m[5]. */
-  uvTransform?: [number, number, number, number, number, number];
-  wrapU: Wrap;
-  wrapV: Wrap;
-  filter: 'linear' | 'nearest';
-}
+export type { Texture, TextureImage, Wrap };
 
 export type TextureSlot =
   | 'baseColor'
@@ -43,7 +24,70 @@ export type TextureSlot =
   | 'iridescenceThickness'
   | 'anisotropy'
   | 'diffuseTransmission'
-  | 'diffuseTransmissionColor';
+  | 'diffuseTransmissionColor'
+  /** Its alpha, in place of the base colour's. */
+  | 'alpha'
+  /** Their red. */
+  | 'roughness'
+  | 'metallic';
+
+/** The fields of a material that a graph can vary. */
+export type GraphFactor =
+  | 'baseColor'
+  | 'alpha'
+  | 'metallic'
+  | 'roughness'
+  | 'emissive'
+  | 'specular'
+  | 'specularColor'
+  | 'transmission'
+  | 'clearcoat'
+  | 'clearcoatRoughness'
+  | 'sheenColor'
+  | 'sheenRoughness'
+  | 'iridescence'
+  | 'anisotropy'
+  | 'diffuseTransmission'
+  | 'diffuseTransmissionColor'
+  | 'diffuseRoughness'
+  | 'metalEdgeColor'
+  | 'transmissionColor'
+  | 'clearcoatColor';
+
+/**
+ * A graph multiplies the factor and the texture of its name. The others replace what the material has: two normals and
+ * the anisotropy's direction in the world, the film's thickness in nanometres, and an offset in object space.
+ */
+export type GraphInput =
+  GraphFactor | 'normal' | 'clearcoatNormal' | 'tangent' | 'iridescenceThickness' | 'displacement';
+export type MaterialGraph = Partial<Record<GraphInput, GraphNode>>;
+
+/** What OpenPBR has beyond glTF. */
+export interface OpenPbrLayers {
+  /** From 0, which is Lambertian, to 1. */
+  diffuseRoughness: number;
+  /** Multiplies a metal's reflectance at 82 degrees. */
+  metalEdgeColor: Rgb;
+  /** Tints glass, in place of the base colour. */
+  transmissionColor: Rgb;
+  clearcoatIor: number;
+  /** Tints all that lies under the coat. */
+  clearcoatColor: Rgb;
+  /** From 0 to 1: how much of the darkening shows that comes of light bouncing under the coat. */
+  clearcoatDarkening: number;
+  /** 1 less the ratio of the lobe's narrow width to its wide one. With these layers, `anisotropy` means that too. */
+  clearcoatAnisotropy: number;
+}
+
+export const PLAIN_LAYERS: OpenPbrLayers = {
+  diffuseRoughness: 0,
+  metalEdgeColor: [1, 1, 1],
+  transmissionColor: [1, 1, 1],
+  clearcoatIor: 1.5,
+  clearcoatColor: [1, 1, 1],
+  clearcoatDarkening: 0,
+  clearcoatAnisotropy: 0,
+};
 
 /** glTF's material with all its extensions. Each factor multiplies the texture of the same name. */
 export interface Material {
@@ -110,7 +154,13 @@ export interface Material {
   mix?: { first: number; second: number; amount: number };
   /** Scatters as a fibre does, in place of all the layers. */
   hair?: Hair;
+  /** With these, light that has walked through `subsurface` leaves whole, whatever share of it the surface let in. */
+  openPbr?: OpenPbrLayers;
+  /** The mesh's colours do not multiply the base colour. */
+  ignoresVertexColors?: boolean;
   textures: Partial<Record<TextureSlot, Texture>>;
+  /** `graph/inputs.ts` sets it, and keeps out of it whatever a factor or a texture can do. */
+  graph?: MaterialGraph;
 }
 
 /** A material with glTF's defaults for whatever is not given. */

@@ -1,5 +1,6 @@
 // Runs the shipped material kernels at points described in plain objects.
 import { DataUtils } from 'three';
+import { graphConstants, writeGraphs } from '../../src/pack/graph/pack.ts';
 import { packMaterials } from '../../src/pack/materials.ts';
 import { layoutTextures, uploadTextures } from '../../src/pack/textures.ts';
 import { createMaterial } from '../../src/scene/material.ts';
@@ -17,7 +18,7 @@ import package::materials::material::{materialEmission, materialOpacity};
 
 fn surfaceAt(row: u32) -> Surface {
   let corner = u32(points[row + 1u].w);
-  let point = SurfacePoint(vec3u(corner), vec3f(1.0, 0.0, 0.0), points[row + 4u].xy, u32(points[row].w));
+  let point = SurfacePoint(vec3u(corner), vec3f(1.0, 0.0, 0.0), points[row + 4u].xy, u32(points[row].w), vec4u(0u));
   return Surface(point, vec3f(0.0), points[row + 1u].xyz, points[row + 2u].xyz, points[row + 3u], 0.0);
 }
 
@@ -45,9 +46,9 @@ fn look(@builtin(global_invocation_id) id: vec3u) {
   let row = 6u * u32(inputs[id.x].w - 1.0);
   let surface = surfaceAt(row);
   let traits = surfaceTraits(surface, points[row].xyz);
-  result[5u * id.x] = vec4f(traits.albedo, materialOpacity(surface.point));
+  result[5u * id.x] = vec4f(traits.albedo, materialOpacity(surface.point, points[row].xyz));
   result[5u * id.x + 1u] = vec4f(traits.normalWorld, traits.roughness);
-  result[5u * id.x + 2u] = vec4f(materialEmission(surface.point), traits.metallic);
+  result[5u * id.x + 2u] = vec4f(materialEmission(surface.point, points[row].xyz), traits.metallic);
 }`;
 
 const RESULT_FLOATS = 20;
@@ -120,9 +121,11 @@ export function probeOf(device, materialValues, { specialize = false } = {}) {
   const materials = materialValues.map((values) => createMaterial(values));
   const layout = layoutTextures(materials);
   const { arena, constants } = packMaterials(materials, layout);
+  writeGraphs(arena, materials, layout, [0, 0, 0]);
+  const graphs = graphConstants(materials);
 
   async function run(entry, points, inputs) {
-    const kernel = await device.compile(testProgram(SOURCE), entry, specialize ? constants : {});
+    const kernel = await device.compile(testProgram(SOURCE), entry, { ...(specialize && constants), ...graphs });
     const contents = {
       materials: arena.finish(),
       geometry: geometryOf(points),

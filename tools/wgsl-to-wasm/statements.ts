@@ -59,17 +59,29 @@ function choose(outer: Scope, node: SwitchElem): void {
   const { out } = outer;
   const scope = { ...outer, breakLabel: out.label() };
   const selector = out.pinned(concrete(asNumeric(evaluate(scope, node.selector))));
-  const fallback = node.clauses.find((clause) => clause.selectors.includes('default'));
-  const cases = node.clauses.map((clause) => {
-    if (clause === fallback) return '';
-    const test = clause.selectors
-      .flatMap((value) =>
-        value === 'default' ? [] : `(i32.eq ${selector} (i32.const ${constantInteger(scope, value)}))`,
-      )
-      .reduce((a, b) => `(i32.or ${a} ${b})`);
-    return `(if ${test} (then ${textOf(scope, clause.body)} (br ${scope.breakLabel})))`;
-  });
-  out.emit(`(block ${scope.breakLabel} ${cases.join('\n')} ${textOf(scope, fallback?.body)})`);
+  const labels = node.clauses.map(() => out.label());
+  const fallback = labels[node.clauses.findIndex(({ selectors }) => selectors.includes('default'))] ?? scope.breakLabel;
+  const targets = new Map(
+    node.clauses.flatMap(({ selectors }, index) =>
+      selectors.flatMap((value) =>
+        value === 'default' ? [] : [[constantInteger(scope, value), labels[index]] as const],
+      ),
+    ),
+  );
+  const isDense = [...targets.keys()].every((value) => value >= 0 && value < 4 * targets.size);
+  const table = Array.from(
+    { length: isDense ? Math.max(0, ...targets.keys()) + 1 : 0 },
+    (_, value) => targets.get(value) ?? fallback,
+  );
+  const tests = isDense
+    ? []
+    : [...targets].map(([value, label]) => `(br_if ${label} (i32.eq ${selector} (i32.const ${value})))`);
+  // A jump out of a clause's block lands on its body.
+  const clauses = node.clauses.reduce(
+    (inner, { body }, index) => `(block ${labels[index]} ${inner})\n${textOf(scope, body)} (br ${scope.breakLabel})`,
+    `${tests.join(' ')} (br_table ${table.join(' ')} ${fallback} ${selector})`,
+  );
+  out.emit(`(block ${scope.breakLabel} ${clauses})`);
 }
 
 function declare(scope: Scope, node: Extract<Statement, { kind: 'let' | 'const' | 'var' }>): void {

@@ -19,6 +19,7 @@ import package::materials::lobes::{
   Chances, chooseLobe, clearcoatLobe, diffuseBehindLobe, diffuseLobe, glassLobe, sampleAround, thinLobe
 };
 import package::materials::normals::{bendForReflection, shadingNormals};
+import package::materials::open_pbr::{HAS_OPEN_PBR, RoughDiffuse, hasLayers, leaveWhole, roughDiffuseFactor};
 import package::materials::parameters::{Parameters, hasFeature, loadParameters};
 import package::materials::record::{
   FEATURE_DIFFUSE_TRANSMISSION, FEATURE_HAIR, FEATURE_SOLID_GLASS, FEATURE_UNLIT, HAS_ANISOTROPY, HAS_CLEARCOAT,
@@ -47,6 +48,7 @@ struct Bsdf {
   // Albedos.
   diffuse: vec3f,
   diffuseBehind: vec3f,
+  roughDiffuse: RoughDiffuse,
   // The base's facets, for `specular` and `thin`.
   ggx: Ggx,
   specular: Specular,
@@ -81,11 +83,13 @@ struct BsdfSample {
 
 // Reads the textures and does all the work that depends on wo alone.
 fn makeBsdf(surface: Surface, woWorld: vec3f, interior: vec2u) -> Bsdf {
-  return bsdfFrom(surface, loadParameters(surface.point), woWorld, interior);
+  return bsdfFrom(surface, loadParameters(surface, woWorld), woWorld, interior);
 }
 
-fn bsdfFrom(surface: Surface, p: Parameters, woWorld: vec3f, interior: vec2u) -> Bsdf {
+fn bsdfFrom(surface: Surface, given: Parameters, woWorld: vec3f, interior: vec2u) -> Bsdf {
+  var p = given;
   let normals = shadingNormals(surface, p, woWorld);
+  if (hasLayers(p) && p.layers.leavesWhole && !normals.isFront && interior.x != 0u) { leaveWhole(&p); }
   var bsdf: Bsdf;
   bsdf.wo = woWorld;
   bsdf.geometricNormal = normals.geometric;
@@ -114,7 +118,7 @@ fn bsdfFrom(surface: Surface, p: Parameters, woWorld: vec3f, interior: vec2u) ->
   }
   if (HAS_CLEARCOAT && p.clearcoat > 0.0) {
     let normal = bendForReflection(normals.clearcoat, normals.geometric, woWorld);
-    bsdf.clearcoat = makeClearcoat(normal, woWorld, p.clearcoat, p.clearcoatRoughness);
+    bsdf.clearcoat = makeClearcoat(normal, normals.roughAxis, woWorld, p);
     bsdf.chances.clearcoat = bsdf.clearcoat.albedo;
     weight = 1.0 - bsdf.clearcoat.albedo;
   }
@@ -141,6 +145,9 @@ fn bsdfEval(bsdf: Bsdf, wiWorld: vec3f) -> BsdfValue {
   var sum = vec4f(0.0);
   if (max(dot(bsdf.geometricNormal, wiWorld), dot(bsdf.smoothHorizon, wiWorld)) > 0.0) {
     sum = vec4f(bsdf.diffuse, chances.diffuse) * max(cosDiffuse, 0.0);
+    if (HAS_OPEN_PBR && bsdf.roughDiffuse.roughness > 0.0) {
+      sum *= vec4f(roughDiffuseFactor(bsdf.roughDiffuse, bsdf.normalWorld, bsdf.wo, wiWorld), 1.0);
+    }
     if (chances.specular > 0.0 && !bsdf.ggx.isSmooth) {
       let lobe = ggxReflection(bsdf.ggx, bsdf.wo, wiWorld);
       sum += vec4f(specularColor(bsdf.specular, lobe.cosFacet) * lobe.value, chances.specular * lobe.pdfSolidAngle);
@@ -248,7 +255,7 @@ struct SurfaceTraits {
 }
 
 fn surfaceTraits(surface: Surface, woWorld: vec3f) -> SurfaceTraits {
-  let p = loadParameters(surface.point);
+  let p = loadParameters(surface, woWorld);
   var albedo = mix(p.baseColor, p.diffuseTransmission.xyz, p.diffuseTransmission.w * (1.0 - p.metallic));
   if (HAS_HAIR && hasFeature(p.features, FEATURE_HAIR)) { albedo = fibreColor(fibreOf(surface.point.material, p.baseColor)); }
   return SurfaceTraits(albedo, shadingNormals(surface, p, woWorld).base, p.roughness, p.metallic, p.transmission);

@@ -3,30 +3,26 @@ import package::materials::bsdf::Bsdf;
 import package::materials::conductor::conductorSpecular;
 import package::materials::extras::{EXTRA_CONDUCTOR, HAS_CONDUCTORS, hasExtra};
 import package::materials::fresnel::{f0FromEta, meanChannel};
-import package::materials::ggx::{Ggx, makeGgx};
+import package::materials::ggx::Ggx;
 import package::materials::glass::makeGlass;
 import package::materials::interior::crossingEta;
 import package::materials::iridescence::{Film, makeFilm};
 import package::materials::lobes::Chances;
-import package::materials::normals::{ShadingNormals, bendForReflection, perpendicularTo};
+import package::materials::normals::{ShadingNormals, bendForReflection};
+import package::materials::open_pbr::{glassColor, hasLayers, makeRoughDiffuse, metalDip};
 import package::materials::parameters::{Parameters, hasFeature};
 import package::materials::record::{
-  FEATURE_SOLID_GLASS, FEATURE_SPECULAR, HAS_ANISOTROPY, HAS_CLEARCOAT, HAS_DIFFUSE_TRANSMISSION, HAS_IRIDESCENCE,
+  FEATURE_SOLID_GLASS, FEATURE_SPECULAR, HAS_CLEARCOAT, HAS_DIFFUSE_TRANSMISSION, HAS_IRIDESCENCE,
   HAS_SHEEN, HAS_SOLID_GLASS, HAS_SPECULAR, HAS_THIN_GLASS, MATERIAL_ROW_FRESNEL, materialValues
 };
 import package::materials::specular::{
-  baseAlbedo, defaultEta, defaultF0, dielectricReflectance, makeSpecular, metalReflectance
+  defaultEta, defaultF0, dielectricReflectance, makeSpecular, metalReflectance, multipleScattering, stretchedAlbedo,
+  stretchedGgx
 };
 
 fn baseGgx(normals: ShadingNormals, p: Parameters, wo: vec3f) -> Ggx {
   let normal = bendForReflection(normals.base, normals.geometric, wo);
-  var alpha = vec2f(p.roughness * p.roughness);
-  var axis = vec3f(0.0);
-  if (HAS_ANISOTROPY && p.anisotropy.z > 0.0) {
-    alpha.x = mix(alpha.y, 1.0, p.anisotropy.z * p.anisotropy.z);
-    axis = perpendicularTo(normal, normals.roughAxis);
-  }
-  return makeGgx(normal, axis, alpha, wo);
+  return stretchedGgx(normal, normals.roughAxis, p.roughness, p.anisotropy.z, wo);
 }
 
 fn addGlass(bsdf: ptr<function, Bsdf>, p: Parameters, film: Film, weight: f32) {
@@ -35,7 +31,7 @@ fn addGlass(bsdf: ptr<function, Bsdf>, p: Parameters, film: Film, weight: f32) {
   // Past the critical angle the light has nowhere else to go.
   if (eta < 1.0) { reflectance.f90 = vec3f(1.0); }
   // A ray through the solid crosses twice, and is tinted once.
-  (*bsdf).glass = makeGlass((*bsdf).ggx.normal, (*bsdf).wo, p.roughness, eta, reflectance, sqrt(p.baseColor), weight);
+  (*bsdf).glass = makeGlass((*bsdf).ggx.normal, (*bsdf).wo, p.roughness, eta, reflectance, sqrt(glassColor(p)), weight);
   (*bsdf).chances.glass = (*bsdf).glass.albedo;
 }
 
@@ -48,7 +44,7 @@ fn addBase(bsdf: ptr<function, Bsdf>, p: Parameters, material: u32, weight: f32)
     f0 = row.x;
     eta = row.y;
   }
-  let albedo = baseAlbedo((*bsdf).ggx, (*bsdf).wo, p, eta);
+  let albedo = stretchedAlbedo((*bsdf).ggx, (*bsdf).wo, p.roughness, p.anisotropy.z, eta, !HAS_SPECULAR || eta == defaultEta);
   var film: Film;
   if (HAS_IRIDESCENCE && p.iridescence.x > 0.0 && p.iridescence.w > 0.0) {
     // The film is evaluated once, at the mean angle at which this viewer meets the facets.
@@ -70,11 +66,15 @@ fn addBase(bsdf: ptr<function, Bsdf>, p: Parameters, material: u32, weight: f32)
   if (HAS_CONDUCTORS && hasExtra(material, EXTRA_CONDUCTOR)) {
     (*bsdf).specular = conductorSpecular(material, p.baseColor * metalWeight, eta);
   }
+  if (hasLayers(p)) {
+    (*bsdf).specular.dip = metalDip(metal.f0, p.layers.metalEdgeColor) * metalWeight * multipleScattering(albedo, metal.f0, metal.f90);
+    (*bsdf).roughDiffuse = makeRoughDiffuse(p.baseColor, p.layers.diffuseRoughness, dot((*bsdf).normalWorld, (*bsdf).wo));
+  }
   (*bsdf).chances.specular = meanChannel(layer.albedo);
 
   var beneath = layer.beneath;
   if (HAS_THIN_GLASS) {
-    let thinAlbedo = p.baseColor * (beneath * thinShare);
+    let thinAlbedo = glassColor(p) * (beneath * thinShare);
     (*bsdf).thin = thinAlbedo / albedo.white;
     (*bsdf).chances.thin = meanChannel(thinAlbedo);
     beneath *= 1.0 - thinShare;

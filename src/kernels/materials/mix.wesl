@@ -13,7 +13,7 @@ fn chooseFromMix(found: Surface, path: u32) -> Surface {
   let key = MIX_DIMENSION + MIX_DEPTH * loadBounces(path);
   for (var depth = 0u; depth < MIX_DEPTH && hasExtra(surface.point.material, EXTRA_MIX); depth++) {
     let extras = materialExtras(surface.point.material, 0u);
-    let takesSecond = sample1(loadSampler(path), key + depth) < loadParameters(surface.point).transmission;
+    let takesSecond = sample1(loadSampler(path), key + depth) < loadParameters(surface, surface.normalWorld).transmission;
     surface.point.material = select(extras.z, extras.w, takesSecond);
   }
   return surface;

@@ -14,7 +14,7 @@ fn isPane(material: u32) -> bool {
 // The mean weight with which a path along `direction` goes straight on. Rough glass scatters that light; with
 // `asSmooth` it is counted all the same, which is right for the amount of light and wrong for its sharpness.
 fn paneTransmittance(surface: Surface, direction: vec3f, asSmooth: bool) -> vec3f {
-  var p = loadParameters(surface.point);
+  var p = loadParameters(surface, -direction);
   if (asSmooth) {
     p.roughness = 0.0;
     p.anisotropy = vec3f(0.0);

@@ -1,9 +1,13 @@
-// A material's factors at one point, with its textures and vertex colours multiplied in.
-import package::geometry::surface::{SurfacePoint, surfaceColor};
+// A material's factors at one point, with its textures, graph and vertex colours multiplied in.
+import package::geometry::surface::{Surface, SurfacePoint, surfaceColor};
+import package::graph::interpreter::HAS_SURFACE_GRAPHS;
+import package::graph::outputs::applyGraph;
+import package::materials::open_pbr::{Layers, hasLayers, loadLayers, settleLayers};
 import package::materials::record;
 import package::materials::record::{
-  HAS_ANISOTROPY, HAS_CLEARCOAT, HAS_DIFFUSE_TRANSMISSION, HAS_IRIDESCENCE, HAS_NORMAL_MAPS, HAS_SHEEN,
-  HAS_SOLID_GLASS, HAS_SPECULAR, HAS_TEXTURES, HAS_THIN_GLASS, materials, materialValues, materialWords, textureUv
+  HAS_ANISOTROPY, HAS_CLEARCOAT, HAS_DIFFUSE_TRANSMISSION, HAS_IRIDESCENCE, HAS_NORMAL_MAPS, HAS_SHEEN, HAS_SINGLE_SLOTS,
+  HAS_SOLID_GLASS, HAS_SPECULAR, HAS_TEXTURE_CHANNELS, HAS_TEXTURES, HAS_THIN_GLASS, materials,
+  materialValues, materialWords, textureUv
 };
 import package::textures::image::sampleImage;
 
@@ -24,6 +28,7 @@ struct Parameters {
   iridescence: vec4f,
   anisotropy: vec3f,
   diffuseTransmission: vec4f,
+  layers: Layers,
 }
 
 fn hasFeature(features: u32, feature: u32) -> bool {
@@ -62,7 +67,17 @@ fn loadFactors(material: u32, header: vec4u) -> Parameters {
   if (HAS_DIFFUSE_TRANSMISSION && hasFeature(p.features, record::FEATURE_DIFFUSE_TRANSMISSION)) {
     p.diffuseTransmission = materialValues(material, record::MATERIAL_ROW_DIFFUSE_TRANSMISSION);
   }
+  if (hasLayers(p)) { p.layers = loadLayers(material); }
   return p;
+}
+
+fn textureValue(textureRow: u32, point: SurfacePoint) -> vec4f {
+  let image = materials[textureRow];
+  let texel = sampleImage(image, textureUv(textureRow, image.w, point));
+  if (!HAS_TEXTURE_CHANNELS) { return texel; }
+  let channel = (image.w >> record::TEXTURE_CHANNEL_SHIFT) & 7u;
+  let single = dot(select(vec4f(0.0), texel, vec4u(channel) == vec4u(1u, 2u, 3u, 4u)), vec4f(1.0));
+  return select(texel, vec4f(single), channel != 0u);
 }
 
 fn normalFromTexel(texel: vec4f, textureRow: u32) -> vec3f {
@@ -77,6 +92,10 @@ fn applyTexel(p: ptr<function, Parameters>, slot: u32, texel: vec4f, textureRow:
   } else if (slot == record::SLOT_METALLIC_ROUGHNESS) {
     (*p).roughness *= texel.y;
     (*p).metallic *= texel.z;
+  } else if (HAS_SINGLE_SLOTS && slot == record::SLOT_ROUGHNESS) {
+    (*p).roughness *= texel.x;
+  } else if (HAS_SINGLE_SLOTS && slot == record::SLOT_METALLIC) {
+    (*p).metallic *= texel.x;
   } else if (HAS_NORMAL_MAPS && slot == record::SLOT_NORMAL) {
     (*p).normalTangent = normalFromTexel(texel, textureRow);
   } else if (HAS_SPECULAR && slot == record::SLOT_SPECULAR) {
@@ -113,18 +132,21 @@ fn applyTexel(p: ptr<function, Parameters>, slot: u32, texel: vec4f, textureRow:
   }
 }
 
-fn loadParameters(point: SurfacePoint) -> Parameters {
+fn loadParameters(surface: Surface, woWorld: vec3f) -> Parameters {
+  let point = surface.point;
   let header = materialWords(point.material, record::MATERIAL_ROW_FEATURES);
   var p = loadFactors(point.material, header);
   // Float vertex colours stray out of range, where a metal's later bounces would not converge.
-  p.baseColor *= saturate(surfaceColor(point).xyz);
+  p.baseColor *= select(saturate(surfaceColor(point).xyz), vec3f(1.0), hasFeature(p.features, record::FEATURE_NO_VERTEX_COLORS));
   if (HAS_TEXTURES) {
     // One copy of the filter serves every slot, and a GPU's threads stay together whichever slots they have.
     for (var row = header.y; row < header.z; row += record::TEXTURE_ROWS) {
-      let image = materials[row];
-      let texel = sampleImage(image, textureUv(row, image.w, point));
-      applyTexel(&p, (image.w >> record::TEXTURE_SLOT_SHIFT) & 255u, texel, row);
+      applyTexel(&p, (materials[row].w >> record::TEXTURE_SLOT_SHIFT) & 31u, textureValue(row, point), row);
     }
   }
+  if (HAS_SURFACE_GRAPHS && hasFeature(p.features, record::FEATURE_GRAPH)) { applyGraph(&p, surface, woWorld); }
+  // The factor may be above 1 where something varies it.
+  if (HAS_TEXTURES || HAS_SURFACE_GRAPHS) { p.baseColor = min(p.baseColor, vec3f(1.0)); }
+  if (hasLayers(p)) { settleLayers(&p); }
   return p;
 }

@@ -12,6 +12,8 @@ import package::materials::tables::{TABLE_SIZE, TABLE_SLICES};
 // What any material of the scene has.
 override HAS_TEXTURES: bool = true;
 override HAS_UV_TRANSFORMS: bool = true;
+override HAS_TEXTURE_CHANNELS: bool = true;
+override HAS_SINGLE_SLOTS: bool = true;
 override HAS_NORMAL_MAPS: bool = true;
 override HAS_SPECULAR: bool = true;
 override HAS_THIN_GLASS: bool = true;
@@ -56,6 +58,9 @@ const FEATURE_ANISOTROPY = 256u;
 const FEATURE_DIFFUSE_TRANSMISSION = 512u;
 const FEATURE_UNLIT = 1024u;
 const FEATURE_HAIR = 0x10000u;
+const FEATURE_OPEN_PBR = 2048u;
+const FEATURE_GRAPH = 4096u;
+const FEATURE_NO_VERTEX_COLORS = 8192u;
 
 const OPACITY_OPAQUE = 0u;
 const OPACITY_MASK = 1u;
@@ -64,6 +69,8 @@ const OPACITY_BLEND = 2u;
 // A texture's flags, above those of its image.
 const TEXTURE_TRANSFORMED = 128u;
 const TEXTURE_SLOT_SHIFT = 8u;
+// 1 more than the channel that stands for all four, or 0.
+const TEXTURE_CHANNEL_SHIFT = 13u;
 const TEXTURE_UV_SET_SHIFT = 16u;
 
 const SLOT_BASE_COLOR = 0u;
@@ -84,6 +91,9 @@ const SLOT_ANISOTROPY = 14u;
 const SLOT_DIFFUSE_TRANSMISSION = 15u;
 const SLOT_DIFFUSE_TRANSMISSION_COLOR = 16u;
 const SLOT_EMISSIVE = 17u;
+const SLOT_ALPHA = 18u;
+const SLOT_ROUGHNESS = 19u;
+const SLOT_METALLIC = 20u;
 
 fn sectionRow(section: u32) -> u32 { return materials[section].x; }
 

@@ -2,11 +2,13 @@
 // Light that bounces between facets is put back by scaling the lobe, after Turquin, "Practical multiple scattering
 // compensation for microfacet models", 2019, tinted as in Kulla and Conty, "Revisiting Physically Based Shading", 2017.
 import package::materials::extras::HAS_CONDUCTORS;
-import package::materials::fresnel::{dielectricRise, schlickRise, strongestChannel};
+import package::materials::fresnel::{dielectricRise, f0FromEta, schlickRise, strongestChannel};
 import package::materials::ggx::{Ggx, makeGgx};
 import package::materials::iridescence::{Film, filmReflectance};
+import package::materials::normals::perpendicularTo;
+import package::materials::open_pbr::{HAS_OPEN_PBR, hasLayers};
 import package::materials::parameters::Parameters;
-import package::materials::record::{HAS_ANISOTROPY, HAS_IRIDESCENCE, HAS_SPECULAR};
+import package::materials::record::{HAS_ANISOTROPY, HAS_IRIDESCENCE};
 import package::materials::tables::{
   TABLE_ANISOTROPY, TABLE_ANISOTROPY_RISE, TABLE_ANISOTROPY_STEPS, TABLE_DEFAULT_ETA_STEP, TABLE_REFLECTION,
   etaSteps, lookUpBetweenSlices, lookUpSlice
@@ -48,13 +50,24 @@ fn ggxAlbedo(ggx: Ggx, roughness: f32, eta: f32, isDefaultEta: bool) -> GgxAlbed
   return GgxAlbedo(row.x, row.y, row.z, row.w);
 }
 
-fn baseAlbedo(ggx: Ggx, wo: vec3f, p: Parameters, eta: f32) -> GgxAlbedo {
-  let isAnisotropic = HAS_ANISOTROPY && p.anisotropy.z > 0.0 && !ggx.isSmooth;
-  var roughness = p.roughness;
-  if (isAnisotropic) { roughness = sqrt(sqrt(0.5 * dot(ggx.alpha, ggx.alpha))); }
-  let albedo = ggxAlbedo(ggx, roughness, eta, !HAS_SPECULAR || eta == defaultEta);
+// `strength` is glTF's anisotropy.
+fn stretchedGgx(normal: vec3f, roughAxis: vec3f, roughness: f32, strength: f32, wo: vec3f) -> Ggx {
+  var alpha = vec2f(roughness * roughness);
+  var axis = vec3f(0.0);
+  if (HAS_ANISOTROPY && strength > 0.0) {
+    alpha.x = mix(alpha.y, 1.0, strength * strength);
+    axis = perpendicularTo(normal, roughAxis);
+  }
+  return makeGgx(normal, axis, alpha, wo);
+}
+
+fn stretchedAlbedo(ggx: Ggx, wo: vec3f, roughness: f32, strength: f32, eta: f32, isDefaultEta: bool) -> GgxAlbedo {
+  let isAnisotropic = HAS_ANISOTROPY && strength > 0.0 && !ggx.isSmooth;
+  var meanRoughness = roughness;
+  if (isAnisotropic) { meanRoughness = sqrt(sqrt(0.5 * dot(ggx.alpha, ggx.alpha))); }
+  let albedo = ggxAlbedo(ggx, meanRoughness, eta, isDefaultEta);
   if (!isAnisotropic) { return albedo; }
-  let factors = anisotropyFactors(ggx, wo, p.roughness, p.anisotropy.z);
+  let factors = anisotropyFactors(ggx, wo, roughness, strength);
   return GgxAlbedo(albedo.white * factors.x, albedo.schlick * factors.y, albedo.dielectric * factors.y, albedo.mean);
 }
 
@@ -93,7 +106,7 @@ struct Specular {
   metalTint: vec3f,
   dielectricTint: vec3f,
   eta: f32,
-  // See conductor.wesl.
+  // See conductor.wesl, and `metalDip`.
   dip: vec3f,
 }
 
@@ -127,7 +140,7 @@ fn makeSpecular(
 fn specularColor(specular: Specular, cosFacet: f32) -> vec3f {
   let color = specular.headOn + specular.metalTint * schlickRise(cosFacet)
     + specular.dielectricTint * dielectricRise(cosFacet, specular.eta);
-  if (!HAS_CONDUCTORS) { return color; }
+  if (!HAS_CONDUCTORS && !HAS_OPEN_PBR) { return color; }
   return max(color - specular.dip * (cosFacet * (1.0 - cosFacet) * schlickRise(cosFacet)), vec3f(0.0));
 }
 
@@ -135,15 +148,27 @@ struct Clearcoat {
   ggx: Ggx,
   scale: f32,
   albedo: f32,
+  eta: f32,
+  f0: f32,
 }
 
-fn makeClearcoat(normal: vec3f, wo: vec3f, weight: f32, roughness: f32) -> Clearcoat {
-  let ggx = makeGgx(normal, vec3f(0.0), vec2f(roughness * roughness), wo);
-  let albedo = ggxAlbedo(ggx, roughness, defaultEta, true);
-  let scale = weight * multipleScattering(albedo, vec3f(defaultF0), vec3f(1.0)).x;
-  return Clearcoat(ggx, scale, min(scale * mix(albedo.dielectric, albedo.white, defaultF0), 1.0));
+fn makeClearcoat(normal: vec3f, roughAxis: vec3f, wo: vec3f, p: Parameters) -> Clearcoat {
+  var coat = Clearcoat(Ggx(), 0.0, 0.0, defaultEta, defaultF0);
+  var strength = 0.0;
+  if (hasLayers(p)) {
+    coat.eta = p.layers.clearcoatIor;
+    coat.f0 = f0FromEta(coat.eta);
+    strength = p.layers.clearcoatAnisotropy;
+  }
+  coat.ggx = stretchedGgx(normal, roughAxis, p.clearcoatRoughness, strength, wo);
+  let albedo = stretchedAlbedo(coat.ggx, wo, p.clearcoatRoughness, strength, coat.eta, !hasLayers(p));
+  coat.scale = p.clearcoat * multipleScattering(albedo, vec3f(coat.f0), vec3f(1.0)).x;
+  coat.albedo = min(coat.scale * mix(albedo.dielectric, albedo.white, coat.f0), 1.0);
+  return coat;
 }
 
 fn clearcoatColor(clearcoat: Clearcoat, cosFacet: f32) -> f32 {
-  return clearcoat.scale * mix(dielectricRise(cosFacet, defaultEta), 1.0, defaultF0);
+  // A compiler need not see that these are constant in a scene without OpenPBR's layers.
+  let eta = select(defaultEta, clearcoat.eta, HAS_OPEN_PBR);
+  return clearcoat.scale * mix(dielectricRise(cosFacet, eta), 1.0, select(defaultF0, clearcoat.f0, HAS_OPEN_PBR));
 }
