@@ -37,6 +37,7 @@ const FORMATS: Format[] = [
   meshFormat('ply'),
   meshFormat('stl'),
   { ...meshFormat('xyz'), extensions: ['.xyz', '.xyzn', '.xyzrgb', '.pts'], smooths: false },
+  { extensions: ['.mtlx'], isPart: true, load: async () => (await import('./materialx/read.ts')).readPreview },
   { extensions: ['.pbrt'], gzip: true, load: async () => (await import('./pbrt/read.ts')).readPbrt },
   { extensions: ['.usdz', '.usd', '.usda', '.usdc'], load: async () => (await import('./usd/read.ts')).readUsd },
   { extensions: ['.fbx'], smooths: true, load: async () => (await import('./fbx/read.ts')).readFbx },

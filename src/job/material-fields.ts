@@ -114,6 +114,9 @@ const SLOTS: TextureSlot[] = [
   'anisotropy',
   'diffuseTransmission',
   'diffuseTransmissionColor',
+  'alpha',
+  'roughness',
+  'metallic',
 ];
 
 export function textureSlots<Value>(texture: z.ZodMiniType<Value>): z.ZodMiniType<Partial<Record<TextureSlot, Value>>> {

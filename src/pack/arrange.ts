@@ -132,7 +132,12 @@ export function arrange(
       const worldFromObject = place(instance.worldFromObject);
       const keys = instance.motion?.worldFromObject?.map((key) => key && place(key));
       const isShared =
-        animated || keys || form.keys || form.tessellated || (form.uses !== 1 && form.triangles > COPIED_TRIANGLES);
+        animated ||
+        instance.mesh.needsOwnSpace ||
+        keys ||
+        form.keys ||
+        form.tessellated ||
+        (form.uses !== 1 && form.triangles > COPIED_TRIANGLES);
       if (isStrands(form) || (isShared && isInvertible(worldFromObject) && fitsOwnSpace(form))) {
         if (!numbers.has(form)) numbers.set(form, numbers.size);
         instances.push({ mesh: numbers.get(form) ?? 0, binding, object, worldFromObject, keys });

@@ -3,6 +3,7 @@ import type { Constants } from '../kernels/program.ts';
 import type { MaterialArena } from './arena.ts';
 import { geometryConstants } from './geometry-constants.ts';
 import { glazing } from './glazing.ts';
+import { graphs } from './graph/pack.ts';
 import { lightConstants } from './lights/pack.ts';
 import type { Survey } from './survey.ts';
 
@@ -29,6 +30,7 @@ const shadowFloor = ({ options }: Survey): Contribution => ({
 
 export const CONTRIBUTORS: readonly ((survey: Survey) => Contribution)[] = [
   geometry,
+  graphs,
   lights,
   media,
   shadowFloor,

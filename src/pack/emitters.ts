@@ -5,6 +5,7 @@ import { identity } from '../scene/matrix.ts';
 import type { Matrix4 } from '../scene/scene.ts';
 import type { Body } from './bodies/body.ts';
 import { elementGlows } from './bodies/glows.ts';
+import { graphBrightness } from './graph/glow.ts';
 import { brightness } from './lights/brightness.ts';
 import type { Emitter, EmitterPart } from './lights/pack.ts';
 import { type Arrangement, type PackedMesh, type Part, writePositions } from './parts.ts';
@@ -31,6 +32,9 @@ function emitterPart(part: Part, material: Material, decoded: DecodedImages, bod
     material,
     shape: part.shape,
     elements: body && elementGlows(part.primitive, body, brightness(material.emissive)),
+    graphFactors:
+      material.graph?.emissive &&
+      graphBrightness(material.graph.emissive, part.primitive, decoded, part.placed?.worldFromObject),
     emissiveTexels: image && decoded.get(image),
   };
 }
@@ -55,7 +59,10 @@ export function findEmitters(
       const lit = all.filter(glows);
       const levels = lit.map((part) => brightness(materialOf(part).emissive));
       const isPlain = lit.every(
-        (part) => !materialOf(part).textures.emissive && materialOf(part).alphaMode === 'opaque',
+        (part) =>
+          !materialOf(part).textures.emissive &&
+          !materialOf(part).graph?.emissive &&
+          materialOf(part).alphaMode === 'opaque',
       );
       const key = `${mesh} ${isPlain ? lit.map((part, at) => [part.firstTriangle, (levels[at] / levels[0]).toPrecision(2)]) : binding}`;
       const known = shared.get(key) ?? {

@@ -1,5 +1,6 @@
 // Packs the `geometry` arena, which kernels/geometry/arena.wesl describes.
 import { FIRST_VERTEX_ROW, INSTANCE_ROWS, NO_DIRECTION, VERTEX_ROWS } from '../kernels/generated/layouts.ts';
+import { graphNeeds } from '../scene/graph/needs.ts';
 import type { Material } from '../scene/material.ts';
 import { column, cross, determinant, identity, invert, scale } from '../scene/matrix.ts';
 import type { Vec3 } from '../scene/scene.ts';
@@ -67,7 +68,7 @@ function writeUvs(part: Part, uvSet: number, target: Float32Array, stride: numbe
 /** A colour and the UV sets after the first, or nothing. */
 export function extraPairs({ primitive }: Part, materials: readonly Material[]): number {
   const lastSet = Math.max(
-    0,
+    graphNeeds(materials[primitive.material]).lastUvSet,
     ...Object.values(materials[primitive.material].textures).map((texture) => texture?.uvSet ?? 0),
   );
   return primitive.colors || lastSet > 0 ? 1 + lastSet : 0;

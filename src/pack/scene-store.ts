@@ -24,7 +24,7 @@ import { type Arrangement, type Part, sameTree } from './parts.ts';
 import { recentredLamp } from './placing.ts';
 import { type Plane, sectionPlane } from './section.ts';
 import { type Survey, surveyOf } from './survey.ts';
-import { type TextureLayout, uploadTextures } from './textures.ts';
+import { glowingImages, type TextureLayout, uploadTextures } from './textures.ts';
 import { bvhInput, type TriangleSetCache, triangleFlags } from './triangle-sets.ts';
 
 export type { SceneOptions };
@@ -190,7 +190,7 @@ export class SceneStore {
   /** Gives the emissive images' texels, which the light tree weighs. */
   async #uploadTextures(materials: Material[], layout: TextureLayout): Promise<Decoded> {
     const images = [...layout.addresses.keys()];
-    const glowing = materials.flatMap((material) => material.textures.emissive?.image ?? []);
+    const glowing = materials.flatMap(glowingImages);
     const last = this.#textures;
     if (last && sameItems(last.images, images) && sameItems(last.glowing, glowing)) return last.decoded;
     this.#textures = undefined;

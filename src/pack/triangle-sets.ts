@@ -17,7 +17,8 @@ import { shapeSet } from './shapes.ts';
 export type Backfaces = 'cull' | 'show';
 
 export function triangleFlags(primitive: Primitive, material: Material, backfaces: Backfaces): number {
-  const varies = material.textures.baseColor !== undefined || primitive.colors !== undefined;
+  const varies =
+    (material.textures.baseColor ?? material.textures.alpha ?? material.graph?.alpha ?? primitive.colors) !== undefined;
   const opaqueFrom = material.alphaMode === 'mask' ? material.alphaCutoff : 1;
   let flags = 0;
   if (material.alphaMode !== 'opaque' && (varies || material.alpha < opaqueFrom)) flags += TRIANGLE_ALPHA;

@@ -1,6 +1,9 @@
 // Fits a posed scene to the materials that it wears.
 import { Sides } from './faces/sides.ts';
 import { markClear } from './faces/unseen.ts';
+import type { Viewing } from './graph/density.ts';
+import type { Displacer } from './graph/displacer.ts';
+import { graphNeeds } from './graph/needs.ts';
 import { createMaterial, type Material } from './material.ts';
 import { sameItems } from './same.ts';
 import type { Mesh, Primitive, Scene } from './scene.ts';
@@ -12,8 +15,9 @@ const UNWORN = createMaterial();
 /** What does not change keeps its identity from one scene to the next. */
 export class Dresser {
   #addTangents?: AddTangents;
+  #displacer?: Displacer;
   readonly #sides = new Sides();
-  readonly #meshes = new WeakMap<Mesh, { uvSets: (number | undefined)[]; mesh: Mesh }>();
+  readonly #meshes = new WeakMap<Mesh, { uvSets: (number | undefined)[]; needsOwnSpace: boolean; mesh: Mesh }>();
   /** By the positions that they were made for, which a change of material keeps. */
   readonly #made = new WeakMap<Float32Array, { from: Geometry; uvSet: number; geometry: Geometry }[]>();
 
@@ -21,6 +25,10 @@ export class Dresser {
   async prepare(materials: readonly Material[]): Promise<void> {
     if (materials.some((material) => tangentUvSet(material) !== undefined)) {
       this.#addTangents ??= await loadTangentGenerator();
+    }
+    if (materials.some(({ graph }) => graph?.displacement)) {
+      this.#displacer ??= new (await import('./graph/displacer.ts')).Displacer();
+      await this.#displacer.prepare(materials);
     }
   }
 
@@ -36,7 +44,7 @@ export class Dresser {
       const { mix } = materials[index];
       if (mix) worn.add(mix.first).add(mix.second);
     }
-    return {
+    const dressed = {
       ...scene,
       materials: materials.map((material, index) => (worn.has(index) ? material : UNWORN)),
       instances: scene.instances.map((instance) => {
@@ -44,12 +52,19 @@ export class Dresser {
         return mesh === instance.mesh ? instance : { ...instance, mesh };
       }),
     };
+    return this.#displacer?.coarse(dressed) ?? dressed;
+  }
+
+  /** A dressed scene's displacement is good enough for its bounds. This makes it good enough for these pictures. */
+  refine(dressed: Scene, viewing: () => Viewing): Scene {
+    return this.#displacer?.refine(dressed, viewing()) ?? dressed;
   }
 
   #fit(source: Mesh, materials: Material[]): Mesh {
     const uvSets = source.primitives.map(({ material }) => tangentUvSet(materials[material]));
+    const needsOwnSpace = source.primitives.some(({ material }) => graphNeeds(materials[material]).objectSpace);
     const known = this.#meshes.get(source);
-    if (known && sameItems(known.uvSets, uvSets)) return known.mesh;
+    if (known?.needsOwnSpace === needsOwnSpace && sameItems(known.uvSets, uvSets)) return known.mesh;
     const primitives = source.primitives.map((primitive, at): Primitive => {
       const uvSet = uvSets[at];
       if (uvSet === undefined) return primitive.tangents ? { ...primitive, tangents: undefined } : primitive;
@@ -57,8 +72,9 @@ export class Dresser {
       const { positions, indices, normals, tangents, uvs, colors } = this.#withTangents(primitive, uvSet);
       return { ...primitive, positions, indices, normals, tangents, uvs, colors };
     });
-    const mesh = sameItems(primitives, source.primitives) ? source : { ...source, primitives };
-    this.#meshes.set(source, { uvSets, mesh });
+    const mesh =
+      sameItems(primitives, source.primitives) && !needsOwnSpace ? source : { ...source, primitives, needsOwnSpace };
+    this.#meshes.set(source, { uvSets, needsOwnSpace, mesh });
     return mesh;
   }
 

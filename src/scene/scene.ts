@@ -66,6 +66,8 @@ export interface Primitive {
 export interface Mesh {
   name: string;
   primitives: Primitive[];
+  /** A material of it reads object space, so it must not be moved into the world's. */
+  needsOwnSpace?: boolean;
 }
 
 /** States from the opening of the shutter to its closing, with a power of two of equal, straight spans between. */

@@ -1,3 +1,4 @@
+import { graphNeeds } from './graph/needs.ts';
 import type { Material } from './material.ts';
 import { cross, normalize, subtract, vectorAt } from './matrix.ts';
 import { copyVertices, type Geometry, unshare } from './vertices.ts';
@@ -6,8 +7,10 @@ import { copyVertices, type Geometry, unshare } from './vertices.ts';
 export type AddTangents = (geometry: Geometry, uvSet: number) => Geometry;
 
 /** The UV set that a material's tangents follow, or undefined if it needs none. */
-export function tangentUvSet({ textures, anisotropy }: Material): number | undefined {
-  return (textures.normal ?? textures.clearcoatNormal ?? textures.anisotropy)?.uvSet ?? (anisotropy ? 0 : undefined);
+export function tangentUvSet(material: Material): number | undefined {
+  const { textures, anisotropy, openPbr } = material;
+  const isWanted = anisotropy || openPbr?.clearcoatAnisotropy || graphNeeds(material).tangents;
+  return (textures.normal ?? textures.clearcoatNormal ?? textures.anisotropy)?.uvSet ?? (isWanted ? 0 : undefined);
 }
 
 /** Three vertices to each triangle, and its own normal at each. */

@@ -2,6 +2,7 @@
 
 import { srgbFromLinear } from '../formats/images/raster.ts';
 import { linearFromSrgb } from '../job/color.ts';
+import { withoutGraphsFor } from '../scene/graph/inputs.ts';
 import { createMaterial, type Material, type Texture, type TextureImage } from '../scene/material.ts';
 import { scale } from '../scene/matrix.ts';
 import type { Rgb } from '../scene/scene.ts';
@@ -13,6 +14,7 @@ const HEADROOM = 2;
 /** A sheen is brighter than its cloth, but a black cloth's is still dark. */
 const MOST_SHEEN_GAIN = 4;
 const CLAY: Rgb = [0.62, 0.6, 0.57];
+const SHAPE_OR_LIGHT = new Set(['alpha', 'normal', 'displacement', 'emissive']);
 const GREY_LEVELS = 4096;
 
 /** Each image is repainted as one object, so that colourways share it on the device. */
@@ -70,7 +72,13 @@ export function tinted(material: Material, tint: Rgb): Material {
   const under = (texture: Texture | undefined, color: Rgb): Rgb => (texture ? scale(color, HEADROOM) : color);
   const sheenGain = Math.min(Math.max(...sheenColor) / (Math.max(...tint) || 1), MOST_SHEEN_GAIN);
   return {
-    ...material,
+    ...withoutGraphsFor(material, ['baseColor', 'sheenColor', 'specularColor', 'diffuseTransmissionColor']),
+    openPbr: material.openPbr && {
+      ...material.openPbr,
+      transmissionColor: tint,
+      clearcoatColor: [1, 1, 1],
+      metalEdgeColor: [1, 1, 1],
+    },
     textures: kept,
     baseColor: under(kept.baseColor, tint),
     // Its texture's own mean is not known yet, and is taken to be the greyed one's.
@@ -88,12 +96,16 @@ export function clay(material: Material): Material {
   if (material.transmission > 0 || material.isInterface) return material;
   const kept: Material['textures'] = {};
   if (textures.normal) kept.normal = textures.normal;
+  if (textures.alpha) kept.alpha = textures.alpha;
   if (textures.emissive) kept.emissive = textures.emissive;
   if (textures.baseColor && alphaMode !== 'opaque') kept.baseColor = whitened(textures.baseColor);
   return createMaterial({
     ...{ name, alpha, alphaMode, alphaCutoff, doubleSided, normalScale, emissive, media },
     blendCutoff: material.blendCutoff,
     emitsFromFrontOnly: material.emitsFromFrontOnly,
+    graph:
+      material.graph &&
+      Object.fromEntries(Object.entries(material.graph).filter(([input]) => SHAPE_OR_LIGHT.has(input))),
     baseColor: CLAY,
     metallic: 0,
     roughness: 0.8,

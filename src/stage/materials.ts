@@ -2,6 +2,7 @@
 import { linearColor } from '../job/color.ts';
 import { COLOR_FIELDS, type MaterialValues } from '../job/material-fields.ts';
 import type { JobMaterial, JobTexture } from '../job/staging.ts';
+import { withoutGraphsFor } from '../scene/graph/inputs.ts';
 import { createMaterial, type Material, type Texture, type TextureSlot } from '../scene/material.ts';
 import { tinted } from './looks.ts';
 import type { MaterialChange } from './overrides.ts';
@@ -15,7 +16,8 @@ export function given<Fields extends object>(fields: Fields): Fields {
 
 /** A slot that is given as `undefined` is emptied. */
 export function changeMaterial(before: Material, values: MaterialValues, textures: Material['textures']): Material {
-  const after = { ...before, ...given(values), textures: given({ ...before.textures, ...textures }) };
+  const base = withoutGraphsFor(before, [...Object.keys(given(values)), ...Object.keys(textures)]);
+  const after = { ...base, ...given(values), textures: given({ ...base.textures, ...textures }) };
   const { specularGlossiness } = after;
   if (!specularGlossiness || values.specularGlossiness || (values.metallic ?? values.roughness) === undefined)
     return after;
@@ -23,6 +25,11 @@ export function changeMaterial(before: Material, values: MaterialValues, texture
   const { metallic = 0, roughness = 1 - specularGlossiness.glossiness } = values;
   const kept = given({ ...after.textures, specularGlossiness: undefined });
   return { ...after, metallic, roughness, specularGlossiness: undefined, textures: kept };
+}
+
+/** A graph's texture may have a channel or an encoding that suits only its own image. */
+function samplerOf(texture: Texture | undefined): Partial<Texture> {
+  return given({ ...texture, channel: undefined, encoding: undefined });
 }
 
 function linearValues(fields: Omit<JobMaterial, 'textures'>): MaterialValues {
@@ -55,7 +62,7 @@ export function materialChangeOf(request: JobMaterial, shelf: Shelf): MaterialCh
       : before;
     const changed = slots.map(({ slot, image, sampler }) => [
       slot,
-      image ? { ...DEFAULT_SAMPLER, ...start.textures[slot], image, ...sampler } : undefined,
+      image ? { ...DEFAULT_SAMPLER, ...samplerOf(start.textures[slot]), image, ...sampler } : undefined,
     ]);
     const material = changeMaterial(start, values, Object.fromEntries(changed));
     return tint === undefined ? material : tinted(material, linearColor(tint));

@@ -182,6 +182,11 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     });
   });
 
+  // All the views share one dicing of what is displaced.
+  const refined = latest((stage: Stage, scene: Scene) =>
+    stage.refine(scene, () => ({ cameras: views.map((view) => view.camera(scene.camera)), size })),
+  );
+
   const shotOf = (stage: Stage, { number, timeSeconds }: Frame, view: View, index: number): PlannedShot => ({
     labels: {
       view: view.name ?? padded(index, views.length - 1, 3),
@@ -191,7 +196,8 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     timeSeconds,
     variant: stage.variant,
     prepare() {
-      const scene = sceneOver(stage.pose, (time) => pose(stage, time), job, timeSeconds, shutter);
+      const open = sceneOver(stage.pose, (time) => pose(stage, time), job, timeSeconds, shutter);
+      const scene = refined(stage, open);
       const camera = cameraOver(
         (own) => (asset.isMirrored ? mirrored(view.camera(own)) : view.camera(own)),
         scene.camera,

@@ -45,8 +45,9 @@ const READERS: Readers = {
       limits: options.limits,
     });
   },
-  materialx: async (path) => {
-    throw new InputError({ file: path, problem: 'MaterialX is not read' });
+  async materialx(path, access, options) {
+    const { readMaterialX } = await import('../formats/materialx/read.ts');
+    return readMaterialX(await access.open(path, 'materialx', options), options);
   },
   preset: async (path) => {
     throw new InputError({ file: path, problem: 'presets are read from a disk, before the job is planned' });

@@ -22,6 +22,7 @@ export interface Stage {
   variant?: string;
   /** What has not changed keeps its identity, also from one variant to the next. */
   pose(timeSeconds: number): Scene;
+  refine: Dresser['refine'];
 }
 
 /** Some of a job's fields, and the words before their names in messages. */
@@ -150,7 +151,7 @@ export class Stagehand {
       visibility: overrides.visibility,
     };
     const pose = latest((time: number) => this.#dresser.dress(override(cast.pose({ ...choices, time }))));
-    return { cast, job, variant: name, pose };
+    return { cast, job, variant: name, pose, refine: (scene, viewing) => this.#dresser.refine(scene, viewing) };
   }
 
   #override(overrides: Overrides, cast: Cast, [{ materials = {}, instances = {} }, prefix]: Layer): void {

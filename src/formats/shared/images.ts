@@ -26,6 +26,14 @@ export class Images {
     return image;
   }
 
+  /** For a set of files whose members are not listed. */
+  exists(path: string): Promise<boolean> {
+    return this.#files.read(path).then(
+      () => true,
+      () => false,
+    );
+  }
+
   #excuse(error: unknown, where: Where): undefined {
     const { allowMissing, warn } = this.#options;
     if (!(error instanceof InputError) || error instanceof LimitError) throw error;

@@ -55,7 +55,7 @@ fn countsAsHit(query: Query, hit: Hit, isFront: bool) -> bool {
   }
   if (!HAS_ALPHA || hit.word < TRIANGLE_ALPHA) { return true; }
   let triangle = hit.word & TRIANGLE_NUMBER;
-  let opacity = materialOpacity(surfacePoint(hit.instance, triangle, hit.barycentrics));
+  let opacity = materialOpacity(surfacePoint(hit.instance, triangle, hit.barycentrics), -queryRay(query).direction);
   if (opacity <= 0.0 || opacity >= 1.0) { return opacity > 0.0; }
   // A single ray through the pixel's centre would make speckle of a blend.
   if (frame.filterDeviation < 0.0) { return MEETS_ALL_VEILS || opacity >= 0.5; }

@@ -16,6 +16,8 @@ struct SurfacePoint {
   weights: vec3f,
   uv: vec2f,
   material: u32,
+  // The triangle, the instance and the bits of the barycentrics, from which a graph finds all the rest.
+  hit: vec4u,
 }
 
 struct Surface {
@@ -41,12 +43,13 @@ fn shapeForm(triangle: u32) -> Form {
 
 // `barycentrics` weigh the second and third vertices.
 fn surfacePoint(instance: u32, triangle: u32, barycentrics: vec2f) -> SurfacePoint {
+  let hit = vec4u(triangle, instance, bitcast<vec2u>(barycentrics));
   if (isStrand(triangle)) {
     let body = bodyOf(instance);
     let point = strandPoint(body, triangle, barycentrics);
     let colors = geometry[body + 2u].x;
     let pairs = select(vec2u(0u), colors + point.ends, colors != 0u);
-    return SurfacePoint(vec3u(pairs, 0u), vec3f(1.0 - point.along, point.along, 0.0), point.uv, boundMaterial(instance, geometry[body].z));
+    return SurfacePoint(vec3u(pairs, 0u), vec3f(1.0 - point.along, point.along, 0.0), point.uv, boundMaterial(instance, geometry[body].z), hit);
   }
   let record = geometry[geometry[0].x + triangle];
   let weights = vec3f(1.0 - barycentrics.x - barycentrics.y, barycentrics);
@@ -54,7 +57,7 @@ fn surfacePoint(instance: u32, triangle: u32, barycentrics: vec2f) -> SurfacePoi
     + weights.y * bitcast<vec2f>(geometry[record.y + 1u].xy)
     + weights.z * bitcast<vec2f>(geometry[record.z + 1u].xy);
   if (isShape(triangle)) { uv = shapeUv(shapeForm(triangle), shapePoint(shapeForm(triangle), barycentrics)); }
-  return SurfacePoint(record.xyz, weights, uv, boundMaterial(instance, record.w));
+  return SurfacePoint(record.xyz, weights, uv, boundMaterial(instance, record.w), hit);
 }
 
 // Extras are addressed in pairs of words.

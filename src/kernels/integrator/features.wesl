@@ -62,7 +62,7 @@ fn weighVeil(path: u32, hit: Hit) -> bool {
   let triangle = hit.word & TRIANGLE_NUMBER;
   let surface = surfaceAt(hit.instance, triangle, hit.barycentrics);
   let direction = loadDirection(path);
-  let opacity = materialOpacity(surface.point);
+  let opacity = materialOpacity(surface.point, -direction);
   if (opacity >= 0.5 || !isBeforeStoredPoint(loadPixel(path), surface.positionWorld, direction)) { return false; }
   let left = loadThroughput(path) * (1.0 - opacity);
   if (left.x <= 0.5) {
