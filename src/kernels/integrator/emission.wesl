@@ -65,7 +65,7 @@ fn addEmittedLight(path: u32) {
   let receiver = receiverBehindPanes(path, direction);
   let reach = distanceToHit(receiver.positionWorld, hit.instance, triangle, hit.barycentrics);
   var radiance = vec3f(0.0);
-  if ((hit.word & TRIANGLE_EMISSIVE) != 0u) { radiance = materialEmission(surfacePoint(hit.instance, triangle, hit.barycentrics)); }
+  if ((hit.word & TRIANGLE_EMISSIVE) != 0u) { radiance = materialEmission(surfacePoint(hit.instance, triangle, hit.barycentrics), -direction); }
   if (meetsDarkSide(hit.instance, triangle, hit.barycentrics, direction)) { radiance = vec3f(0.0); }
   if (bounces > 0u) {
     if (any(radiance > vec3f(0.0))) { radiance *= emitterWeight(receiver, hit.instance, triangle, direction, reach, rayPdf); }

@@ -15,6 +15,8 @@ export interface EmitterPart {
   shape?: Shape;
   /** In place of triangles: the balls or pieces of strands. */
   elements?: Glow[];
+  /** How bright its emissive graph makes each triangle. */
+  graphFactors?: Float32Array;
   /** The decoded emissive texture. */
   emissiveTexels?: Uint8Array | Uint16Array;
 }
@@ -55,6 +57,7 @@ export function triangleRadiances(part: EmitterPart): Float32Array {
   const { material, emissiveTexels: texels } = part;
   const opacity = material.alphaMode === 'blend' && !material.glowsUnseen ? material.alpha : 1;
   const radiances = new Float32Array(part.indices.length / 3).fill(opacity * brightness(material.emissive));
+  if (part.graphFactors) return part.graphFactors.map((factor) => factor * radiances[0]);
   const texture = material.textures.emissive;
   if (!texture || !texels) return radiances;
 
