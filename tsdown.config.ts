@@ -14,6 +14,7 @@ const forNode = defineConfig({
     'workers/batch': 'src/batch/child.ts',
     'workers/bvh': 'src/pack/bvh/worker.ts',
     'workers/ktx2': 'src/platform/node/ktx2-worker.ts',
+    'workers/mp4': 'src/platform/node/mp4-worker.ts',
     'workers/wasm': 'src/devices/wasm/worker.ts',
   },
   copy: [

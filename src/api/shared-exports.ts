@@ -1,5 +1,6 @@
 // What the library exports both in Node and in a page.
 export type { DeviceInfo } from '../devices/device.ts';
+export type { Label } from '../finish/labels.ts';
 export type { AreaLight, Job, JobCamera, JobEnvironment, JobFog, SunLight } from '../job/job.ts';
 export type { PassName } from '../job/passes.ts';
 export type { JobInstance, JobMaterial, JobObject, JobVariant } from '../job/staging.ts';

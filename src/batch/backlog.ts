@@ -10,7 +10,7 @@ import { refuseForeignReport } from './survey.ts';
 export function listBatch(request: BatchRequest): Promise<Listed[]> {
   return guardFiles(async () => {
     const items = await listItems(request);
-    await refuseForeignReport(reportFolderOf(request.output), items.length);
+    await refuseForeignReport(reportFolderOf(request.output), items);
     return items;
   });
 }

@@ -33,13 +33,13 @@ export function reportFolderOf(output: string): string {
 }
 
 /** A model with many pictures gets a folder. */
-function defaultPattern({ variant, frames, turntable, views, cameras, passes }: Job): string {
-  const labels = [
-    (variant === 'all' || Array.isArray(variant)) && '{variant}',
+function defaultPattern({ variant, variants, frames, turntable, views, cameras, random, passes }: Job): string {
+  const parts = [
+    (variant === 'all' || Array.isArray(variant) || (variants && !variant)) && '{variant}',
     frames && '{frame}',
-    (turntable || views || cameras) && '{view}',
+    (turntable || views || cameras || random?.count) && '{view}',
   ].filter(Boolean);
-  return `{path}${labels.length ? `/${labels.join('-')}` : ''}${passes?.length ? '.{pass}' : ''}.png`;
+  return `{path}${parts.length ? `/${parts.join('-')}` : ''}${passes?.length ? '.{pass}' : ''}.png`;
 }
 
 function fillIn(pattern: string, { model, extension }: Source): string {

@@ -8,10 +8,10 @@ import {
   noteInput,
   outputOf,
   type Prepared,
-  pictureTargets,
   prepareJob,
   readWatchers,
   systemReason,
+  targetsOf,
   type Warn,
 } from '../api/internal.ts';
 import { checkWithin, isInside } from './roots.ts';
@@ -94,7 +94,7 @@ export class Loader {
       }).finally(() => readOnly && removeEmpty(output.folder, made));
     });
     const { files, transformsFile } = model.value;
-    const outputs = [...files.flatMap(pictureTargets).map(fileOf), ...(transformsFile ? [transformsFile] : [])];
+    const outputs = [...targetsOf(files).map(fileOf), ...(transformsFile ? [transformsFile] : [])];
     const inputs = [...model.inputs, ...(map?.inputs ?? [])];
     for (const file of outputs) await checkWithin(roots, file);
     return { value: model.value, inputs, outputs, warnings: [...model.warnings, ...(map?.warnings ?? [])] };

@@ -65,6 +65,7 @@ export async function perform(task: Task, loaded: Loaded, loadSeconds: number, t
     memoryBytes: process.memoryUsage.rss(),
     ...{ ...size, samples, exposure, ...facts, normalization },
     ...{ warnings: [...warnings], pictureCount: shots.length, pictures, inputs, outputs },
+    labelFiles: isWhole && item.job.labels ? loaded.value.files.flatMap(({ labels }) => labels ?? []) : undefined,
   });
 
   // If the run ends in mid-model, the next one knows these files for its own.

@@ -1,7 +1,7 @@
 // Gathers every writer's lines into report.jsonl and the contact sheet.
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { exists, refuseOverwriting } from '../api/internal.ts';
+import { cocoTarget, exists, refuseOverwriting, writeCoco } from '../api/internal.ts';
 import { Claims } from './claims.ts';
 import {
   doneRecordOf,
@@ -20,7 +20,7 @@ async function refuseLinksOut(folder: string, roots: string[]): Promise<void> {
   for (const holder of [folder, workFolder(folder)]) {
     await checkWithin(roots, holder);
     for (const entry of await readdir(holder, { withFileTypes: true })) {
-      if (entry.isSymbolicLink() && /\.(jsonl|html)$/.test(entry.name))
+      if (entry.isSymbolicLink() && /\.(jsonl?|html)$/.test(entry.name))
         await checkWithin(roots, join(holder, entry.name));
     }
   }
@@ -31,6 +31,18 @@ function checkClaim(record: ModelRecord, claims: Claims): ModelRecord {
   const { model, scene, settings, finishedAt } = record;
   const error = record.status === 'done' && claims.take(model, record.outputs);
   return error ? { model, status: 'failed', scene, reason: 'input', error, settings, finishedAt } : record;
+}
+
+export const cocoFile = (folder: string): string => join(folder, 'coco.json');
+
+async function publishLabels(folder: string, records: ModelRecord[]): Promise<void> {
+  const files = records.flatMap((record) => (record.status === 'done' ? (record.labelFiles ?? []) : []));
+  if (files.length === 0) return;
+  await refuseOverwriting([cocoTarget(cocoFile(folder))]);
+  await writeCoco(
+    cocoFile(folder),
+    files.map((file) => resolve(folder, file)),
+  );
 }
 
 /** Of models that are not listed, the report keeps those that still exist and still have their outputs to themselves. */
@@ -72,5 +84,6 @@ export async function publishReport(
   records.sort((a, b) => (a.model < b.model ? -1 : 1));
   await writeRecords(reportFile(folder), records);
   await writeSheet(folder, records);
+  await publishLabels(folder, records);
   return records;
 }

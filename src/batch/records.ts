@@ -64,7 +64,7 @@ export function recordOf({ model, settings, job, folder }: Omit<Item, 'output'>,
   if (outcome.status === 'failed') {
     return { ...head, status: 'failed', reason: outcome.reason, error: outcome.error, ...tail };
   }
-  const { status, pictureCount, pictures, inputs, outputs, ...facts } = outcome;
+  const { status, pictureCount, pictures, inputs, outputs, labelFiles, ...facts } = outcome;
   const mean = (name: 'coverage' | 'meanBrightness'): number =>
     Number((pictures.reduce((sum, picture) => sum + picture[name], 0) / pictureCount).toPrecision(3));
   return {
@@ -77,6 +77,7 @@ export function recordOf({ model, settings, job, folder }: Omit<Item, 'output'>,
     pictures: pictures.map((picture) => ({ ...picture, file: near(picture.file) })),
     inputs: inputs.map((input) => ({ ...input, file: near(input.file) })),
     outputs: outputs.map(near),
+    labelFiles: labelFiles?.map(near),
     ...tail,
   };
 }

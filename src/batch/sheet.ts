@@ -6,7 +6,7 @@ import type { ModelRecord } from './records.ts';
 
 const CARDS_PER_PAGE = 200;
 const NEARBY_PAGES = 4;
-const SHOWN_BY_BROWSERS = /\.(png|jpe?g|webp)$/i;
+const SHOWN_BY_BROWSERS = /\.(png|jpe?g|webp|gif)$/i;
 
 const PAGE_MARK = /^<!doctype html>\n.*<\/style>\n<h1>Contact sheet<\/h1>\n<p>Models: \d+, failed: /s;
 
@@ -41,7 +41,15 @@ function cardsOf(record: ModelRecord): Card[] {
   if (record.status === 'failed') return [{ model, flags: [`failed: ${record.reason}`], notes: [record.error] }];
   const { warnings, pictures } = record;
   const warning = warnings.length > 1 ? [`${warnings[0]} (and ${warnings.length - 1} more)`] : warnings;
-  return pictures.map(({ file, flags }, at) => ({ model, flags, file, notes: at === 0 ? [file, ...warning] : [file] }));
+  // A clip has one card, with the flags of all its frames.
+  const flagsOf = new Map<string, string[]>();
+  for (const { file, flags } of pictures) flagsOf.set(file, [...new Set([...(flagsOf.get(file) ?? []), ...flags])]);
+  return [...flagsOf].map(([file, flags], at) => ({
+    model,
+    flags,
+    file,
+    notes: at === 0 ? [file, ...warning] : [file],
+  }));
 }
 
 function cardHtml({ model, flags, file, notes }: Card): string {

@@ -1,8 +1,17 @@
 // Refuses, before anything is written, a batch that would destroy a file.
 import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
-import { foldedName, jobFiles, matcherOf, OverwriteError, realPathOf, refuseOverwriting } from '../api/internal.ts';
+import {
+  cocoTarget,
+  foldedName,
+  jobFiles,
+  matcherOf,
+  OverwriteError,
+  realPathOf,
+  refuseOverwriting,
+} from '../api/internal.ts';
 import type { Listed } from './items.ts';
+import { cocoFile } from './publish.ts';
 import { reportTarget } from './records.ts';
 import { sheetTargets } from './sheet.ts';
 import type { Setup } from './task.ts';
@@ -21,8 +30,9 @@ export interface Survey {
 }
 
 /** Call it under the `guardFiles` that has read the batch's jobs. */
-export async function refuseForeignReport(folder: string, pictures: number): Promise<void> {
-  await refuseOverwriting([reportTarget(folder), ...sheetTargets(folder, pictures)]);
+export async function refuseForeignReport(folder: string, items: Listed[]): Promise<void> {
+  const coco = items.some(({ job }) => job.labels) ? [cocoTarget(cocoFile(folder))] : [];
+  await refuseOverwriting([reportTarget(folder), ...sheetTargets(folder, items.length), ...coco]);
 }
 
 /** Files in the output folder that no run is known to have written, each with the items whose outputs may include it. */

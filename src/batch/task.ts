@@ -79,6 +79,8 @@ export interface Rendered {
   /** A picture or a range leaves these to its plan. */
   inputs: InputStamp[];
   outputs: string[];
+  /** Those of the outputs that the batch's COCO file is made from. */
+  labelFiles?: string[];
 }
 
 export interface Failed {

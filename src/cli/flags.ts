@@ -116,6 +116,8 @@ const GROUPS = {
     cameras: ['file|json', 'a transforms.json, or a list of cameras'],
     frames: ['frames', 'a count, a range such as 0-47, or all'],
     fps: ['rate', 'frames per second'],
+    labels: ['true|json', 'masks, boxes and poses of each object, or of nodes by category'],
+    random: ['json', 'light, places and colours to draw for each view'],
   },
 } satisfies Record<string, Flags>;
 

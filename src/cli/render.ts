@@ -8,7 +8,7 @@ import { describeDevice, EXIT, STOP_SIGNALS, say } from './report.ts';
 
 export type RenderFlags = Pick<
   RenderOptions,
-  'output' | 'transforms' | 'checkpoint' | 'requireGpu' | 'allowMissing' | 'allowNetwork' | 'allowOutside'
+  'output' | 'transforms' | 'coco' | 'checkpoint' | 'requireGpu' | 'allowMissing' | 'allowNetwork' | 'allowOutside'
 > & {
   device?: string;
   threads?: string;
@@ -30,10 +30,11 @@ function expandUnit(text: string): string {
 }
 
 export function optionsOf(flags: RenderFlags): RenderOptions {
-  const { output, transforms, requireGpu, allowMissing, allowNetwork, allowOutside, device, threads, memory } = flags;
+  const { output, transforms, coco, requireGpu, allowMissing, allowNetwork, allowOutside, device, threads, memory } =
+    flags;
   const { checkpoint, checkpointInterval: interval } = flags;
   return {
-    ...{ output, transforms, checkpoint, requireGpu, allowMissing, allowNetwork, allowOutside },
+    ...{ output, transforms, coco, checkpoint, requireGpu, allowMissing, allowNetwork, allowOutside },
     device: device === undefined ? undefined : flagValue('--device', OPTION_FIELDS.device, device),
     threads: threads === undefined ? undefined : flagValue('--threads', OPTION_FIELDS.threads, threads),
     memoryBytes:
@@ -102,9 +103,10 @@ export function addRenderCommand(program: Command): void {
     .argument('<scene>', 'a .glb, .gltf, .obj, .ply, .stl or .pbrt scene, or a .json job')
     .requiredOption(
       '-o, --output <file>',
-      '.png, .jpg, .webp, .exr or .pfm; may hold {view}, {frame}, {variant}, {pass}',
+      '.png, .jpg, .webp, .exr, .pfm, .mp4 or .gif; may hold {view}, {frame}, {variant}, {pass}',
     )
     .option('--transforms <file>', 'write the cameras as a NeRF transforms.json')
+    .option('--coco <file>', 'where the labels go as one COCO file; default: coco.json beside the pictures')
     .option('--checkpoint <file>', 'save the work so far there, and go on from it if it exists')
     .option('--checkpoint-interval <seconds>', 'default: 30')
     .option('--stats <file>', 'write timings and counts as JSON')

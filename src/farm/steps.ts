@@ -107,7 +107,9 @@ async function renderModel(bench: Bench, job: Job, data: ModelData): Promise<Ren
   const plan = data.plan ?? (await render(bench, data, { kind: 'plan' }));
   const { pictureCount, exposure, samples, width, height } = plan;
   const ranges = Math.min(data.ranges, samples);
-  if (pictureCount === 1 && ranges === 1) return render(bench, data);
+  // The frames of a clip share a file, which one worker writes.
+  const hasClips = plan.outputs.some((file) => /\.(mp4|gif)$/i.test(file)) || plan.outputs.length < pictureCount;
+  if (hasClips || (pictureCount === 1 && ranges === 1)) return render(bench, data);
   if (ranges > 1 && width * height > MAX_FILM_PIXELS) {
     const problem = `a picture that is split holds at most ${MAX_FILM_PIXELS} pixels, and this is ${width}x${height}`;
     throw new InputError({ problem, remedy: 'Give a smaller --size, or no --split' });
@@ -124,6 +126,7 @@ async function renderModel(bench: Bench, job: Job, data: ModelData): Promise<Ren
     pictures: portions.flatMap(({ pictures }) => pictures),
     inputs: plan.inputs,
     outputs: plan.outputs,
+    labelFiles: plan.labelFiles,
   };
 }
 

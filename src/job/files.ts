@@ -60,7 +60,7 @@ function mapStaging<Fields extends Staging>(staging: Fields, visit: Visit, prefi
 /** `job` with each of its files' paths changed. It gains no fields. */
 export function mapJobFiles<Fields extends Job>(job: Fields, change: Change): Fields {
   const visit: Visit = (path, kind, place) => change(path, { path, kind, place });
-  const { environment, cameras, variants } = job;
+  const { environment, cameras, variants, random } = job;
   const scene = job.scene && visit(job.scene, 'model', 'scene');
   const mapped = mapStaging(job, visit, '');
   if (scene) mapped.scene = scene;
@@ -68,6 +68,10 @@ export function mapJobFiles<Fields extends Job>(job: Fields, change: Change): Fi
   if (environment?.file)
     mapped.environment = { ...environment, file: visit(environment.file, 'map', 'environment.file') };
   if (typeof cameras === 'string') mapped.cameras = visit(cameras, 'cameras', 'cameras');
+  if (random?.light?.files) {
+    const files = random.light.files.map((path, at) => visit(path, 'map', `random.light.files[${at}]`));
+    mapped.random = { ...random, light: { ...random.light, files } };
+  }
   if (variants) mapped.variants = mapValues(variants, (variant, key) => mapStaging(variant, visit, `variants.${key}.`));
   return mapped;
 }

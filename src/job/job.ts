@@ -1,5 +1,6 @@
 import type { Vec3 } from '../scene/scene.ts';
 import type { Color } from './color.ts';
+import type { JobLabels, JobRandom } from './dataset.ts';
 import type { PassName } from './passes.ts';
 import type { JobVariant, Staging } from './staging.ts';
 
@@ -99,8 +100,6 @@ export interface Job extends Staging {
   smooth?: number;
   /** Whether camera rays pass the back of a single-sided surface. */
   backfaces?: 'cull' | 'show';
-  /** Removes what lies on the normal's side of this plane, for every ray. */
-  section?: { point: Vec3; normal: Vec3 };
   /** Of the balls that points are drawn as, and the rods of lines. Default: the file's, or what suits the model. */
   pointRadius?: number;
   lineRadius?: number;
@@ -168,4 +167,8 @@ export interface Job extends Staging {
   quality?: number;
   /** Data to write with the picture: as layers of an EXR, or as files that `{pass}` tells apart. */
   passes?: PassName[] | 'all';
+  /** Writes masks, boxes and poses with each picture. */
+  labels?: JobLabels;
+  /** What is drawn afresh for each view, from `seed`. */
+  random?: JobRandom;
 }

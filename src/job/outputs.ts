@@ -6,7 +6,7 @@ import { checkPixelLimit, type Limits } from '../scene/limits.ts';
 import { distinctNames } from '../scene/names.ts';
 import type { Size } from '../scene/projection.ts';
 import type { Job } from './job.ts';
-import { PASS_NAMES, PASSES, type PassName } from './passes.ts';
+import { PASSES, type PassName, passesOf } from './passes.ts';
 import { nearestName } from './values.ts';
 
 const DEFAULT_QUALITY = 92;
@@ -15,7 +15,7 @@ const PLACEHOLDERS = ['view', 'frame', 'variant', 'pass'] as const;
 const PLACEHOLDER = /\{(\w+)\}/g;
 
 /** What stands for each placeholder in one picture's name. */
-export type Labels = Record<'view' | 'frame' | 'variant', string> & { pass?: string };
+export type Naming = Record<'view' | 'frame' | 'variant', string> & { pass?: string };
 
 /** The files that a job's pictures go to. */
 export interface Output extends Omit<FileOptions, 'alpha'> {
@@ -32,6 +32,11 @@ export interface PictureFiles {
   passes: Partial<Record<PassName, string>>;
   /** The names behind the id passes. */
   ids?: string;
+  /** What was drawn at random, and the labels; and their mask. */
+  labels?: string;
+  mask?: string;
+  /** `color` is a clip, of which the picture is a frame. */
+  isFrame?: boolean;
 }
 
 function formatOf(file: string): ImageFormat {
@@ -66,7 +71,7 @@ export function outputOf(job: Job, file: string, warn: Warn): Output {
   if (isLinear(encoding) && (job.exposure === 'auto' || (job.toneMap ?? 'none') !== 'none')) {
     warn(`${title} holds radiance, so tone mapping and automatic exposure are left out.`);
   }
-  const passes = PASS_NAMES.filter((name) => job.passes === 'all' || job.passes?.includes(name));
+  const passes = passesOf(job.passes);
   if (passes.length > 0 && format.name !== 'exr' && !file.includes('{pass}')) {
     const remedy = "Put {pass} in the output's name, or write an EXR";
     throw new InputError({ file, problem: `${title} cannot hold passes beside the picture`, remedy });
@@ -87,20 +92,20 @@ export function checkSize({ width, height }: Size, { pattern: file }: Output, li
 }
 
 /** Names come from the model, and must not reach into other folders or upset any file system. */
-function safeLabel(label: string): string {
-  return label.replace(/[\\/:*?"<>|\p{Cc}]|^\.+$|^$/gu, '_');
+function safeName(name: string): string {
+  return name.replace(/[\\/:*?"<>|\p{Cc}]|^\.+$|^$/gu, '_');
 }
 
 /** Each variant's part of a name. Those that a file system would not tell apart are numbered. */
-function variantLabels(pictures: Labels[]): Map<string, string> {
+function variantNames(pictures: Naming[]): Map<string, string> {
   const names = [...new Set(pictures.flatMap(({ variant }) => variant ?? []))];
-  const labels = distinctNames(names.map(safeLabel), (label) =>
-    label
+  const distinct = distinctNames(names.map(safeName), (name) =>
+    name
       .normalize()
       .toLowerCase()
       .replace(/[. ]+$/, ''),
   );
-  return new Map(names.map((name, at) => [name, labels[at]]));
+  return new Map(names.map((name, at) => [name, distinct[at]]));
 }
 
 /** Windows keeps the names of its devices for itself, whatever their ending, and drops a last dot or space. */
@@ -108,45 +113,83 @@ function safeStep(step: string): string {
   return step.replace(/^(con|prn|aux|nul|(com|lpt)[\d¹²³])(?= *(\.|$))/i, '$1_').replace(/[. ]$/, '_');
 }
 
-/** A file for each set of labels. No two are the same, even where upper and lower case are. */
-export function fileNames({ pattern }: Output, pictures: Labels[]): string[] {
-  const taken = new Map<string, Labels>();
-  const variants = variantLabels(pictures);
-  return pictures.map((labels) => {
-    const named = { ...labels, variant: variants.get(labels.variant) };
+/** A file for each naming. No two are the same, even where upper and lower case are. */
+export function fileNames({ pattern }: Output, pictures: Naming[]): string[] {
+  const taken = new Map<string, Naming>();
+  const variants = variantNames(pictures);
+  return pictures.map((naming) => {
+    const named = { ...naming, variant: variants.get(naming.variant) };
     const file = pattern.replace(/[^\\/]+/g, (step) => {
-      const filled = step.replace(PLACEHOLDER, (_, name: keyof Labels) => safeLabel(named[name] ?? 'color'));
+      const filled = step.replace(PLACEHOLDER, (_, name: keyof Naming) => safeName(named[name] ?? 'color'));
       return filled === step ? step : safeStep(filled);
     });
     const key = resolvePath(file).toLowerCase();
     const rival = taken.get(key);
     if (rival) {
-      const missing = PLACEHOLDERS.find((name) => rival[name] !== labels[name] && !pattern.includes(`{${name}}`));
+      const missing = PLACEHOLDERS.find((name) => rival[name] !== naming[name] && !pattern.includes(`{${name}}`));
       const remedy = missing ? `Put {${missing}} in the output's name` : 'Give them names that differ';
       throw new InputError({ file, problem: 'several pictures would be written to it', remedy });
     }
-    taken.set(key, labels);
+    taken.set(key, naming);
     return file;
   });
 }
 
-export function pictureFiles(output: Output, pictures: Labels[]): PictureFiles[] {
+/** Undefined if each picture has a file to itself. */
+function clipFiles(output: Output, pictures: Naming[], job: Job): PictureFiles[] | undefined {
+  const { pattern: file, passes } = output;
+  const { clip } = formatOf(file);
+  const runs = (name: 'view' | 'frame'): boolean =>
+    !file.includes(`{${name}}`) && pictures.some((naming) => naming[name] !== pictures[0][name]);
+  const [along, across] = (['frame', 'view'] as const).filter(runs);
+  if (!clip || (clip === 'shared' && !along)) return undefined;
+  if (across)
+    throw new InputError({
+      file,
+      problem: 'a clip runs through frames or views, and the job has both',
+      remedy: "Put {view} in the output's name",
+    });
+  if (passes.length > 0 || job.labels) {
+    throw new InputError({
+      file,
+      problem: 'a clip cannot hold passes or labels',
+      remedy: 'Write pictures, such as {frame}.png',
+    });
+  }
+  const keyOf = (naming: Naming): string => JSON.stringify(along ? { ...naming, [along]: '' } : naming);
+  const clips = new Map(pictures.map((naming) => [keyOf(naming), naming]));
+  const names = fileNames(output, [...clips.values()]);
+  const files = new Map([...clips.keys()].map((key, at) => [key, names[at]]));
+  return pictures.map((naming) => ({ color: files.get(keyOf(naming)) as string, passes: {}, isFrame: true }));
+}
+
+export function pictureFiles(output: Output, pictures: Naming[], job: Job = {}): PictureFiles[] {
+  const frames = clipFiles(output, pictures, job);
+  if (frames) return frames;
   const isSplit = output.pattern.includes('{pass}');
-  const hasIds = output.passes.includes('objectId') || output.passes.includes('materialId');
   const split = isSplit ? output.passes : [];
-  const kinds = ['color', ...split, ...(isSplit && hasIds ? ['ids'] : [])];
+  const sides = Object.entries({
+    ids: (output.passes.includes('objectId') || output.passes.includes('materialId')) && '.json',
+    labels: (job.labels || job.random) && '.json',
+    mask: job.labels && '.png',
+  }).filter(([, extension]) => extension);
+  const kinds = ['color', ...split, ...(isSplit ? sides.map(([side]) => side) : [])];
   const names = fileNames(
     output,
-    pictures.flatMap((labels) => kinds.map((pass) => ({ ...labels, pass }))),
+    pictures.flatMap((naming) => kinds.map((pass) => ({ ...naming, pass }))),
   );
   const ending = (file: string, text: string): string => file.replace(/\.\w+$/, text);
   return pictures.map((_, index) => {
-    const [color, ...rest] = names.slice(index * kinds.length, (index + 1) * kinds.length);
-    const passes = split.map((name, at) => [
+    const named = (kind: string): string => names[index * kinds.length + kinds.indexOf(kind)];
+    const color = named('color');
+    const passes = split.map((name) => [
       name,
-      needsExr(name, output.encoding) ? ending(rest[at], '.exr') : rest[at],
+      needsExr(name, output.encoding) ? ending(named(name), '.exr') : named(name),
     ]);
-    const ids = isSplit ? rest[split.length] && ending(rest[split.length], '.json') : ending(color, '.ids.json');
-    return { color, passes: Object.fromEntries(passes), ids: hasIds ? ids : undefined };
+    const beside = sides.map(([side, extension]) => [
+      side,
+      isSplit ? ending(named(side), `${extension}`) : ending(color, `.${side}${extension}`),
+    ]);
+    return { color, passes: Object.fromEntries(passes), ...Object.fromEntries(beside) };
   });
 }

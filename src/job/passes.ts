@@ -20,8 +20,14 @@ const KINDS = {
   uv: { features: 'point', channels: 'UV' },
   objectId: { features: 'point', channels: 'Y' },
   materialId: { features: 'point', channels: 'Y' },
+  flow: { features: 'point', channels: 'UV' },
 } satisfies Record<string, PassKind>;
 
 export type PassName = keyof typeof KINDS;
 export const PASSES: Record<PassName, PassKind> = KINDS;
 export const PASS_NAMES = Object.keys(KINDS) as PassName[];
+
+/** `"all"` leaves out flow, which is about two pictures. */
+export function passesOf(asked: PassName[] | 'all' | undefined): PassName[] {
+  return PASS_NAMES.filter((name) => (asked === 'all' ? name !== 'flow' : asked?.includes(name)));
+}

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { cross, dot, length, normalize, subtract } from '../scene/matrix.ts';
 import type { Vec3 } from '../scene/scene.ts';
+import { DATASET_FIELDS } from './dataset.ts';
 import { PASS_NAMES } from './passes.ts';
 import { STAGING_FIELDS, variantsField } from './staging.ts';
 import {
@@ -9,6 +10,7 @@ import {
   COLOR,
   color,
   colorOr,
+  direction,
   fields,
   fileName,
   name,
@@ -28,7 +30,6 @@ export const MAX_PICTURES = 1_000_000;
 export const DEFAULT_FILL = 0.8;
 
 const nameOrIndex = z.union([wholeNumber(0, 2 ** 31), name], 'a name or an index');
-const direction = vector.check(z.refine((value) => length(value) > 0, 'a direction with some length'));
 const elevation = numberFrom(-90, 90, 'an elevation from -90 to 90 degrees');
 
 /** Three perpendicular axes of one length and the right hand, with room for numbers that were rounded. */
@@ -59,8 +60,6 @@ export const CAMERA_FIELDS = {
 };
 
 export const ENVIRONMENT_FIELDS = { color, file: fileName, intensity: nonNegative, rotation: anyNumber };
-
-export const SECTION_FIELDS = { point: vector, normal: direction };
 
 export const FOG_FIELDS = { density: nonNegative, color, anisotropy: numberFrom(-0.99, 0.99), radius: positive };
 
@@ -111,7 +110,6 @@ export const JOB_FIELDS = {
   up: oneOf('y', 'z'),
   smooth: numberFrom(0, 180, 'degrees from 0 to 180'),
   backfaces: oneOf('cull', 'show'),
-  section: fields(SECTION_FIELDS, 'a plane, such as {"point": [0, 1, 0], "normal": [0, 1, 0]}'),
   pointRadius: positive,
   lineRadius: positive,
 
@@ -159,6 +157,7 @@ export const JOB_FIELDS = {
   bitDepth: oneOf(8, 16, 32),
   quality: wholeNumber(1, 100),
   passes: z.union([oneOf('all'), z.array(oneOf(...PASS_NAMES))], 'a list of passes, or "all"'),
+  ...DATASET_FIELDS,
 };
 
 export const jobSchema = fields(

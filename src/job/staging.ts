@@ -4,7 +4,19 @@ import type { TextureSlot, Wrap } from '../scene/material.ts';
 import type { Vec3 } from '../scene/scene.ts';
 import type { Color } from './color.ts';
 import { type MaterialValues, materialFields, SAMPLER_FIELDS, textureSlots } from './material-fields.ts';
-import { anyNumber, boolean, color, fields, fileName, name, oneOf, optional, positive, vector } from './values.ts';
+import {
+  anyNumber,
+  boolean,
+  color,
+  direction,
+  fields,
+  fileName,
+  name,
+  oneOf,
+  optional,
+  positive,
+  vector,
+} from './values.ts';
 
 /** A model that is scaled, then turned about the fixed axes X, Y and Z in that order, then moved. */
 export interface JobObject {
@@ -60,6 +72,8 @@ export interface Staging {
   instances?: Record<string, JobInstance>;
   /** In place of the materials of all that neither glows nor is glass. */
   look?: 'materials' | 'clay';
+  /** Removes what lies on the normal's side of this plane, for every ray. */
+  section?: { point: Vec3; normal: Vec3 };
 }
 
 /** Its `materials` and `instances` follow the job's own, and its other fields take the place of the job's. */
@@ -104,7 +118,10 @@ const material = fields(
 
 const instance = fields(optional({ visible: boolean, material }), 'changes such as {"visible": false}');
 
+export const SECTION_FIELDS = { point: vector, normal: direction };
+
 export const STAGING_FIELDS = {
+  section: fields(SECTION_FIELDS, 'a plane, such as {"point": [0, 1, 0], "normal": [0, 1, 0]}'),
   objects: z.array(object, 'a list of objects'),
   materials: z.record(z.string(), material, "changes by a material's name"),
   instances: z.record(z.string(), instance, "changes by a node's name or path"),

@@ -39,6 +39,7 @@ export const nonNegative = numberFrom(0, LARGEST, 'a number of 0 or more');
 export const boolean = z.boolean('true or false');
 export const vector = z.tuple([anyNumber, anyNumber, anyNumber], 'three numbers');
 
+export const direction = vector.check(z.refine((value) => Math.hypot(...value) > 0, 'a direction with some length'));
 export const name = textLike(/./, 'a name');
 export const fileName = textLike(/./, "a file's name");
 

@@ -2,6 +2,7 @@
 export * from './node/base64.ts';
 export * from './node/digest.ts';
 export * from './node/draco.ts';
+export * from './node/encoders.ts';
 export * from './node/files.ts';
 export * from './node/gpu.ts';
 export * from './node/guard.ts';

@@ -8,7 +8,16 @@ import { basename, sha256Hex } from '../platform/index.ts';
 import type { Plan } from '../stage/plan.ts';
 
 /** Fields that change only how long the film is exposed, or what is made of it. */
-const AFTER_THE_FILM: (keyof Job)[] = ['samples', 'timeLimit', 'denoise', 'passes', 'toneMap', 'bitDepth', 'quality'];
+const AFTER_THE_FILM: (keyof Job)[] = [
+  'samples',
+  'timeLimit',
+  'denoise',
+  'passes',
+  'toneMap',
+  'bitDepth',
+  'quality',
+  'labels',
+];
 
 export type Identity = Pick<CheckpointHeader, 'inputs' | 'settings' | 'outputs'>;
 

@@ -29,6 +29,7 @@ export const LIMIT_FIELDS = {
 
 export const OPTION_FIELDS = {
   transforms: fileName,
+  coco: fileName,
   checkpoint: fileName,
   checkpointIntervalSeconds: nonNegative,
   device: oneOf('auto', 'gpu', 'cpu'),

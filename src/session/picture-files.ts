@@ -1,5 +1,6 @@
 // Writes one picture with its passes.
 
+import type { PictureLabels } from '../finish/labels.ts';
 import type { PassValues } from '../finish/passes.ts';
 import { encodeImage, type FileOptions } from '../formats/images/encode.ts';
 import { type ExrChannel, encodeExr } from '../formats/images/exr.ts';
@@ -8,13 +9,15 @@ import type { PictureFiles } from '../job/outputs.ts';
 import { PASSES, type PassName } from '../job/passes.ts';
 import type { Warn } from '../platform/errors.ts';
 import { writeAtomically } from '../platform/index.ts';
-import type { Scene } from '../scene/scene.ts';
+import type { Shot } from '../stage/plan.ts';
+import { writeLabels } from './label-files.ts';
 
 export interface FinishedPicture {
   raster: Raster;
   /** Left out of a picture that was cut short. */
   passes?: PassValues;
-  scene: Scene;
+  found?: PictureLabels;
+  shot: Shot;
 }
 
 const DISPLAYS = {
@@ -49,13 +52,14 @@ function passRaster(name: PassName, values: Float32Array, { width, height, encod
   return raster;
 }
 
-function describeIds({ instances, materials }: Scene, passes: PassValues): string {
+function describeIds({ lit }: Shot, passes: PassValues): string {
+  const { instances, materials } = lit.scene;
   const worn = new Set(
     [...new Set(instances.map(({ mesh }) => mesh))].flatMap(({ primitives }) => primitives.map((p) => p.material)),
   );
   const named = (entries: [number, { name: string }][]): Record<number, string> =>
     Object.fromEntries(entries.map(([index, { name }]) => [index + 1, name]));
-  const objectId = passes.objectId && named([...instances.entries()]);
+  const objectId = passes.objectId && named(instances.map((instance) => [instance.id, instance]));
   const materialId = passes.materialId && named([...materials.entries()].filter(([index]) => worn.has(index)));
   return `${JSON.stringify({ objectId, materialId }, undefined, 2)}\n`;
 }
@@ -63,7 +67,7 @@ function describeIds({ instances, materials }: Scene, passes: PassValues): strin
 /** The colour goes last, so that where it exists, the passes do. */
 export async function writePicture(
   files: PictureFiles,
-  { raster, passes, scene }: FinishedPicture,
+  { raster, passes, found, shot }: FinishedPicture,
   options: FileOptions,
   warn: Warn,
 ): Promise<void> {
@@ -83,6 +87,7 @@ export async function writePicture(
       await writeAtomically(file, await encodeImage(passRaster(name, values, raster), plain, warn));
     }
   }
-  if (files.ids && passes) await writeAtomically(files.ids, describeIds(scene, passes));
+  if (files.ids && passes) await writeAtomically(files.ids, describeIds(shot, passes));
+  if (found || !shot.subjects) await writeLabels(files, raster, found, shot.drawn);
   await writeAtomically(files.color, await encodeImage(raster, options, warn, layers));
 }

@@ -1,8 +1,9 @@
 import type { ReadOptions } from '../formats/reader.ts';
 import type { Job } from '../job/job.ts';
 import { checkSize, type Output, type PictureFiles, pictureFiles } from '../job/outputs.ts';
-import type { Warn } from '../platform/errors.ts';
+import { InputError, type Warn } from '../platform/errors.ts';
 import { checkWritable, guardFiles, sha256Hex } from '../platform/index.ts';
+import { checkLimit } from '../scene/limits.ts';
 import type { Plan } from '../stage/plan.ts';
 import { Planner } from '../stage/planner.ts';
 import { type FileAccess, Shelf } from '../stage/shelf.ts';
@@ -17,6 +18,7 @@ export interface Prepared {
   /** One for each of the plan's shots. */
   files: PictureFiles[];
   transformsFile?: string;
+  cocoFile?: string;
   checkpointer?: Checkpointer;
 }
 
@@ -35,6 +37,26 @@ export function shelfFor({ maxTextureSize, up, smooth }: Job, access: FileAccess
     up,
     smooth,
   });
+}
+
+export const besidePictures = ({ folder }: Output, name: string): string => `${folder === '.' ? '' : folder}${name}`;
+
+function checkClips(
+  files: PictureFiles[],
+  { size }: Plan,
+  { pattern: file, format }: Output,
+  options: RenderOptions,
+): void {
+  if (options.checkpoint !== undefined) {
+    throw new InputError({
+      file,
+      problem: 'a clip cannot go on from a checkpoint',
+      remedy: 'Write pictures, such as {frame}.png, or give no --checkpoint',
+    });
+  }
+  // These are encoded from one picture that holds all their frames.
+  const frames = files.length / new Set(files.map(({ color }) => color)).size;
+  if (format !== 'mp4') checkLimit('picturePixels', frames * size.width * size.height, options.limits, { file });
 }
 
 /** Everything that can be refused is refused here. */
@@ -58,9 +80,15 @@ async function prepare(
   // What needs no model is refused without waiting for one.
   checkSize({ width: job.width ?? 1, height: job.height ?? 1 }, output, options.limits);
   await checkWritable(output.pattern, output.folder);
-  const besidePictures = `${output.folder === '.' ? '' : output.folder}transforms.json`;
-  const transformsFile = options.transforms ?? (job.views ? besidePictures : undefined);
-  const others = [transformsFile, options.checkpoint].filter((file) => file !== undefined);
+  const transformsFile = options.transforms ?? (job.views ? besidePictures(output, 'transforms.json') : undefined);
+  const cocoFile = options.coco;
+  if (cocoFile && !job.labels)
+    throw new InputError({
+      file: cocoFile,
+      problem: 'the job has no labels to put in it',
+      remedy: 'Add --labels true',
+    });
+  const others = [transformsFile, cocoFile, options.checkpoint].filter((file) => file !== undefined);
   for (const file of others) await checkWritable(file);
 
   const inputDigests: string[] = [];
@@ -69,12 +97,14 @@ async function prepare(
   checkSize(plan.size, output, options.limits);
   const files = pictureFiles(
     output,
-    plan.shots.map(({ labels }) => labels),
+    plan.shots.map(({ naming }) => naming),
+    job,
   );
-  await checkTargets(output, files, { transformsFile, checkpoint: options.checkpoint });
+  if (files[0].isFrame) checkClips(files, plan, output, options);
+  await checkTargets(output, files, { transformsFile, coco: cocoFile, checkpoint: options.checkpoint });
   const { checkpoint: file, checkpointIntervalSeconds: intervalSeconds } = options;
-  if (file === undefined) return { plan, files, transformsFile };
+  if (file === undefined) return { plan, files, transformsFile, cocoFile };
   const { Checkpointer } = await import('./checkpointer.ts');
   const checkpointer = await Checkpointer.open({ file, intervalSeconds, job, output, plan, inputDigests }, warn);
-  return { plan, files, transformsFile, checkpointer };
+  return { plan, files, transformsFile, cocoFile, checkpointer };
 }

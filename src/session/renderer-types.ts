@@ -1,5 +1,6 @@
 // The renderer's interface, which is the same in Node and in a page.
 import type { DeviceInfo } from '../devices/device.ts';
+import type { Label } from '../finish/labels.ts';
 import type { Job } from '../job/job.ts';
 import type { PassName } from '../job/passes.ts';
 import type { JobObject } from '../job/staging.ts';
@@ -132,6 +133,9 @@ export interface Frame {
   final: boolean;
   /** Those that the settings ask for: a pixel's channels side by side, top row first. */
   passes: Partial<Record<PassName, Float32Array>>;
+  /** With the setting `labels`: each subject's, and for each pixel a label's `id` or 0. */
+  labels?: Label[];
+  mask?: Uint16Array;
   /** In stops, as given or as metered. */
   exposure: number;
   camera: FrameCamera;

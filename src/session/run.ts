@@ -7,8 +7,9 @@ import { loadDisplayEncoder, pathFrom, writeAtomically } from '../platform/index
 import type { FilmKeeper } from '../render/tracer.ts';
 import type { Camera } from '../scene/scene.ts';
 import type { PlannedShot, Shot } from '../stage/plan.ts';
+import { writeCoco } from './label-files.ts';
 import { writePicture } from './picture-files.ts';
-import { type Prepared, prepareJob } from './prepare.ts';
+import { besidePictures, type Prepared, prepareJob } from './prepare.ts';
 import type { Session } from './session.ts';
 import type { Picture, RenderOptions, RenderResult } from './types.ts';
 import { Writer } from './writer.ts';
@@ -40,8 +41,8 @@ class Stopwatch {
   }
 }
 
-function passFilesOf({ passes, ids }: PictureFiles): Picture['passFiles'] {
-  const files = ids ? { ...passes, ids } : passes;
+function passFilesOf({ color: _, isFrame: __, passes, ...sides }: PictureFiles): Picture['passFiles'] {
+  const files = { ...passes, ...sides };
   return Object.keys(files).length > 0 ? files : undefined;
 }
 
@@ -77,11 +78,18 @@ export async function runJob(
   const linear = isLinear(output.encoding);
   const target = { ...output, threads: options.threads, memoryBytes: options.memoryBytes, profile: options.profile };
   session.warmUp(job, target);
-  const prepared = await stopwatch.time('load', () => hooks.load?.() ?? prepareJob(job, output, options, warn));
-  const { plan, files, transformsFile, checkpointer } = prepared;
+  const coco = options.coco ?? (job.labels ? besidePictures(output, 'coco.json') : undefined);
+  const prepared = await stopwatch.time(
+    'load',
+    () => hooks.load?.() ?? prepareJob(job, output, { ...options, coco }, warn),
+  );
+  const { plan, files, transformsFile, cocoFile, checkpointer } = prepared;
   const { size, shots, transparent, backdrop, normalization } = plan;
   const fileOptions = { ...output, alpha: transparent && !backdrop };
   const writer = new Writer();
+  const clips = files[0].isFrame
+    ? new (await import('./clips.ts')).ClipWriter(files, fileOptions, plan.fps)
+    : undefined;
 
   const pictures: Picture[] = [];
   const frames: TransformsFrame[] = [];
@@ -95,7 +103,7 @@ export async function runJob(
     for (const [index, planned] of shots.entries()) {
       if (index !== (hooks.onlyPicture ?? index)) continue;
       const shot = { ...planned.prepare(), job };
-      const { lit, camera } = shot;
+      const { camera } = shot;
       const names = { file: files[index].color, passFiles: passFilesOf(files[index]) };
       if (exposure !== undefined && (hooks.planOnly || (await checkpointer?.hasWritten(index, names.file)))) {
         record({ ...names, ...size, exposure, stats: {} }, planned, camera);
@@ -131,10 +139,11 @@ export async function runJob(
       const { raster } = taken;
       if (!raster || isAbandoned() || hooks.filmOnly) break;
 
-      const passFiles = taken.passes && names.passFiles;
+      const passFiles = complete ? names.passFiles : undefined;
       record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, planned, camera);
       await hooks.onTaken?.(pictures[pictures.length - 1], { raster, shot });
-      const written = writePicture(files[index], { ...taken, raster, scene: lit.scene }, fileOptions, warn);
+      const written =
+        clips?.add(names.file, raster) ?? writePicture(files[index], { ...taken, raster, shot }, fileOptions, warn);
       const held = [raster.samples, ...Object.values(taken.passes ?? {})];
       const heldBytes = held.reduce((sum, { byteLength }) => sum + byteLength, 0);
       await stopwatch.time('write', () => writer.add(written, heldBytes));
@@ -142,6 +151,12 @@ export async function runJob(
     }
     await stopwatch.time('write', () => writer.drain());
     options.signal?.throwIfAborted();
+    await clips?.flush();
+    if (cocoFile)
+      await writeCoco(
+        cocoFile,
+        pictures.flatMap(({ passFiles }) => passFiles?.labels ?? []),
+      );
     if (transformsFile && frames.length > 0 && hooks.onlyPicture === undefined) {
       const transforms = { normalization, ...describeTransforms(frames, size) };
       await writeAtomically(transformsFile, `${JSON.stringify(transforms, undefined, 2)}\n`);
@@ -150,6 +165,8 @@ export async function runJob(
     await writer.drain().catch(() => {});
     await checkpointer?.saveAfterFailure(writer.hasFailed);
     throw error;
+  } finally {
+    clips?.dispose();
   }
   await stopwatch.time('write', async () => checkpointer?.save());
   const stats = { seconds: stopwatch.seconds, scene: session.tracer.sceneStats };

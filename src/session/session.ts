@@ -4,6 +4,7 @@ import { Denoiser, isHuge, prepareDenoiser } from '../finish/denoise/denoiser.ts
 import { networkExposure } from '../finish/denoise/exposure.ts';
 import { tracedPicture } from '../finish/denoise/noisy.ts';
 import { meterStops } from '../finish/exposure.ts';
+import type { PictureLabels } from '../finish/labels.ts';
 import { featureKindsOf, PassGatherer, type PassValues } from '../finish/passes.ts';
 import { createRaster, type Encoding, isLinear, type Raster } from '../formats/images/raster.ts';
 import type { Job } from '../job/job.ts';
@@ -15,6 +16,7 @@ import { type Tile, type TraceHooks, type TraceResult, Tracer, type TraceSetting
 import { Workspace } from '../render/workspace.ts';
 import type { Size } from '../scene/projection.ts';
 import type { LitScene, Shot } from '../stage/plan.ts';
+import { derive, tracedPasses } from './derived.ts';
 import { samplingOf } from './sampling.ts';
 import type { RenderOptions } from './types.ts';
 
@@ -49,6 +51,7 @@ export interface TakenPicture extends TraceResult {
   raster?: Raster;
   /** Undefined if the signal came at all. */
   passes?: PassValues;
+  found?: PictureLabels;
 }
 
 function thumbnailOf(settings: TraceSettings): TraceSettings {
@@ -105,7 +108,10 @@ export class Session {
     this.lit = undefined;
     const { scene, ...surroundings } = shot.lit;
     const options = { ...surroundings, threads: target.threads, animated: moving, signal };
-    const features = [...(denoises(shot.job, target) ? (['guides'] as const) : []), ...featureKindsOf(target.passes)];
+    const features = [
+      ...(denoises(shot.job, target) ? (['guides'] as const) : []),
+      ...featureKindsOf(tracedPasses(shot, target.passes)),
+    ];
     try {
       await this.tracer.setScene(scene, options, { transparent: shot.plan.transparent, features });
       this.lit = shot.lit;
@@ -150,11 +156,9 @@ export class Session {
       await (await this.converter).convert(preview, conversion, draft);
       await onDraft?.(draft, preview);
     };
-    return this.develop(
-      settings,
-      { conversion, encoding, denoise, passes },
-      { ...hooks, onPreview: onDraft && onPreview },
-    );
+    const finish = { conversion, encoding, denoise, passes: tracedPasses(shot, passes) };
+    const taken = await this.develop(settings, finish, { ...hooks, onPreview: onDraft && onPreview });
+    return taken.passes ? { ...taken, ...(await derive(shot, passes, taken.passes)) } : taken;
   }
 
   /** Passes of the shot's view at another size, from one ray a pixel. */

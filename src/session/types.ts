@@ -24,10 +24,12 @@ export interface Progress {
 
 /** What is the caller's to decide, and never a job file's: where to write, what may be read, and what runs it. */
 export interface RenderOptions extends DeviceOptions {
-  /** A .png, .jpg, .webp, .exr or .pfm file. `{view}`, `{frame}` and `{variant}` tell a job's pictures apart, and `{pass}` their passes. */
+  /** A .png, .jpg, .webp, .exr or .pfm picture, or an .mp4, .gif or .webp clip. `{view}`, `{frame}` and `{variant}` tell a job's pictures apart, and `{pass}` their passes. */
   output: string;
   /** Where to write the cameras as a NeRF transforms.json. A job with `views` has one beside its pictures by default. */
   transforms?: string;
+  /** Where to write the `labels` as one COCO file. Default: coco.json beside the pictures. */
+  coco?: string;
   /** Where the work so far is saved, at intervals and at its end. If the file is there, the job goes on from it. */
   checkpoint?: string;
   /** Default: 30. */
@@ -59,7 +61,7 @@ export type Stats = Record<string, unknown>;
 
 export interface Picture {
   file: string;
-  /** The passes that have files of their own, by name, and as `ids` the map from ids to names. */
+  /** The passes that have files of their own, by name, as `ids` the map from ids to names, and `labels` and `mask`. */
   passFiles?: Record<string, string>;
   width: number;
   height: number;

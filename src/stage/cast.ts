@@ -3,7 +3,7 @@ import type { JobObject } from '../job/staging.ts';
 import { InputError } from '../platform/errors.ts';
 import type { Asset } from '../scene/asset.ts';
 import type { Material } from '../scene/material.ts';
-import { multiply } from '../scene/matrix.ts';
+import { identity, multiply } from '../scene/matrix.ts';
 import type { Model, PoseOptions } from '../scene/pose/model.ts';
 import { placeLamp } from '../scene/pose/nodes.ts';
 import type { Roster } from '../scene/pose/roster.ts';
@@ -47,7 +47,8 @@ export interface CastPose extends Omit<PoseOptions, 'gltfScene' | 'visibility'> 
   visibility?: ReadonlyMap<number, boolean>;
 }
 
-const nameOf = ({ name, scene }: JobObject): string => name ?? scene.replace(/.*[/\\]|(\.\w+)?(\.gz)?$/gs, '');
+/** A file's name without its folder or its ending. */
+export const stemOf = (path: string): string => path.replace(/.*[/\\]|(\.\w+)?(\.gz)?$/gs, '');
 
 export class Cast {
   /** Each file's once. */
@@ -140,6 +141,41 @@ export class Cast {
       for (let at = top + 1; (this.#tree[at]?.parent ?? -1) >= top; at++) below.add(at);
     }
     return [...below];
+  }
+
+  /** Those of the nodes that lie below none of the others, in the tree's order. */
+  topmost(nodes: readonly number[]): number[] {
+    const below = new Set<number>();
+    return nodes
+      .toSorted((a, b) => a - b)
+      .filter((node) => {
+        if (below.has(node)) return false;
+        for (const at of this.nodesBelow([node])) below.add(at);
+        return true;
+      });
+  }
+
+  /** The group of each of the job's objects. */
+  get groups(): { node: number; object: JobObject }[] {
+    return this.tree.flatMap((_, node) => {
+      const { member, node: own } = this.#origins[node];
+      return own === undefined && member.object ? { node, object: member.object } : [];
+    });
+  }
+
+  /** Gives the function that finds `worldFromNode` for a position in the tree. */
+  matricesAt(time: number, animation?: string): (node: number) => Matrix4 {
+    const players = new Set(this.#having(animation, (model) => model.animations));
+    const known = new Map<Model, Matrix4[]>();
+    return (at) => {
+      const { member, node } = this.#origins[at];
+      const { model, worldFromModel = identity() } = member;
+      if (node === undefined) return worldFromModel;
+      const matrices =
+        known.get(model) ?? (players.has(model) ? model.matricesAt(time, animation) : model.matricesAt(0));
+      known.set(model, matrices);
+      return multiply(worldFromModel, matrices[node]);
+    };
   }
 
   idsBelow(nodes: readonly number[]): number[] {
@@ -241,7 +277,7 @@ export class Cast {
     const children = new Map<number | undefined, number[]>(roster.nodes.map((node) => [node, []]));
     const roots: number[] = [];
     for (const node of roster.nodes) (children.get(nodes[node].parent) ?? roots).push(node);
-    const group = object && push(nameOf(object), undefined, []);
+    const group = object && push(object.name ?? stemOf(object.scene), undefined, []);
     const waiting = roots.toReversed().map((node) => ({ node, parent: group }));
     for (let next = waiting.pop(); next; next = waiting.pop()) {
       const ids: number[] = [];

@@ -9,6 +9,12 @@ export interface Frame {
   timeSeconds: number;
 }
 
+/** The rate at which the frames play in their own time. A job with one frame plays its views at this rate. */
+export function rateOf({ fps }: Job, [first, second]: Frame[]): number {
+  const stepSeconds = second ? second.timeSeconds - first.timeSeconds : 0;
+  return fps ?? (stepSeconds > 0 ? Number((1 / stepSeconds).toPrecision(6)) : DEFAULT_FPS);
+}
+
 /** The moments to render, of an animation that lasts `durationSeconds`. */
 export function framesOf({ frames, fps, time = 0 }: Job, durationSeconds: () => number): Frame[] {
   if (frames === undefined) return [{ number: 0, timeSeconds: time }];

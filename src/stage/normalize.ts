@@ -1,7 +1,7 @@
 import type { Material } from '../scene/material.ts';
 import { add, column, compose, multiply, scale, subtract } from '../scene/matrix.ts';
 import type { Medium } from '../scene/medium.ts';
-import type { Camera, Lamp, Scene, Vec3 } from '../scene/scene.ts';
+import type { Camera, Lamp, Matrix4, Scene, Vec3 } from '../scene/scene.ts';
 import type { Hull } from './hull.ts';
 
 /** A point of the file goes to `point * scale + translation`. */
@@ -15,9 +15,12 @@ export function normalizationOf({ min, max, center }: Hull): Normalization {
   return { scale: factor, translation: scale(center, -factor) };
 }
 
+export const matrixOf = ({ scale: factor, translation }: Normalization): Matrix4 =>
+  compose(translation, [0, 0, 0, 1], [factor, factor, factor]);
+
 /** Makes a function that moves and scales whole scenes, so that each looks from its own camera as it did before. */
 export function normalizer({ scale: factor, translation }: Normalization): (scene: Scene) => Scene {
-  const matrix = compose(translation, [0, 0, 0, 1], [factor, factor, factor]);
+  const matrix = matrixOf({ scale: factor, translation });
   const move = (point: Vec3): Vec3 => add(scale(point, factor), translation);
 
   const lamp = (old: Lamp): Lamp => {

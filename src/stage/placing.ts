@@ -3,7 +3,7 @@ import type { JobObject } from '../job/staging.ts';
 import { InputError } from '../platform/errors.ts';
 import { radians } from '../scene/angles.ts';
 import { type Bounds, transformBounds } from '../scene/bounds.ts';
-import { add, compose, identity, multiply, scale, subtract, transformPoint, vectorAt } from '../scene/matrix.ts';
+import { add, compose, multiply, scale, subtract, transformPoint, vectorAt } from '../scene/matrix.ts';
 import { exactBounds } from '../scene/measure.ts';
 import type { Matrix4, Placement, Vec3 } from '../scene/scene.ts';
 
@@ -33,6 +33,14 @@ function turnAbout(axis: number, degrees: number): Matrix4 {
   const rotation = [0, 0, 0, Math.cos(radians(degrees) / 2)];
   rotation[axis] = Math.sin(radians(degrees) / 2);
   return compose(ORIGIN, rotation, UNSCALED);
+}
+
+export const translation = (move: Vec3): Matrix4 => compose(move, UNTURNED, UNSCALED);
+
+/** The turns are about the fixed axes X, Y and Z, in that order. */
+export function scaledAndTurned(size: Vec3, degrees: Vec3): Matrix4 {
+  const scaled: Matrix4 = compose(ORIGIN, UNTURNED, size);
+  return degrees.reduce((before, angle, axis) => multiply(turnAbout(axis, angle), before), scaled);
 }
 
 function boundsOf(instances: Placement[], place: string, what: string): Bounds {
@@ -111,7 +119,7 @@ function moveOnto(on: string, position: Vec3 | undefined, own: Placement[], arou
   let height = 0;
   if (under) {
     const ceiling = on === 'floor' ? under.min[1] + FLOOR_SHARE * (under.max[1] - under.min[1]) : undefined;
-    const top = topUnder(transformBounds(compose([x, 0, z], UNTURNED, UNSCALED), foot), support, ceiling);
+    const top = topUnder(transformBounds(translation([x, 0, z]), foot), support, ceiling);
     height = top > -Infinity ? top : on === 'floor' ? under.min[1] : under.max[1];
   }
   return [x, height + lift - box.min[1] + CLEARANCE * Math.max(...subtract(box.max, box.min)), z];
@@ -120,13 +128,9 @@ function moveOnto(on: string, position: Vec3 | undefined, own: Placement[], arou
 /** `worldFromModel`. */
 export function placeObject(object: JobObject, around: Surroundings): Matrix4 {
   const { position, rotation = ORIGIN, on } = object;
-  const turn = rotation.reduce(
-    (before: Matrix4, degrees, axis) => multiply(turnAbout(axis, degrees), before),
-    identity(),
-  );
-  const shaped = multiply(turn, compose(ORIGIN, UNTURNED, scaleOf(object, around)));
+  const shaped = scaledAndTurned(scaleOf(object, around), rotation);
   const own = (): Placement[] =>
     around.own().map((instance) => ({ ...instance, worldFromObject: multiply(shaped, instance.worldFromObject) }));
   const move = on === undefined ? (position ?? ORIGIN) : moveOnto(on, position, own(), around);
-  return multiply(compose(move, UNTURNED, UNSCALED), shaped);
+  return multiply(translation(move), shaped);
 }

@@ -1,32 +1,37 @@
 import { linearColor } from '../job/color.ts';
 import type { Job } from '../job/job.ts';
-import type { Labels } from '../job/outputs.ts';
+import type { Naming } from '../job/outputs.ts';
 import { MAX_PICTURES, MAX_SIDE_PIXELS } from '../job/schema.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import type { FileSettings } from '../scene/asset.ts';
+import { scale } from '../scene/matrix.ts';
 import type { Edges, Size } from '../scene/projection.ts';
 import { latest, sameItems } from '../scene/same.ts';
-import type { Camera, Environment, Ground, Instance, Rgb, Scene } from '../scene/scene.ts';
+import type { Camera, Environment, Ground, Instance, Rgb, Scene, Section } from '../scene/scene.ts';
 import type { Cast } from './cast.ts';
 import { fogOf } from './fog.ts';
-import { type Frame, framesOf } from './frames.ts';
+import { type Frame, framesOf, rateOf } from './frames.ts';
 import { warnOfDarkInside, warnOfSize } from './framing-warnings.ts';
 import { groundUnder, shadowMargins } from './ground.ts';
 import type { Hull, hullOf } from './hull.ts';
 import { environmentOf, lampsOf, lightSourcesOf } from './lighting.ts';
 import { cameraOver, framedMoments, sceneOver } from './moments.ts';
-import { type Normalization, normalizationOf, normalizer } from './normalize.ts';
+import { matrixOf, type Normalization, normalizationOf, normalizer } from './normalize.ts';
 import { DEFAULT_AZIMUTH_DEGREES } from './orbits.ts';
 import { strandSizer } from './radii.ts';
+import { type Draw, type Drawn, type DrawnLight, drawsOf, movesThings, withFirstMap } from './random.ts';
 import type { rigMap } from './rigs.ts';
 import type { Shelf } from './shelf.ts';
 import type { Stage } from './stage.ts';
+import { type PlacedSubject, placeSubjects, subjectsOf } from './subjects.ts';
 import { mirrored, usesFileCamera, type View, viewsOf } from './views.ts';
 
 const DEFAULT_SIDE_PIXELS = 1024;
 
 /** An animation is framed by at most this many of its poses. */
 const FRAMING_POSES = 48;
+/** Things that move at random are framed as this many draws have them. */
+const FRAMING_DRAWS = 12;
 
 export interface Sources {
   /** One for each variant. */
@@ -54,10 +59,16 @@ export interface Shot {
   lit: LitScene;
   camera: Camera;
   fadeMargins?: Edges;
+  /** With `random`. */
+  drawn?: Drawn;
+  /** With `labels`. */
+  subjects?(): PlacedSubject[];
+  /** The next frame of this view or, in a job with one frame and several views, the next view. */
+  next(): { scene: Scene; camera: Camera };
 }
 
 export interface PlannedShot {
-  labels: Labels;
+  naming: Naming;
   timeSeconds: number;
   variant?: string;
   /** Poses the models, so call it when this picture's turn has come. */
@@ -75,6 +86,7 @@ export interface Plan {
   normalization?: Normalization;
   fileSettings?: FileSettings;
   hasClips: boolean;
+  fps: number;
   /** The model takes several poses. */
   animated: boolean;
 }
@@ -102,12 +114,21 @@ function spread(frames: Frame[]): Frame[] {
   return Array.from({ length: count }, (_, at) => frames[Math.round((at * (frames.length - 1)) / (count - 1 || 1))]);
 }
 
+/** Each view so many times, for as many draws. */
+function repeated(views: View[], count = 1): View[] {
+  if (count === 1) return views;
+  return views.flatMap((view) =>
+    Array.from({ length: count }, (_, at) => ({ ...view, name: view.name && `${view.name}-${at}` })),
+  );
+}
+
 function padded(number: number, largest: number, digits: number): string {
   return String(number).padStart(Math.max(digits, String(largest).length), '0');
 }
 
 /** Turns a job into the pictures to take, settling every default that depends on the model. */
-export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
+export function planJob(given: Job, sources: Sources, warn: Warn): Plan {
+  const job = withFirstMap(given);
   const { stages, shelf, hullOf: measure, rigMap: paint, settle } = sources;
   const { asset } = stages[0].cast;
   const map = job.environment?.file ? shelf.get('map', job.environment.file) : undefined;
@@ -115,6 +136,7 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   const frames = framesOf({ ...job, time: job.time ?? asset.settings?.time }, () =>
     stages[0].cast.durationSeconds(job.animation?.toString()),
   );
+  const fps = rateOf(job, frames);
   const hasClips = stages.some(({ cast }) => cast.animations.length > 0);
   if (frames.length > 1 && !hasClips) warn('The model has no animation, so its frames are alike.');
   if (job.shutter && !hasClips) warn('The model has no animation, so nothing blurs.');
@@ -132,17 +154,34 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   const unsized = normalize ? latest((stage: Stage, time: number) => normalize(stage.pose(time))) : filePose;
   const sized = latest(strandSizer(job, unsized(stages[0], frames[0].timeSeconds)));
   const pose = (stage: Stage, time: number): Scene => sized(unsized(stage, time));
-  const hull = latest(() => hullOver(pose));
+  const { random, seed = 0 } = job;
+  const draws = new Map(
+    stages.map((stage) => [stage, random && drawsOf(random, seed, stage.cast, pose(stage, frames[0].timeSeconds))]),
+  );
+  const subjects = new Map(stages.map((stage) => [stage, job.labels ? subjectsOf(job, stage.cast) : undefined]));
+  const drawOf = latest((stage: Stage, view: number) => draws.get(stage)?.(view));
+  const drawnPose = latest((scene: Scene, draw?: Draw) => draw?.apply(scene) ?? scene);
+  const hull = latest(() => {
+    if (!movesThings(random)) return hullOver(pose);
+    const rest = pose(stages[0], frames[0].timeSeconds);
+    return measure(
+      distinctInstances([
+        rest,
+        ...Array.from({ length: FRAMING_DRAWS }, (_, view) => drawnPose(rest, drawOf(stages[0], view))),
+      ]),
+    );
+  });
 
   const first = pose(stages[0], frames[0].timeSeconds);
   const { width, height, exposure } = asset.settings ?? {};
   const preferredSize = transforms?.size ?? (width && height ? { width, height } : undefined);
   const size = sizeOf(job, preferredSize, usesFileCamera(job, first.camera) ? first.camera.aspectRatio : undefined);
   const cameras = Array.isArray(job.cameras) ? job.cameras : transforms?.cameras(size);
-  const views = viewsOf(job, cameras, first.camera, size, hull);
-  if (stages.length * frames.length * views.length > MAX_PICTURES) {
+  const ownViews = viewsOf(job, cameras, first.camera, size, hull);
+  if (stages.length * frames.length * ownViews.length * (random?.count ?? 1) > MAX_PICTURES) {
     throw new InputError({ problem: `a job can make at most ${MAX_PICTURES} pictures`, remedy: 'Split it' });
   }
+  const views = repeated(ownViews, random?.count);
 
   const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0 || asset.environment !== undefined);
   const fileSky = fileLamps && !rig ? asset.environment : undefined;
@@ -164,21 +203,25 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
 
   // A rig is set up for the camera that frames the model, and a turntable takes all the job's lights round with it.
   const azimuthOf = ({ orbit }: View): number => (orbit && !job.views ? orbit[0] : DEFAULT_AZIMUTH_DEGREES);
-  const lightsAt = latest((azimuth: number) => {
+  const lightsAt = latest((azimuth: number, { rotation = 0, intensity = 1, file }: DrawnLight = {}) => {
     const turn = job.turntable ? azimuth - azimuthOf(views[0]) : 0;
-    return { environment: environmentOf(job, skyMap, rig ? azimuth : turn, fileSky), lamps: lampsOf(job, hull, turn) };
+    const sky = environmentOf(job, file ? shelf.get('map', file) : skyMap, (rig ? azimuth : turn) + rotation, fileSky);
+    return {
+      environment: { ...sky, tint: scale(sky.tint, intensity) },
+      lamps: lampsOf(job, hull, turn + rotation).map((lamp) => ({ ...lamp, color: scale(lamp.color, intensity) })),
+    };
   });
   // One ball serves all the job's pictures, so that it does not pulse as lamps move.
   const fog = job.fog && fogOf(job.fog, hull(), [...(fileLamps ? first.lamps : []), ...lampsOf(job, hull, 0)], warn);
-  const light = latest((scene: Scene, azimuth: number): LitScene => {
-    const { environment, lamps } = lightsAt(azimuth);
+  const light = latest((scene: Scene, azimuth: number, section?: Section, drawn?: DrawnLight): LitScene => {
+    const { environment, lamps } = lightsAt(azimuth, drawn);
     const allLamps = !fileLamps ? lamps : lamps.length > 0 ? [...scene.lamps, ...lamps] : scene.lamps;
     return settle({
-      scene: { ...scene, lamps: allLamps, fog, section: job.section },
+      scene: { ...scene, lamps: allLamps, fog, section },
       environment,
       ground,
       // A cut is made to show the inside.
-      backfaces: job.backfaces ?? (job.section ? 'show' : 'cull'),
+      backfaces: job.backfaces ?? (section ? 'show' : 'cull'),
     });
   });
 
@@ -186,9 +229,34 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
   const refined = latest((stage: Stage, scene: Scene) =>
     stage.refine(scene, () => ({ cameras: views.map((view) => view.camera(scene.camera)), size })),
   );
+  const momentOf = (stage: Stage, timeSeconds: number, view: number, open = 0): ReturnType<Shot['next']> => {
+    const posed = sceneOver(
+      stage.pose,
+      (time) => drawnPose(pose(stage, time), drawOf(stage, view)),
+      job,
+      timeSeconds,
+      open,
+    );
+    const scene = refined(stage, posed);
+    const { camera } = views[view];
+    return {
+      scene,
+      camera: cameraOver((own) => (asset.isMirrored ? mirrored(camera(own)) : camera(own)), scene.camera),
+    };
+  };
+  const nextOf = (stage: Stage, { number, timeSeconds }: Frame, view: number): ReturnType<Shot['next']> => {
+    if (frames.length === 1 && views.length > 1) {
+      return momentOf(
+        stage,
+        timeSeconds,
+        job.turntable ? (view + 1) % views.length : Math.min(view + 1, views.length - 1),
+      );
+    }
+    return momentOf(stage, frames[number + 1 - frames[0].number]?.timeSeconds ?? timeSeconds + 1 / fps, view);
+  };
 
   const shotOf = (stage: Stage, { number, timeSeconds }: Frame, view: View, index: number): PlannedShot => ({
-    labels: {
+    naming: {
       view: view.name ?? padded(index, views.length - 1, 3),
       frame: padded(number, frames[frames.length - 1].number, 4),
       variant: stage.variant ?? 'default',
@@ -196,15 +264,26 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     timeSeconds,
     variant: stage.variant,
     prepare() {
-      const open = sceneOver(stage.pose, (time) => pose(stage, time), job, timeSeconds, shutter);
-      const scene = refined(stage, open);
-      const camera = cameraOver(
-        (own) => (asset.isMirrored ? mirrored(view.camera(own)) : view.camera(own)),
-        scene.camera,
-      );
-      // Fading the picture's edge would take the fog away with the shadow.
-      const fadeMargins = ground && !ownGround && transparent && !fog ? shadowMargins(hull(), camera, size) : undefined;
-      return { job: stage.job, plan, cast: stage.cast, lit: light(scene, azimuthOf(view)), camera, fadeMargins };
+      const { scene, camera } = momentOf(stage, timeSeconds, index, shutter);
+      const { drawn, moves } = drawOf(stage, index) ?? {};
+      const labelled = subjects.get(stage);
+      // Fading the picture's edge would take the fog away with the shadow, or a thing that has moved there.
+      const fades = ground && !ownGround && transparent && !fog && !moves?.size;
+      return {
+        ...{ job: stage.job, plan, cast: stage.cast, camera, drawn },
+        lit: light(scene, azimuthOf(view), stage.job.section, drawn?.light),
+        fadeMargins: fades ? shadowMargins(hull(), camera, size) : undefined,
+        subjects:
+          labelled &&
+          (() =>
+            placeSubjects(
+              labelled,
+              stage.cast.matricesAt(timeSeconds, job.animation?.toString()),
+              normalization && matrixOf(normalization),
+              moves,
+            )),
+        next: () => nextOf(stage, { number, timeSeconds }, index),
+      };
     },
   });
 
@@ -222,7 +301,8 @@ export function planJob(job: Job, sources: Sources, warn: Warn): Plan {
     normalization,
     fileSettings: asset.settings,
     hasClips,
-    animated: frames.length > 1 && hasClips,
+    fps,
+    animated: (frames.length > 1 && hasClips) || movesThings(job.random),
   };
   return plan;
 }

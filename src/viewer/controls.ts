@@ -107,7 +107,7 @@ const MENUS: Record<string, Menu> = {
         metallic: 'Metallic',
         objectId: 'Object id',
         materialId: 'Material id',
-      } satisfies Record<PassName | '', string>),
+      } satisfies Record<Exclude<PassName, 'flow'> | '', string>),
     get: ({ pass }) => pass ?? '',
     set: (live, value) => Object.assign(live, { pass: value || undefined }),
   },

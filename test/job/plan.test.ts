@@ -270,7 +270,7 @@ test('the shadow fades only outside the model', async () => {
 
 test('pictures are named by variant, frame and view, safely and never twice', async () => {
   const box = { variants: { '../up': [1, 0, 0], 'a b': [0, 1, 0] }, slide: [1, 0, 0] };
-  const labels = (await plan({ variant: 'all', frames: '9-10', turntable: 2 }, box)).shots.map((shot) => shot.labels);
+  const labels = (await plan({ variant: 'all', frames: '9-10', turntable: 2 }, box)).shots.map((shot) => shot.naming);
   const names = fileNames({ pattern: 'out/{variant}/{frame}-{view}.png' }, labels);
   expect([names.length, names[0], names[7]]).toEqual([8, 'out/.._up/0009-000.png', 'out/a b/0010-001.png']);
   expect(() => fileNames({ pattern: '{variant}-{view}.png' }, labels)).toThrow('Put {frame}');

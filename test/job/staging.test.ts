@@ -193,7 +193,7 @@ describe('variants', () => {
   test('share one frame', async () => {
     const variants = { bare: {}, laden: { objects: [{ scene: crate }] } };
     const [bare, laden] = await shotsOf({ scene: table, variants });
-    expect([bare.labels.variant, bare.lit.scene.instances.length, laden.lit.scene.instances.length]).toEqual([
+    expect([bare.naming.variant, bare.lit.scene.instances.length, laden.lit.scene.instances.length]).toEqual([
       'bare',
       3,
       4,

@@ -79,15 +79,9 @@ export class Model {
 
   /** Meshes, materials and images that do not change are the same objects from call to call. */
   pose({ time = 0, animation, variant, gltfScene, gltfCamera, outlines = true, visibility }: PoseOptions = {}): Scene {
-    const at = (clips: Clip[], seconds: number): AssetNode[] =>
-      nodesAt(
-        this.asset.nodes,
-        clips.flatMap(({ tracks }) => tracks),
-        seconds,
-      );
     const choices: Choices = {
       roster: this.roster(gltfScene),
-      nodes: at(this.#clips(animation), time),
+      nodes: this.#nodesAt(time, animation),
       variant: variant === undefined ? -1 : this.#choose(variant, this.variants, 'variant'),
       cameraNode: gltfCamera === undefined ? undefined : this.#chooseCamera(gltfCamera),
       outlines: new Set(),
@@ -98,12 +92,22 @@ export class Model {
     let shells = this.#shells.get(key);
     if (!shells) {
       // Shells are always sought in the first frame, so that they neither flicker nor depend on earlier calls.
-      const first = this.#place({ ...choices, nodes: at(this.#clips(), 0), visibility: undefined });
+      const first = this.#place({ ...choices, nodes: this.#nodesAt(0), visibility: undefined });
       shells = this.#findShells(first);
       this.#shells.set(key, shells);
       if (shells.size === 0 && time === 0 && animation === undefined && !visibility?.size) return first;
     }
     return this.#place({ ...choices, outlines: shells });
+  }
+
+  /** `worldFromNode` for each of the asset's nodes. */
+  matricesAt(time: number, animation?: string): Matrix4[] {
+    return worldMatrices(this.#nodesAt(time, animation), this.#order, this.asset.worldFromAsset);
+  }
+
+  #nodesAt(time: number, animation?: string): AssetNode[] {
+    const tracks = this.#clips(animation).flatMap((clip) => clip.tracks);
+    return nodesAt(this.asset.nodes, tracks, time);
   }
 
   #clips(animation?: string): Clip[] {

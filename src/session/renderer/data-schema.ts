@@ -1,13 +1,20 @@
 // What scenes built in code, and edits, may hold. Long arrays are checked as they are copied.
 import * as z from 'zod/mini';
 import { materialFields, SAMPLER_FIELDS, textureSlots } from '../../job/material-fields.ts';
-import { fields, nonNegative, numberFrom, optional, positive, vector, wholeNumber } from '../../job/values.ts';
-import { length } from '../../scene/matrix.ts';
+import {
+  direction,
+  fields,
+  nonNegative,
+  numberFrom,
+  optional,
+  positive,
+  vector,
+  wholeNumber,
+} from '../../job/values.ts';
 import type { ImagePixels } from '../scene-data.ts';
 
 const name = z.string('a name');
 const color = z.tuple([nonNegative, nonNegative, nonNegative], 'three linear numbers');
-const direction = vector.check(z.refine((value) => length(value) > 0, 'a direction with some length'));
 const angle = numberFrom(0, Math.PI / 2, 'radians from 0 to π/2');
 const distance = z.custom<number>((value) => typeof value === 'number' && value > 0, 'a distance above 0');
 

@@ -1,7 +1,7 @@
 // A session's pictures as frames in memory.
 import type { Raster } from '../../formats/images/raster.ts';
 import type { Job } from '../../job/job.ts';
-import { PASS_NAMES, type PassName } from '../../job/passes.ts';
+import { type PassName, passesOf } from '../../job/passes.ts';
 import type { Shot } from '../../stage/plan.ts';
 import type { Frame, FrameStats, Hit } from '../renderer-types.ts';
 import type { Session, Target } from '../session.ts';
@@ -16,7 +16,7 @@ interface FrameHooks {
 
 /** The same pixels as a PNG's. */
 export function frameTarget({ passes }: Job): Pick<Target, 'format' | 'encoding' | 'passes'> {
-  return { format: 'png', encoding: 'srgb8', passes: passes === 'all' ? PASS_NAMES : [...new Set(passes)] };
+  return { format: 'png', encoding: 'srgb8', passes: passesOf(passes) };
 }
 
 /** Rejects with the signal's reason. */
@@ -49,7 +49,7 @@ export async function takeFrame(
   });
   signal.throwIfAborted();
   const { samples: pixels } = taken.raster as Raster;
-  return { ...frameOf(pixels, taken.samples, taken.stats), final: true, passes: taken.passes ?? {} };
+  return { ...frameOf(pixels, taken.samples, taken.stats), final: true, passes: taken.passes ?? {}, ...taken.found };
 }
 
 export async function pickPixel(session: Session, shot: Shot, x: number, y: number): Promise<Hit | undefined> {
