@@ -93,7 +93,7 @@ const GROUPS = {
     shutter: ['seconds', 'blur what moves in this time'],
     normalize: ['', 'fit the model into a unit cube'],
     up: ['axis', "y (default) or z: the file's axis that points up"],
-    smooth: ['degrees', 'OBJ, PLY, STL: smooth the edges that bend less; 0 is flat'],
+    smooth: ['degrees', 'OBJ, PLY, STL, FBX, COLLADA, 3MF: smooth the edges that bend less; 0 is flat'],
     maxTextureSize: ['pixels', 'shrink larger textures'],
     backfaces: ['mode', 'cull (default) or show'],
     pointRadius: ['radius', 'of the balls that points are drawn as'],

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Job, type RenderOptions, type RenderResult, readJob, render } from '../api/index.ts';
-import { checkWritable, guardFiles, OPTION_FIELDS, writeAtomically } from '../api/internal.ts';
+import { checkWritable, guardFiles, OPTION_FIELDS, writeAtomically, SCENE_EXTENSIONS } from '../api/internal.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { limitOptions, limitsOf } from './limits.ts';
 import { formatDuration, ProgressBar } from './progress.ts';
@@ -100,7 +100,7 @@ export function addRenderCommand(program: Command): void {
   const command = program
     .command('render')
     .description('render a model, or a job file whose fields the flags override')
-    .argument('<scene>', 'a .glb, .gltf, .obj, .ply, .stl or .pbrt scene, or a .json job')
+    .argument('<scene>', `a .json job, or a model: ${SCENE_EXTENSIONS.join(' ')}`)
     .requiredOption(
       '-o, --output <file>',
       '.png, .jpg, .webp, .exr, .pfm, .mp4 or .gif; may hold {view}, {frame}, {variant}, {pass}',

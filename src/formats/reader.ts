@@ -15,7 +15,7 @@ export interface ReadOptions {
   maxTextureSize?: number;
   /** The file's axis that points up. */
   up?: 'y' | 'z';
-  /** Faces of an OBJ, PLY or STL file that meet at less than this many degrees are shaded as one surface. */
+  /** In the formats that take it, faces that meet at less than this many degrees are shaded as one surface. */
   smooth?: number;
   /** Those that are left out have their defaults. */
   limits?: Partial<Limits>;

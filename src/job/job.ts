@@ -96,7 +96,7 @@ export interface Job extends Staging {
   maxTextureSize?: number;
   /** The file's axis that points up. Default: `"y"`. */
   up?: 'y' | 'z';
-  /** For OBJ, PLY and STL: faces that meet at less than this many degrees are shaded as one surface. 0 is flat. */
+  /** For OBJ, PLY, STL, FBX, COLLADA and 3MF: faces that meet at less than this many degrees are shaded as one surface. 0 is flat. */
   smooth?: number;
   /** Whether camera rays pass the back of a single-sided surface. */
   backfaces?: 'cull' | 'show';
