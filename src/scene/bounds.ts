@@ -58,6 +58,11 @@ function union(boxes: (Bounds | undefined)[]): Bounds | undefined {
   return min[0] <= max[0] ? { min, max } : undefined;
 }
 
+/** Bit n of a corner's number is set at the high end of axis n. */
+export function corners({ min, max }: Bounds): Vec3[] {
+  return [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => min.map((low, axis) => ((bits >> axis) & 1 ? max[axis] : low)) as Vec3);
+}
+
 /** The axis-aligned box around a transformed box. */
 export function transformBounds(matrix: Matrix4, box: Bounds): Bounds {
   const min = transformPoint(matrix, box.min);

@@ -1,4 +1,4 @@
-import { type Bounds, meshBounds, primitiveBounds, sceneBounds, transformBounds } from '../scene/bounds.ts';
+import { type Bounds, corners, meshBounds, primitiveBounds, sceneBounds, transformBounds } from '../scene/bounds.ts';
 import { add, length, scale, subtract, vectorAt } from '../scene/matrix.ts';
 import { sameItems } from '../scene/same.ts';
 import type { Instance, Mesh, Primitive, Vec3 } from '../scene/scene.ts';
@@ -27,10 +27,6 @@ const BOX_TRIANGLES = Uint32Array.of(0, 1, 3, 0, 2, 6, 0, 4, 5, 1, 2, 7, 3, 5, 6
 
 /** Triangles, unless they stand for strands. */
 type Points = Pick<Primitive, 'positions' | 'indices' | 'strands'>;
-
-function corners({ min, max }: Bounds): Vec3[] {
-  return [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => min.map((low, axis) => ((bits >> axis) & 1 ? max[axis] : low)) as Vec3);
-}
 
 function pointsByMesh(instances: Instance[]): Map<Mesh, Points[]> {
   const uses = new Map<Mesh, number>();
