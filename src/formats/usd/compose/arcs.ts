@@ -10,6 +10,7 @@ import {
   allSources,
   isClass,
   lineage,
+  localSources,
   type Source,
   type StackedSpec,
   specsAbove,
@@ -28,7 +29,7 @@ export interface ArcContext {
 const MOST_SOURCES = 1000;
 const MOST_NESTED_ARCS = 200;
 /** In the order in which they are done. A class that is met twice stays where it was met first. */
-const STEPS = ['references', 'payload', 'inherits', 'specializes', 'implied'] as const;
+const STEPS = ['references', 'payload', 'inherits', 'implied', 'specializes'] as const;
 
 /** The work on the sources below `top`, for the prim that lies `levelsUp` above theirs. */
 interface Round {
@@ -43,6 +44,11 @@ type NewSource = Pick<Source, 'arc' | 'stack' | 'site' | 'position' | 'keepsOthe
 
 const related = (a: string, b: string): boolean => isWithin(a, b) || isWithin(b, a);
 const lastSteps = (site: string, levels: number): string => site.slice(siteAbove(site, levels)?.length);
+
+function mute(source: Source): void {
+  source.isMuted = true;
+  source.specs = [];
+}
 
 export function hasArcs({ spec }: StackedSpec): boolean {
   return Boolean(spec.references ?? spec.payload ?? spec.inherits ?? spec.specializes ?? spec.variantSets);
@@ -153,7 +159,7 @@ export class ArcFollower {
       const { layer } = stack[0];
       const path = written || String(layer.root.metadata.get('defaultPrim') ?? '').replace(/^\/?(?=.)/, '/');
       const own = clockBetween(by.layer, asset ? layer : by.layer, shift);
-      const clock = chainClocks(parent.clock, asset ? chainClocks(by.clock, own) : own);
+      const clock = chainClocks(parent.clock, chainClocks(by.clock, own));
       const site = path + lastSteps(parent.site, round.levelsUp);
       const isPrim = /^(\/[^/.{]+)+$/.test(path);
       const added =
@@ -242,14 +248,19 @@ export class ArcFollower {
     const skipsRepeats = !isMuted && made.arc !== 'variant' && (isClass(source) || round.skipsRepeats);
     const repeats = (other: Source): boolean => other.stack === stack && other.site === site && !other.isMuted;
     this.#checkArc(made, source);
-    if (skipsRepeats && allSources(this.#root).some(repeats)) return undefined;
+    if (skipsRepeats && allSources(this.#root).some(repeats)) {
+      // What is specialized must still be implied in the stacks above.
+      if (made.arc !== 'specializes') return undefined;
+      mute(source);
+    }
     adopt(parent, source);
     // A prim below the top has the arcs of its ancestors too.
     let highest = levelsUp;
-    while (!isMuted && siteAbove(site, highest + 1) !== undefined) highest++;
+    while (!source.isMuted && siteAbove(site, highest + 1) !== undefined) highest++;
     if (highest === round.levelsUp) this.#enrol(source, round);
     for (let level = highest; highest > round.levelsUp && level >= round.levelsUp; level--) {
       await this.#work(this.#round(source, level, skipsRepeats));
+      if (level > round.levelsUp && made.arc !== 'variant') localSources(source, level)?.forEach(mute);
     }
     const instance = isClass(source) ? instanceOf(source) : source.children.some(isClass) ? source : undefined;
     const within = instance && (lineage(instance).includes(round.top) ? instance : round.top);

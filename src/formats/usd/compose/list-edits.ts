@@ -26,13 +26,14 @@ export function composeList<Opinion, Written, Item>(
   convert: (item: Written, opinion: Opinion) => Item | undefined,
   keyOf: (item: Item) => unknown = (item) => item,
 ): Item[] {
+  const distinct = (items: Item[]): Item[] => [...new Map(items.map((item) => [keyOf(item), item])).values()];
   let list: Item[] = [];
   for (const opinion of opinions.toReversed()) {
     const edits = editsOf(opinion);
     if (!edits) continue;
     const itemsOf = (edit: keyof typeof edits): Item[] => {
       const items = (edits[edit] ?? []).map((item) => convert(item, opinion)).filter((item) => item !== undefined);
-      return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+      return distinct(items);
     };
     const without = (all: Item[], some: Item[]): Item[] => {
       const keys = new Set(some.map(keyOf));
@@ -44,7 +45,8 @@ export function composeList<Opinion, Written, Item>(
     }
     const [first, last] = [itemsOf('prepend'), itemsOf('append')];
     list = without(list, itemsOf('delete'));
-    list = [...first, ...without([...list, ...without(itemsOf('add'), list)], first)];
+    // An item that is added again keeps its place, and takes its meaning from the stronger opinion.
+    list = [...first, ...without(distinct([...list, ...itemsOf('add')]), first)];
     list = [...without(list, last), ...last];
     if (edits.reorder) list = reordered(list, itemsOf('reorder').map(keyOf), keyOf);
   }

@@ -2,7 +2,7 @@
 import type { Clock, Numbers, PrimSpec, Value } from '../layer/layer.ts';
 import { Attribute, isNumbers } from './attribute.ts';
 import { chainClocks, type FoundLayer } from './layer-stacks.ts';
-import { composeList, reordered } from './list-edits.ts';
+import { composeList } from './list-edits.ts';
 import { lineage, pathOnStage, type Source, strongestFirst } from './sources.ts';
 
 interface Opinion {
@@ -45,15 +45,6 @@ export class Prim {
     const isInherited = ({ spec, source }: Opinion): boolean =>
       spec.specifier === 'class' && lineage(source).some(({ arc, levelsUp }) => arc === 'inherits' && levelsUp === 0);
     return (defining.find((opinion) => !isInherited(opinion)) ?? defining[0])?.spec.specifier ?? 'over';
-  }
-
-  get childNames(): string[] {
-    let names = new Set<string>();
-    for (const { spec } of this.opinions.toReversed()) {
-      for (const name of spec.children.keys()) names.add(name);
-      if (spec.childOrder) names = new Set(reordered([...names], spec.childOrder));
-    }
-    return [...names];
   }
 
   /** Sorted, since the forms of a file list them in different orders. */

@@ -18,6 +18,8 @@ function sitesOf({ source, levelsUp }: VariantSet): [Source, string][] {
   }
   return strongestFirst(top).flatMap((other): [Source, string][] => {
     const line = lineage(other);
+    // What is specialized belongs to the whole prim, so it has no say about an ancestor that only `top` knows.
+    if (top.parent && line.slice(0, line.indexOf(top)).some(({ arc }) => arc === 'specializes')) return [];
     let own: string | undefined = path;
     for (const step of line.slice(0, line.indexOf(top)).reverse()) own &&= renamed(own, reversed(step));
     return own ? [[other, throughVariants(own, other.site)]] : [];

@@ -2,8 +2,9 @@
 import { checkLimit, type Limits } from '../../../scene/limits.ts';
 import { type ArcContext, ArcFollower, hasArcs } from './arcs.ts';
 import type { LayerStack } from './layer-stacks.ts';
+import { reordered } from './list-edits.ts';
 import { Prim } from './prim.ts';
-import { allSources, descend, lineage, rootSource, type Source } from './sources.ts';
+import { allSources, descend, localSources, rootSource } from './sources.ts';
 
 const ids = new WeakMap<object, number>();
 let idCount = 0;
@@ -21,13 +22,14 @@ export function primAt(root: Prim, path: string | undefined): Prim | undefined {
   return prim;
 }
 
-/** For an instance, the sources that its descendants ignore: all but those of the arcs written on the prim itself. */
-function localSources(prim: Prim): Set<Source> | undefined {
-  if (!prim.parent || !prim.metadata('instanceable')) return undefined;
-  const isShared = (source: Source): boolean =>
-    lineage(source).some(({ parent, levelsUp }) => parent && levelsUp === 0);
-  const hasPrototype = prim.opinions.some(({ source }) => isShared(source));
-  return hasPrototype ? new Set(allSources(prim.source).filter((source) => !isShared(source))) : undefined;
+/** The weakest opinion's come first. */
+function childNames(opinions: Prim['opinions']): Set<string> {
+  let names = new Set<string>();
+  for (const { spec } of opinions.toReversed()) {
+    for (const name of spec.children.keys()) names.add(name);
+    if (spec.childOrder) names = new Set(reordered([...names], spec.childOrder));
+  }
+  return names;
 }
 
 class Composer {
@@ -49,10 +51,10 @@ class Composer {
   /** Returns the number of descendants. A few references can make billions, which are refused before they are made. */
   async fill(prim: Prim, depth: number, mayPostpone: boolean): Promise<number> {
     const where = { file: this.#file, place: prim.path };
-    const muted = localSources(prim);
-    const speaking = prim.opinions.filter(({ source, spec }) => spec.children.size > 0 && !muted?.has(source));
-    if (speaking.length === 0) return 0;
-    const key = speaking.map(({ spec, clock }) => `${idOf(spec)} ${clock.offset} ${clock.scale}`).join();
+    const muted = prim.parent && localSources(prim.source, 0);
+    const heard = prim.opinions.filter(({ source, spec }) => (spec.children.size > 0 || spec.childOrder) && !muted?.has(source));
+    if (heard.length === 0) return 0;
+    const key = heard.map(({ spec, clock }) => `${idOf(spec)} ${clock.offset} ${clock.scale}`).join();
     const prototype = muted && this.#prototypes.get(key);
     const known = this.#counts.get(key);
     if (known !== undefined && (prototype || mayPostpone)) {
@@ -62,7 +64,7 @@ class Composer {
     }
     checkLimit('nodeDepth', depth + 1, this.#limits, where);
     let count = 0;
-    for (const name of prim.childNames) {
+    for (const name of childNames(heard)) {
       const source = descend(prim.source, name, muted);
       const specs = allSources(source).flatMap((own) => own.specs);
       if (specs.length === 0) continue;
