@@ -1,10 +1,15 @@
 // Composes every active prim of a layer stack.
 import { checkLimit, type Limits } from '../../../scene/limits.ts';
+import { InputError } from '../../../platform/errors.ts';
+import type { PrimSpec } from '../layer/layer.ts';
 import { type ArcContext, ArcFollower, hasArcs } from './arcs.ts';
 import type { LayerStack } from './layer-stacks.ts';
 import { reordered } from './list-edits.ts';
 import { Prim } from './prim.ts';
 import { allSources, descend, localSources, rootSource } from './sources.ts';
+
+/** A class that is implied onto an ancestor makes a cycle that no one prim's arcs show. */
+const MOST_SELF_NESTING = 4;
 
 const ids = new WeakMap<object, number>();
 let idCount = 0;
@@ -39,6 +44,8 @@ class Composer {
   /** By what gives prims their children: the number of their descendants, and the children of instances. */
   readonly #counts = new Map<string, number>();
   readonly #prototypes = new Map<string, Prim['children']>();
+  /** How many of the prims that are being filled have their children from each spec. */
+  readonly #nestings = new Map<PrimSpec, number>();
   /** Prims that are like one that was composed, and so could be counted without being composed themselves. */
   readonly postponed: [Prim, number][] = [];
 
@@ -63,6 +70,13 @@ class Composer {
       return known;
     }
     checkLimit('nodeDepth', depth + 1, this.#limits, where);
+    const [{ spec: strongest }] = heard;
+    const nesting = this.#nestings.get(strongest) ?? 0;
+    if (nesting > MOST_SELF_NESTING) {
+      const problem = 'its arcs form a cycle, which puts it inside itself without end';
+      throw new InputError({ ...where, problem, remedy: 'Remove the arc that leads back to an ancestor' });
+    }
+    this.#nestings.set(strongest, nesting + 1);
     let count = 0;
     for (const name of childNames(heard)) {
       const source = descend(prim.source, name, muted);
@@ -76,6 +90,7 @@ class Composer {
       count += 1 + (await this.fill(child, depth + 1, mayPostpone));
       checkLimit('instances', count, this.#limits, where);
     }
+    this.#nestings.set(strongest, nesting);
     this.#counts.set(key, count);
     if (muted) this.#prototypes.set(key, prim.children);
     return count;
