@@ -12,7 +12,12 @@ test('text, and the crate and package that OpenUSD wrote from it, give the same 
     poses.forEach(checkSound);
     const texels = await asset.materials.find(({ name }) => name === 'Print').textures.baseColor.image.decode();
     const plain = (_, value) => (ArrayBuffer.isView(value) ? [...value] : value);
-    return { warnings, texels, counts: poses.map(({ instances }) => instances.length), all: JSON.stringify([poses, asset.environment], plain) };
+    return {
+      warnings,
+      texels,
+      counts: poses.map(({ instances }) => instances.length),
+      all: JSON.stringify([poses, asset.environment], plain),
+    };
   };
   for (const variant of ['', 'ball']) {
     const text = await posesOf({ 'kit.usda': fixture('kit.usda'), ...png }, variant);
@@ -54,7 +59,10 @@ test.each([
 
 test('a reference below the top brings its ancestors’ arcs, and lists are edited from the weakest up', async () => {
   const { scene } = await readUsd({
-    'a.usda': layer('def "A" (delete references = </X>; append references = @b.usda@</Top/Part>) {}', 'subLayers = [@c.usda@]'),
+    'a.usda': layer(
+      'def "A" (delete references = </X>; append references = @b.usda@</Top/Part>) {}',
+      'subLayers = [@c.usda@]',
+    ),
     'c.usda': layer(`over "A" (references = </X>) {} over "X" { ${moved(9)} }`),
     'b.usda': layer(`def "Top" (references = </Other>) {} def "Other" { def Cube "Part" { ${moved(4)} } }`),
   });
@@ -72,9 +80,15 @@ test('time passes through offsets, scales and each layer’s own rate', async ()
 });
 
 test('instances share a mesh, and ignore what is said of their descendants', async () => {
-  const instance = (name, x) => `def Xform "${name}" (instanceable = true; references = </P>) { ${moved(x)} over "M" { ${moved(50)} } }`;
-  const { scene } = await readUsd(`class "P" { ${squares()} } ${instance('A', 1)} ${instance('B', 2)} def Cube "Off" (active = false) {}`);
-  expect(originsOf(scene)).toEqual([[1, 0, 0], [2, 0, 0]]);
+  const instance = (name, x) =>
+    `def Xform "${name}" (instanceable = true; references = </P>) { ${moved(x)} over "M" { ${moved(50)} } }`;
+  const { scene } = await readUsd(
+    `class "P" { ${squares()} } ${instance('A', 1)} ${instance('B', 2)} def Cube "Off" (active = false) {}`,
+  );
+  expect(originsOf(scene)).toEqual([
+    [1, 0, 0],
+    [2, 0, 0],
+  ]);
   expect(scene.instances[0].mesh).toBe(scene.instances[1].mesh);
 });
 
@@ -97,15 +111,22 @@ test('variants go by name, set and prim, and what they leave alone stays the sam
 });
 
 test('a package can be referred to, whole or by a file in it', async () => {
-  const files = { 'a.usda': layer('def "A" (references = @kit.usdz@</World>) {} def "B" (references = @kit.usdz[kit.usdc]@</Prop>) {}') };
+  const files = {
+    'a.usda': layer(
+      'def "A" (references = @kit.usdz@</World>) {} def "B" (references = @kit.usdz[kit.usdc]@</Prop>) {}',
+    ),
+  };
   const { scene, asset } = await readUsd({ ...files, 'kit.usdz': fixture('kit.usdz') });
   expect(scene.instances.at(-1).name).toBe('Shape');
   expect(asset.materials.some(({ textures }) => textures.baseColor)).toBe(true);
 });
 
 test('a missing layer is refused unless that is allowed, and what is skipped is named', async () => {
-  const text = 'def Cube "A" (references = @gone.usda@; clips = { }) {} def NurbsPatch "N" {} def "B" (references = </No>) {}';
+  const text =
+    'def Cube "A" (references = @gone.usda@; clips = { }) {} def NurbsPatch "N" {} def "B" (references = </No>) {}';
   await expect(readUsd(text)).rejects.toThrow(/a\.usda: \/A: gone\.usda: .*--allow-missing/);
   const { warnings } = await readUsd(text, { allowMissing: true });
-  expect(warnings).toEqual(['value clips', 'gone.usda', 'has no prim /No', 'NurbsPatch'].map((text) => expect.stringContaining(text)));
+  expect(warnings).toEqual(
+    ['value clips', 'gone.usda', 'has no prim /No', 'NurbsPatch'].map((text) => expect.stringContaining(text)),
+  );
 });

@@ -4,11 +4,16 @@ import { image, rounded } from '../support/gltf.ts';
 import { close, cornersOf } from '../support/scene-files.ts';
 import { fixture, layer, moved, originsOf, readUsd, squares } from './usd-support.ts';
 
-const atCorners = (values, size, { indices }) => [...indices].map((at) => rounded(values.subarray(size * at, size * at + size)));
-const extentOf = (scene) => [0, 1, 2].map((axis) => cornersOf(scene).reduce((most, corner) => Math.max(most, corner[axis]), -Infinity));
+const atCorners = (values, size, { indices }) =>
+  [...indices].map((at) => rounded(values.subarray(size * at, size * at + size)));
+const extentOf = (scene) =>
+  [0, 1, 2].map((axis) => cornersOf(scene).reduce((most, corner) => Math.max(most, corner[axis]), -Infinity));
 function areaOf(scene) {
   const c = cornersOf(scene);
-  return c.reduce((sum, a, at) => (at % 3 ? sum : sum + length(cross(subtract(c[at + 1], a), subtract(c[at + 2], a))) / 2), 0);
+  return c.reduce(
+    (sum, a, at) => (at % 3 ? sum : sum + length(cross(subtract(c[at + 1], a), subtract(c[at + 2], a))) / 2),
+    0,
+  );
 }
 const bound = 'rel material:binding = </Look>';
 const look = (inputs, shaders = '', name = 'Look') => `def Material "${name}" {
@@ -16,7 +21,8 @@ const look = (inputs, shaders = '', name = 'Look') => `def Material "${name}" {
   def Shader "S" { uniform token info:id = "UsdPreviewSurface"\n${inputs} }
   ${shaders}
 }`;
-const texture = (file, inputs = '') => `def Shader "T" { uniform token info:id = "UsdUVTexture"\nasset inputs:file = @${file}@\n${inputs} }`;
+const texture = (file, inputs = '') =>
+  `def Shader "T" { uniform token info:id = "UsdUVTexture"\nasset inputs:file = @${file}@\n${inputs} }`;
 const ST = 'texCoord2f[] primvars:st = [(0, 0), (1, 0), (2, 0), (0, 1), (1, 1), (2, 1)] (interpolation = "vertex")';
 
 test('centimetres are the default, and Z up becomes Y up', async () => {
@@ -45,7 +51,10 @@ test.each([
   const primvar = (own) => `float[] primvars:displayOpacity = [${own}] (interpolation = "${interpolation}")\n`;
   const indexed = `${primvar(list.toReversed())} int[] primvars:displayOpacity:indices = [${[...list.keys()].reverse()}]`;
   for (const text of [primvar(list), indexed]) {
-    const { primitives: [primitive], materials } = await readUsd(squares(text));
+    const {
+      primitives: [primitive],
+      materials,
+    } = await readUsd(squares(text));
     expect(atCorners(primitive.colors, 4, primitive).map((rgba) => rgba[3])).toEqual(expected);
     expect(materials[0].alphaMode).toBe('blend');
   }
@@ -60,7 +69,10 @@ test('holes, orientation, subsets, inherited colours, purposes and points that a
     def Xform "Proxy" { token purpose = "proxy"\ndef Cube "C" {} }
     def Xform "Unseen" { token visibility = "invisible"\ndef Cube "C" {} }
   } ${look('color3f inputs:diffuseColor = (1, 0, 0)')}`);
-  expect(materials.map(({ baseColor }) => baseColor)).toEqual([[0, 0.5, 0], [1, 0, 0]]);
+  expect(materials.map(({ baseColor }) => baseColor)).toEqual([
+    [0, 0.5, 0],
+    [1, 0, 0],
+  ]);
   expect(primitives.map(({ positions }) => positions[0])).toEqual([0, 1]);
   const lost = await readUsd(squares().replace('(2, 1, 0)', '(nan, 1, 0)'));
   expect([areaOf(lost.scene), lost.warnings.length]).toEqual([1, 1]);
@@ -68,9 +80,17 @@ test('holes, orientation, subsets, inherited colours, purposes and points that a
 
 test('a strong binding beats its descendants’, and a collection’s beats a direct one', async () => {
   const looks = look('') + look('', '', 'Other');
-  const namesOf = async (binding) => (await readUsd(`def "X" { ${binding} def Cube "A" {} def Cube "B" {} def Cube "C" { ${bound} } } ${looks}`)).materials.map(({ name }) => name);
-  expect(await namesOf('rel material:binding = </Other> (bindMaterialAs = "strongerThanDescendants")')).toEqual(['Other', 'Other', 'Other']);
-  const collection = 'rel collection:c:includes = </X>\nrel collection:c:excludes = </X/B>\nrel material:binding:collection:c = [</X.collection:c>, </Other>]';
+  const namesOf = async (binding) =>
+    (
+      await readUsd(`def "X" { ${binding} def Cube "A" {} def Cube "B" {} def Cube "C" { ${bound} } } ${looks}`)
+    ).materials.map(({ name }) => name);
+  expect(await namesOf('rel material:binding = </Other> (bindMaterialAs = "strongerThanDescendants")')).toEqual([
+    'Other',
+    'Other',
+    'Other',
+  ]);
+  const collection =
+    'rel collection:c:includes = </X>\nrel collection:c:excludes = </X/B>\nrel material:binding:collection:c = [</X.collection:c>, </Other>]';
   expect(await namesOf(`${bound}\n${collection}`)).toEqual(['Other', 'Look', 'Look']);
 });
 
@@ -80,11 +100,15 @@ const cube = (more = '') => `def Mesh "M" {
   point3f[] points = [(-1, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1), (-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)]
   ${more}
 }`;
-const creased = (sharpness) => cube(`int[] creaseIndices = [0, 1, 2, 3, 0, 4, 5, 6, 7, 4, 1, 5, 2, 6, 3, 7]
+const creased = (sharpness) =>
+  cube(`int[] creaseIndices = [0, 1, 2, 3, 0, 4, 5, 6, 7, 4, 1, 5, 2, 6, 3, 7]
   int[] creaseLengths = [10, 2, 2, 2]\nfloat[] creaseSharpnesses = [${Array(4).fill(sharpness)}]`);
 
 test('a cube subdivides to its limit surface, within the triangle limit', async () => {
-  for (const [triangles, count] of [[undefined, 3072], [200, 192]]) {
+  for (const [triangles, count] of [
+    [undefined, 3072],
+    [200, 192],
+  ]) {
     const { scene, primitives } = await readUsd(cube(), { limits: { triangles } });
     expect(primitives[0].indices.length / 3).toBe(count);
     // The limit masks give a corner of 1/2, and the middle of a face 68/81.
@@ -98,19 +122,27 @@ test('creases and corners keep their shape, in proportion to their sharpness', a
   const sharp = await readUsd(creased(10));
   expect(areaOf(sharp.scene)).toBeCloseTo(24, 4);
   expect(new Set(rounded(sharp.primitives[0].normals))).toEqual(new Set([0, 1, -1]));
-  const cornerOf = async (text) => cornersOf((await readUsd(text)).scene).reduce((most, [x, y, z]) => Math.max(most, x + y + z), 0) / 3;
+  const cornerOf = async (text) =>
+    cornersOf((await readUsd(text)).scene).reduce((most, [x, y, z]) => Math.max(most, x + y + z), 0) / 3;
   // Sharpness 1 holds the corner for one level, after which its mask gives (9 + 4 * 2 + 1) / 24.
   expect([await cornerOf(creased(0.5)), await cornerOf(creased(1))]).toEqual(close([0.625, 0.75]));
   expect(await cornerOf(cube('int[] cornerIndices = [6]\nfloat[] cornerSharpnesses = [10]'))).toBe(1);
 });
 
 test('texture coordinates follow a subdivided surface, and keep their seams', async () => {
-  const st = 'texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1), (5, 0), (6, 0), (6, 1), (5, 1)] (interpolation = "faceVarying")';
-  const { primitives: [{ positions, uvs, indices }], scene } = await readUsd(squares(st).replace('"none"', '"catmullClark"'));
+  const st =
+    'texCoord2f[] primvars:st = [(0, 0), (1, 0), (1, 1), (0, 1), (5, 0), (6, 0), (6, 1), (5, 1)] (interpolation = "faceVarying")';
+  const {
+    primitives: [{ positions, uvs, indices }],
+    scene,
+  } = await readUsd(squares(st).replace('"none"', '"catmullClark"'));
   expect(areaOf(scene)).toBeCloseTo(2, 5);
   for (const [corner, vertex] of indices.entries()) {
     const [x, y] = vectorAt(positions, vertex);
-    if (corner % 97 === 0) expect([...uvs[0].subarray(2 * vertex, 2 * vertex + 2)]).toEqual(close([corner < indices.length / 2 ? x : x + 4, 1 - y]));
+    if (corner % 97 === 0)
+      expect([...uvs[0].subarray(2 * vertex, 2 * vertex + 2)]).toEqual(
+        close([corner < indices.length / 2 ? x : x + 4, 1 - y]),
+      );
   }
 });
 
@@ -131,9 +163,20 @@ test.each([
 test('point instancers nest, hide copies and share one mesh', async () => {
   const instancer = (name, positions, inside) => `def PointInstancer "${name}" {
     rel prototypes = <P>\nint[] protoIndices = [0, 0]\npoint3f[] positions = ${positions}\n${inside} }`;
-  const inner = instancer('P', '[(1, 0, 0), (2, 0, 0)]', `float3[] scales = [(1, 1, 1), (3, 3, 3)]\ndef Cube "P" { ${moved(0, 0, 1)} }`);
-  const { scene, model } = await readUsd(instancer('A', '[(0, 10, 0), (0, 20, 0)]', `int64[] invisibleIds.timeSamples = { 0: [], 24: [0] }\n${inner}`));
-  expect(originsOf(scene)).toEqual([[1, 10, 1], [2, 10, 3], [1, 20, 1], [2, 20, 3]]);
+  const inner = instancer(
+    'P',
+    '[(1, 0, 0), (2, 0, 0)]',
+    `float3[] scales = [(1, 1, 1), (3, 3, 3)]\ndef Cube "P" { ${moved(0, 0, 1)} }`,
+  );
+  const { scene, model } = await readUsd(
+    instancer('A', '[(0, 10, 0), (0, 20, 0)]', `int64[] invisibleIds.timeSamples = { 0: [], 24: [0] }\n${inner}`),
+  );
+  expect(originsOf(scene)).toEqual([
+    [1, 10, 1],
+    [2, 10, 3],
+    [1, 20, 1],
+    [2, 20, 3],
+  ]);
   expect(new Set(scene.instances.map(({ mesh }) => mesh)).size).toBe(1);
   expect(model.pose({ time: 1 }).instances.map(({ id }) => id)).toEqual([2, 3]);
 });
@@ -142,7 +185,11 @@ test('a skeleton and a blend shape move a mesh, whose triangles stay the same', 
   const { model } = await readUsd({ 'kit.usdz': fixture('kit.usdz') });
   const clothAt = (time) => ({ instances: model.pose({ time }).instances.filter(({ name }) => name === 'Cloth') });
   // Half way, the tip has turned a quarter about Y, and the in-between holds alone.
-  const onStage = [[-2, -1, 0], [-1, -1, 0.5], [-1, -1, 1]];
+  const onStage = [
+    [-2, -1, 0],
+    [-1, -1, 0.5],
+    [-1, -1, 1],
+  ];
   expect(cornersOf(clothAt(1))).toEqual(onStage.map(([x, y, z]) => close([x / 2, z / 2, -y / 2])));
   const [a, b] = [0.5, 1.5].map((time) => clothAt(time).instances[0].mesh.primitives[0].indices);
   expect(a).toBe(b);
@@ -150,7 +197,8 @@ test('a skeleton and a blend shape move a mesh, whose triangles stay the same', 
 
 test('points that are sampled in time are interpolated, and a mesh may appear late', async () => {
   const samples = (first) => `point3f[] points.timeSamples = { 0: ${first}, 24: [(0, 0, 0), (4, 0, 0), (0, 1, 0)] }`;
-  const mesh = (first) => `def Mesh "M" { int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n${samples(first)} }`;
+  const mesh = (first) =>
+    `def Mesh "M" { int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n${samples(first)} }`;
   const growing = await readUsd(mesh('[(0, 0, 0), (2, 0, 0), (0, 1, 0)]'));
   expect(areaOf(growing.model.pose({ time: 0.5 }))).toBeCloseTo(1.5);
   const late = await readUsd(mesh('[]'));
@@ -162,14 +210,22 @@ test('textures keep their channels, scale, wrapping and place', async () => {
   const { textures, baseColor, clearcoat } = asset.materials.find(({ name }) => name === 'Print');
   expect([...baseColor, clearcoat]).toEqual(close([0.9, 0.9, 0.9, 0.25]));
   // USD takes (s, t) to (0.1 - t, 2 s), and both sides count v downward here.
-  expect(textures.baseColor).toMatchObject({ wrapU: 'mirror', wrapV: 'repeat', uvTransform: close([0, 1, -0.9, -2, 0, 1], 3) });
+  expect(textures.baseColor).toMatchObject({
+    wrapU: 'mirror',
+    wrapV: 'repeat',
+    uvTransform: close([0, 1, -0.9, -2, 0, 1], 3),
+  });
   const packed = await textures.metallicRoughness.image.decode();
   expect([packed[1], packed[13]].map((green) => green / 65535)).toEqual(close([0.5, 0.25], 2));
 });
 
 test('opacity cuts out, a flipped normal map is turned back, and black wraps get a border', async () => {
-  const files = (inputs, settings) => ({ 'a.usda': layer(squares(`${ST}\n${bound}`) + look(inputs, texture('kit.png', settings))), 'kit.png': fixture('kit.png') });
-  const cut = 'color3f inputs:diffuseColor.connect = <../T.outputs:rgb>\nfloat inputs:opacity.connect = <../T.outputs:a>\nfloat inputs:opacityThreshold = 0.7';
+  const files = (inputs, settings) => ({
+    'a.usda': layer(squares(`${ST}\n${bound}`) + look(inputs, texture('kit.png', settings))),
+    'kit.png': fixture('kit.png'),
+  });
+  const cut =
+    'color3f inputs:diffuseColor.connect = <../T.outputs:rgb>\nfloat inputs:opacity.connect = <../T.outputs:a>\nfloat inputs:opacityThreshold = 0.7';
   const [leaf] = (await readUsd(files(cut, 'token inputs:wrapS = "black"'))).materials;
   expect(leaf).toMatchObject({ alphaMode: 'mask', alphaCutoff: expect.closeTo(0.7) });
   expect([...(await leaf.textures.baseColor.image.decode()).subarray(0, 8)]).toEqual([0, 0, 0, 0, 255, 0, 0, 255]);
@@ -180,10 +236,16 @@ test('opacity cuts out, a flipped normal map is turned back, and black wraps get
 });
 
 test('each face takes the UDIM tile that it lies in', async () => {
-  const text = layer(squares(`${ST}\n${bound}`) + look('color3f inputs:diffuseColor.connect = <../T.outputs:rgb>', texture('t.<UDIM>.png')));
+  const text = layer(
+    squares(`${ST}\n${bound}`) +
+      look('color3f inputs:diffuseColor.connect = <../T.outputs:rgb>', texture('t.<UDIM>.png')),
+  );
   const tile = await image(1, 1, [9, 9, 9]).png().toBuffer();
   const { materials } = await readUsd({ 'a.usda': text, 't.1001.png': tile, 't.1002.png': tile });
-  expect(materials.map(({ textures: { baseColor } }) => [baseColor.image.name, baseColor.uvTransform?.[2]])).toEqual([['t.1001.png', undefined], ['t.1002.png', -1]]);
+  expect(materials.map(({ textures: { baseColor } }) => [baseColor.image.name, baseColor.uvTransform?.[2]])).toEqual([
+    ['t.1001.png', undefined],
+    ['t.1002.png', -1],
+  ]);
   const { warnings } = await readUsd({ 'a.usda': text, 't.1001.png': tile });
   expect(warnings).toEqual([expect.stringContaining('t.1002.png')]);
 });
@@ -200,15 +262,21 @@ test('lights and cameras arrive in photometric units and metres', async () => {
     'kit.png': fixture('kit.png'),
   });
   const [bulb, panel, spot, sun] = scene.lamps;
-  expect([bulb.intensityCandela, panel.luminanceNits, spot.intensityCandela, sun.illuminanceLux]).toEqual(close([Math.PI, 2, Math.PI, Math.PI]));
+  expect([bulb.intensityCandela, panel.luminanceNits, spot.intensityCandela, sun.illuminanceLux]).toEqual(
+    close([Math.PI, 2, Math.PI, Math.PI]),
+  );
   expect(cross(panel.halfWidthWorld, panel.halfHeightWorld)[2]).toBeLessThan(0);
   expect(asset.environment.rotationRadians).toBeCloseTo(-Math.PI / 2);
-  expect(scene.camera).toMatchObject({ projection: { fovYRadians: Math.PI / 2 }, lens: { apertureRadius: 0.005, focusDistance: 3 } });
+  expect(scene.camera).toMatchObject({
+    projection: { fovYRadians: Math.PI / 2 },
+    lens: { apertureRadius: 0.005, focusDistance: 3 },
+  });
 });
 
 test('a tipped dome is turned as an upright one is', async () => {
   const sky = await image(4, 2, [255, 0, 0, 0, 0, 0, 0, 0]).png().toBuffer();
-  const text = 'def DomeLight "D" { asset inputs:texture:file = @s.png@\nfloat xformOp:rotateZ = 180\ntoken[] xformOpOrder = ["xformOp:rotateZ"] }';
+  const text =
+    'def DomeLight "D" { asset inputs:texture:file = @s.png@\nfloat xformOp:rotateZ = 180\ntoken[] xformOpOrder = ["xformOp:rotateZ"] }';
   const { asset } = await readUsd({ 'a.usda': layer(text), 's.png': sky });
   // The bright texel lies above +X -Z. Upside down it is below -X -Z, which starts our bottom row.
   expect(rounded(asset.environment.map.rgb.filter((_, at) => at % 3 === 0))).toEqual([0, 0, 0, 0, 1, 0, 0, 0]);

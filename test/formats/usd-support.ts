@@ -26,7 +26,8 @@ export async function readUsd(given: string | Record<string, string | Uint8Array
 export const moved = (x: number | string, y = 0, z = 0) =>
   `double3 xformOp:translate = (${x}, ${y}, ${z})\nuniform token[] xformOpOrder = ["xformOp:translate"]\n`;
 
-export const originsOf = ({ instances }) => instances.map(({ worldFromObject: m }) => [m[12], m[13], m[14]].map((x) => x + 0));
+export const originsOf = ({ instances }) =>
+  instances.map(({ worldFromObject: m }) => [m[12], m[13], m[14]].map((x) => x + 0));
 
 /** Two unit squares side by side in z = 0. */
 export const squares = (more = '', name = 'M') => `def Mesh "${name}" {

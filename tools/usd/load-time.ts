@@ -62,9 +62,16 @@ for (const millions of positionals.length > 0 ? positionals.map(Number) : [1, 10
   await writeGlb(join(folder, 'mesh.glb'), mesh);
   const times = [`GLB ${await loadTime(join(folder, 'mesh.glb'))} ms`];
   for (const interpolation of ['vertex', 'faceVarying']) {
-    const byCorner = interpolation === 'vertex' ? {} : { normals: gather(mesh.normals, 3, mesh.indices), st: gather(mesh.st, 2, mesh.indices) };
+    const byCorner =
+      interpolation === 'vertex'
+        ? {}
+        : { normals: gather(mesh.normals, 3, mesh.indices), st: gather(mesh.st, 2, mesh.indices) };
     for (const [name, array] of Object.entries({ ...mesh, ...byCorner })) writeFileSync(join(folder, name), array);
-    execFileSync(values.python ?? 'python3', [fileURLToPath(new URL('write_mesh.py', import.meta.url)), folder, interpolation]);
+    execFileSync(values.python ?? 'python3', [
+      fileURLToPath(new URL('write_mesh.py', import.meta.url)),
+      folder,
+      interpolation,
+    ]);
     times.push(`${interpolation} crate ${await loadTime(join(folder, 'mesh.usdc'))} ms`);
   }
   console.log(`${millions} million triangles: ${times.join(', ')}`);

@@ -1,6 +1,5 @@
 // A subdivision surface as polygons: its points, its normals, and the other channels that lie on it.
 import { gather } from '../../scene/vertices.ts';
-import { normalizeAll } from '../shared/geometry.ts';
 import { type Cage, INFINITELY_SHARP, type Subdivision, subdivide } from './catmull-clark.ts';
 import { type Channel, findEdges, type Polygons, spreadToCorners } from './polygons.ts';
 import { valueIndices, weld } from './weld.ts';
@@ -78,7 +77,7 @@ export class SmoothSurface {
     return this.#subdivision?.refine(cagePoints, 3) ?? cagePoints;
   }
 
-  /** For the result of `points`, and faces that run counter-clockwise if `sign` is 1. */
+  /** Of any length, for the result of `points` and faces that run counter-clockwise if `sign` is 1. */
   normals(p: Float32Array, sign: 1 | -1): Channel {
     const { starts, corners, pointCount } = this.polygons;
     const slots = this.#normalIndices ?? corners;
@@ -101,7 +100,7 @@ export class SmoothSurface {
       }
     }
     const indices = this.#normalIndices;
-    return { rate: indices ? 'corner' : 'point', size: 3, values: normalizeAll(sums), indices };
+    return { rate: indices ? 'corner' : 'point', size: 3, values: sums, indices };
   }
 
   /** One of the cage's channels, on the polygons. With `isLinear` it is not smoothed. */

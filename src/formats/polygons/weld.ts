@@ -21,7 +21,8 @@ export function valueIndices(polygons: Polygons, { rate, indices }: Channel): In
 /** Corners at one point are welded if they agree in every channel: in value, or for one of size 0, in index. */
 export function weld(polygons: Polygons, channels: Channel[]): Welding {
   const { corners, pointCount } = polygons;
-  const tests = channels.map((channel) => ({ ...channel, indices: valueIndices(polygons, channel) }));
+  // Objects of one shape keep the comparison quick.
+  const tests = channels.map((channel) => ({ values: channel.values, size: channel.size, indices: valueIndices(polygons, channel) }));
   const agree = (a: number, b: number): boolean => {
     for (let test = 0; test < tests.length; test++) {
       const { indices, values, size } = tests[test];

@@ -170,7 +170,9 @@ export class MeshLayout {
     const normalsOf = normals && vertexValues(polygons, normals);
     return this.#parts.map((part) => {
       const { indices, uvs, colors } = part;
-      const geometry = { indices, uvs, colors, positions: positionsOf(part), normals: normalsOf?.(part) };
+      // The layer's own array must stay as it is.
+      const unit = normalsOf && normalizeAll(normalsOf(part).slice());
+      const geometry = { indices, uvs, colors, positions: positionsOf(part), normals: unit };
       return this.#surface ? geometry : this.#skinned(geometry, motion, part.points);
     });
   }
@@ -187,7 +189,7 @@ export class MeshLayout {
     if (!given) return [points, undefined];
     const values =
       given.rate === 'point' && !given.indices ? displaced(given.values, motion.offsets, 'normals') : given.values;
-    return [points, { ...given, values: normalizeAll(values.slice()) }];
+    return [points, { ...given, values }];
   }
 
   #skinned(rest: Geometry, { skinning }: MeshMotion, points?: Uint32Array): Geometry {

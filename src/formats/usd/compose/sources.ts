@@ -121,7 +121,11 @@ function writtenAs(source: Source): [Source, number] {
 function compareSpecialized(a: Source, b: Source): number {
   const [[ours, ourSteps], [theirs, theirSteps]] = [writtenAs(a), writtenAs(b)];
   const isNested = lineage(ours).includes(theirs) || lineage(theirs).includes(ours);
-  return (isNested ? 0 : b.to.split('/').length - a.to.split('/').length) || compareInTree(ours, theirs) || theirSteps - ourSteps;
+  return (
+    (isNested ? 0 : b.to.split('/').length - a.to.split('/').length) ||
+    compareInTree(ours, theirs) ||
+    theirSteps - ourSteps
+  );
 }
 
 /** Depth first, but what is specialized is weaker than everything else, wherever its arc is. */
@@ -142,9 +146,12 @@ export function strongestFirst(root: Source): Source[] {
 export function localSources(top: Source, levels: number): Set<Source> | undefined {
   if (top.children.length === 0) return undefined;
   const sources = strongestFirst(top);
-  const flags = sources.flatMap((source) => specsAbove(source, levels).flatMap(({ spec }) => spec.metadata.get('instanceable') ?? []));
+  const flags = sources.flatMap((source) =>
+    specsAbove(source, levels).flatMap(({ spec }) => spec.metadata.get('instanceable') ?? []),
+  );
   if (!flags[0]) return undefined;
-  const isLocal = (source: Source): boolean => source === top || (source.levelsUp !== levels && isLocal(source.parent ?? top));
+  const isLocal = (source: Source): boolean =>
+    source === top || (source.levelsUp !== levels && isLocal(source.parent ?? top));
   const hasPrototype = sources.some((source) => !isLocal(source) && specsAbove(source, levels).length > 0);
   return hasPrototype ? new Set(sources.filter(isLocal)) : undefined;
 }

@@ -1,6 +1,7 @@
 // Composes every active prim of a layer stack.
-import { checkLimit, type Limits } from '../../../scene/limits.ts';
+
 import { InputError } from '../../../platform/errors.ts';
+import { checkLimit, type Limits } from '../../../scene/limits.ts';
 import type { PrimSpec } from '../layer/layer.ts';
 import { type ArcContext, ArcFollower, hasArcs } from './arcs.ts';
 import type { LayerStack } from './layer-stacks.ts';
@@ -59,7 +60,9 @@ class Composer {
   async fill(prim: Prim, depth: number, mayPostpone: boolean): Promise<number> {
     const where = { file: this.#file, place: prim.path };
     const muted = prim.parent && localSources(prim.source, 0);
-    const heard = prim.opinions.filter(({ source, spec }) => (spec.children.size > 0 || spec.childOrder) && !muted?.has(source));
+    const heard = prim.opinions.filter(
+      ({ source, spec }) => (spec.children.size > 0 || spec.childOrder) && !muted?.has(source),
+    );
     if (heard.length === 0) return 0;
     const key = heard.map(({ spec, clock }) => `${idOf(spec)} ${clock.offset} ${clock.scale}`).join();
     const prototype = muted && this.#prototypes.get(key);

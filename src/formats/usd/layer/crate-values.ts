@@ -189,7 +189,8 @@ export class CrateValues {
     if (size === 1) return numbersIn(buffer, scalar === 'long' ? 'int' : 'float');
     const small = new Int8Array(buffer);
     const stride = typeOf(handle) < FIRST_QUATERNION ? Math.sqrt(size) + 1 : 1;
-    return new Float64Array(size).map((_, at) => (at % stride === 0 ? small[at / stride] : 0));
+    const zeros = numbersIn(new ArrayBuffer(size * SCALAR_BYTES[scalar]), scalar);
+    return zeros.map((_, at) => (at % stride === 0 ? small[at / stride] : 0));
   }
 
   #count(handle: Handle): number {
