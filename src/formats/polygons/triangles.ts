@@ -23,6 +23,13 @@ export interface TrianglePart {
   corners?: Uint32Array;
 }
 
+/** A loop, since `map` on a typed array is several times slower. */
+function lookedUp(table: Int32Array, indices: Uint32Array): Uint32Array {
+  const found = new Uint32Array(indices.length);
+  for (let at = 0; at < found.length; at++) found[at] = table[indices[at]];
+  return found;
+}
+
 function cutFaces(polygons: Polygons, positions: Float32Array, vertices: Int32Array, cut: Cut): Uint32Array[] {
   const { starts, corners } = polygons;
   const { faceParts, partCount, isClockwise } = cut;
@@ -67,7 +74,7 @@ export function cutIntoParts(polygons: Polygons, positions: Float32Array, cut: C
   const partOf = (indices: Uint32Array, vertices?: Uint32Array): TrianglePart => {
     if (!welding) return { indices, points: vertices };
     const corners = vertices?.map((vertex) => welding.firstCorners[vertex]) ?? welding.firstCorners;
-    return { indices, corners, points: corners.map((corner) => polygons.corners[corner]) };
+    return { indices, corners, points: lookedUp(polygons.corners, corners) };
   };
   if (parts.length === 1) return [partOf(parts[0])];
   const renumbered = new Int32Array(welding?.firstCorners.length ?? polygons.pointCount).fill(-1);
@@ -88,7 +95,7 @@ export function vertexValues(polygons: Polygons, channel: Channel): (part: Trian
   const byCorner = rate === 'point' ? undefined : valueIndices(polygons, channel);
   return ({ points, corners }) => {
     const [places, lookUp] = rate === 'point' ? [points, indices] : [corners, byCorner];
-    if (places) return gather(values, size, lookUp ? places.map((place) => lookUp[place]) : places);
+    if (places) return gather(values, size, lookUp ? lookedUp(lookUp, places) : places);
     if (lookUp) return gather(values, size, new Uint32Array(lookUp.subarray(0, polygons.pointCount)));
     return values.length === size * polygons.pointCount ? values : values.slice(0, size * polygons.pointCount);
   };

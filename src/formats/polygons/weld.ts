@@ -22,7 +22,11 @@ export function valueIndices(polygons: Polygons, { rate, indices }: Channel): In
 export function weld(polygons: Polygons, channels: Channel[]): Welding {
   const { corners, pointCount } = polygons;
   // Objects of one shape keep the comparison quick.
-  const tests = channels.map((channel) => ({ values: channel.values, size: channel.size, indices: valueIndices(polygons, channel) }));
+  const tests = channels.map((channel) => ({
+    values: channel.values,
+    size: channel.size,
+    indices: valueIndices(polygons, channel),
+  }));
   const agree = (a: number, b: number): boolean => {
     for (let test = 0; test < tests.length; test++) {
       const { indices, values, size } = tests[test];

@@ -73,7 +73,7 @@ export function checkedPolygons(topology: Topology, pointCount: number, prim: Pr
   return { starts: faceStarts(counts), corners, pointCount };
 }
 
-/** Undefined, with a warning, if the primvar does not fit the mesh. */
+/** Undefined, with a warning, if the primvar does not fit the mesh. Its values need not be finite. */
 export function channelOf(
   primvar: Primvar,
   size: number,
@@ -84,7 +84,9 @@ export function channelOf(
   const rate = RATES.get(primvar.interpolation);
   if (!rate)
     return { rate: 'point', size, values: flattened(primvar, size), indices: new Int32Array(polygons.pointCount) };
-  const [values, indices] = [resized(primvar, size), primvar.indices && integers(primvar.indices)];
+  const values =
+    primvar.size === size && primvar.values instanceof Float32Array ? primvar.values : resized(primvar, size);
+  const indices = primvar.indices && integers(primvar.indices);
   const wanted = { point: polygons.pointCount, face: polygons.starts.length - 1, corner: polygons.corners.length }[
     rate
   ];

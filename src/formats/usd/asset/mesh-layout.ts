@@ -156,7 +156,9 @@ export class MeshLayout {
     this.#parts = parts
       .filter(({ indices }) => indices.length > 0)
       .map((part, at) => {
-        const [color, opacity, ...uvs] = readers[this.patches[at].group].map((read) => read?.(part));
+        const [color, opacity, ...uvs] = readers[this.patches[at].group].map(
+          (read) => read && finiteFloats(read(part)),
+        );
         const colors = rgba(part.points?.length ?? final.pointCount, color, opacity);
         return { ...part, colors, uvs: uvs.some(Boolean) ? uvs.map((uv) => uv && flipV(uv)) : [] };
       });

@@ -9,7 +9,7 @@ type Scalar = 'byte' | 'int' | 'long' | 'half' | 'float' | 'double';
 
 const SCALAR_BYTES: Record<Scalar, number> = { byte: 1, int: 4, long: 8, half: 2, float: 4, double: 8 };
 const [STRING, TOKEN, ASSET, FIRST_MATRIX, FIRST_QUATERNION, FIRST_VECTOR] = [10, 11, 12, 13, 16, 19];
-const [TOKEN_EDITS, STRING_EDITS, PATH_EDITS, REFERENCE_EDITS, LONG_EDITS, PAYLOAD_EDITS] = [32, 33, 34, 35, 38, 55];
+const [TOKEN_EDITS, STRING_EDITS, PATH_EDITS, REFERENCE_EDITS, LONG_EDITS, PAYLOAD_EDITS] = [32, 33, 34, 35, 37, 55];
 const [TOKEN_LIST, SPECIFIER, SELECTIONS, SAMPLES, PAYLOAD] = [41, 42, 45, 46, 47];
 const [DOUBLE_LIST, CLOCK_LIST, STRING_LIST, TIME_CODE] = [48, 49, 50, 56];
 
