@@ -33,5 +33,9 @@ export function planOf(job, model, warn, { map, transforms } = {}) {
 export function plainPlanOf(job, model, warn) {
   const cast = new Cast([{ model: new Model(model.asset, warn), place: 'scene' }], undefined, 0);
   const pose = (time) => cast.pose({ time, gltfCamera: job.gltfCamera, outlines: job.backfaces !== 'show' });
-  return planJob(job, { stages: [{ cast, job, pose }], hullOf, rigMap: () => undefined, settle: (lit) => lit }, warn);
+  return planJob(
+    job,
+    { stages: [{ cast, job, pose, refine: (scene) => scene }], hullOf, rigMap: () => undefined, settle: (lit) => lit },
+    warn,
+  );
 }
