@@ -31,6 +31,8 @@ fn addEscapedLight(path: u32) {
       let clear = min(left.x, min(left.y, left.z));
       seen = vec4f((left - clear) * environmentRadiance(direction), clear);
     }
+    // A medium may have glowed on the way.
+    if (HAS_MEDIA) { seen += loadFloats(path, FIELD_RADIANCE); }
     storeRadiance(path, seen.xyz, seen.w);
     return;
   }
