@@ -29,7 +29,7 @@ export interface ArcContext {
 const MOST_SOURCES = 1000;
 const MOST_NESTED_ARCS = 200;
 /** In the order in which they are done. A class that is met twice stays where it was met first. */
-const STEPS = ['references', 'payload', 'inherits', 'implied', 'specializes'] as const;
+const STEPS = ['references', 'payload', 'inherits', 'specializes', 'implied'] as const;
 
 /** The work on the sources below `top`, for the prim that lies `levelsUp` above theirs. */
 interface Round {
