@@ -108,7 +108,7 @@ export class ArcFollower {
         this.#context.choose(this.#root.site, set.name, offered) ??
         earlierSelection(set, this.#root) ??
         specs.find(({ selections }) => selections?.has(set.name))?.selections?.get(set.name);
-      if (variant && !variant.includes('/')) return [this.#sets.splice(at, 1)[0], variant];
+      if (variant && !variant.includes('/') && !set.source.isMuted) return [this.#sets.splice(at, 1)[0], variant];
     }
     return undefined;
   }
