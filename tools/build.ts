@@ -19,6 +19,7 @@ if (existsSync(STAMP) && readFileSync(STAMP, 'utf8') === stamp()) {
   console.error('dist is up to date.');
 } else {
   rmSync(STAMP, { force: true });
+  // The script loads Binaryen before tsx, which would take many seconds to look through its one huge file.
   // `npm pack` keeps standard output for the tarball's name.
   const { status } = spawnSync('npm run build:always', { shell: true, stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
