@@ -1,6 +1,7 @@
 import { type Device, type DeviceBuffer, groupsFor, type Kernel } from '../devices/device.ts';
 import { isLinear, type Raster, srgbFromLinear } from '../formats/images/raster.ts';
 import {
+  Conversion as ConversionLayout,
   ENCODING_FLOAT,
   ENCODING_HALF,
   ENCODING_SRGB8,
@@ -13,6 +14,7 @@ import {
   TONE_MAP_REINHARD,
 } from '../kernels/generated/layouts.ts';
 import program from '../kernels/generated/programs/convert.ts';
+import { encodeStruct } from '../kernels/struct.ts';
 import type { Rgb } from '../scene/scene.ts';
 
 const ENCODINGS = { srgb8: ENCODING_SRGB8, srgb16: ENCODING_SRGB16, half: ENCODING_HALF, float: ENCODING_FLOAT };
@@ -28,12 +30,16 @@ const TONE_MAPS = {
 export interface Conversion {
   /** Multiplies radiance, not alpha. */
   scale: number;
+  /** Multiplies each channel as well, for white balance. */
+  gains?: Rgb;
   /** For display encodings. */
   toneMap: keyof typeof TONE_MAPS;
   /** For 8 bits. */
   dither: boolean;
   /** Goes behind the picture last, and is neither scaled nor tone-mapped. */
   backdrop?: Rgb;
+  /** In its place: a picture of the raster's size, as 8-bit sRGB with an alpha that does not count. */
+  plate?: Uint8Array;
   /** The pixels over which the picture fades to nothing at each of its edges. */
   fadeMargins?: { left: number; top: number; right: number; bottom: number };
 }
@@ -53,26 +59,41 @@ export interface PixelRectangle {
 
 /** Rectangles go through the device in bands of rows, so that converting needs little memory beside the film. */
 const BAND_BYTES = 2 ** 21;
-const CONVERSION_BYTES = 80;
 
-/** The kernel's `Conversion`. */
 function packConversion(band: Required<PixelRectangle>, conversion: Conversion, raster: Raster): Uint32Array {
-  const { scale, toneMap, dither, backdrop, fadeMargins: fade } = conversion;
-  const floats = Float32Array.of(
-    ...(backdrop ? [...(isLinear(raster.encoding) ? backdrop : backdrop.map(srgbFromLinear)), 1] : [0, 0, 0, 0]),
-    ...(fade ? [fade.left, fade.top, fade.right, fade.bottom] : [0, 0, 0, 0]),
-    ...[raster.width, raster.height, scale, dither ? 1 : 0],
-  );
-  return Uint32Array.of(
-    ...new Uint32Array(floats.buffer),
-    ...[band.x, band.y, band.width, band.height],
-    ...[band.offset, band.stride, ENCODINGS[raster.encoding], TONE_MAPS[toneMap]],
-  );
+  const { scale, gains = [1, 1, 1], toneMap, dither, backdrop, plate, fadeMargins: fade } = conversion;
+  return encodeStruct(ConversionLayout, {
+    backdrop: backdrop ? [...(isLinear(raster.encoding) ? backdrop : backdrop.map(srgbFromLinear)), 1] : [],
+    gains: [...gains.map((gain) => gain * scale), 1],
+    fadeMargins: fade ? [fade.left, fade.top, fade.right, fade.bottom] : [],
+    pictureWidth: raster.width,
+    pictureHeight: raster.height,
+    hasPlate: Number(plate !== undefined),
+    ditherSteps: Number(dither),
+    left: band.x,
+    top: band.y,
+    width: band.width,
+    height: band.height,
+    offset: band.offset,
+    stride: band.stride,
+    encoding: ENCODINGS[raster.encoding],
+    curve: TONE_MAPS[toneMap],
+  });
+}
+
+function plateWithin(plate: Uint8Array, pictureWidth: number, { x, y, width, height }: PixelRectangle): Uint32Array {
+  const bytes = new Uint8Array(4 * width * height);
+  for (let row = 0; row < height; row++) {
+    const start = 4 * ((y + row) * pictureWidth + x);
+    bytes.set(plate.subarray(start, start + 4 * width), 4 * width * row);
+  }
+  return new Uint32Array(bytes.buffer);
 }
 
 /** Turns traced pixels into a file's samples on the device. Call `convert` once at a time. */
 export class Converter {
   private readonly device: Device;
+  private plateTexels?: DeviceBuffer;
   private ready?: Promise<{ kernel: Kernel; conversion: DeviceBuffer; convertedWords: DeviceBuffer }>;
 
   constructor(device: Device) {
@@ -83,7 +104,7 @@ export class Converter {
   prepare(): NonNullable<Converter['ready']> {
     this.ready ??= this.device.compile(program, 'convert').then((kernel) => ({
       kernel,
-      conversion: this.device.createBuffer('conversion', CONVERSION_BYTES, { usage: 'uniform' }),
+      conversion: this.device.createBuffer('conversion', ConversionLayout.bytes, { usage: 'uniform' }),
       convertedWords: this.device.createBuffer('converted pixels', BAND_BYTES),
     }));
     return this.ready;
@@ -114,15 +135,22 @@ export class Converter {
   ): Promise<ArrayBuffer> {
     const pixelCount = band.width * band.height;
     const byteLength = 4 * raster.samples.BYTES_PER_ELEMENT * pixelCount;
-    const unchanged = conversion.scale === 1 && !conversion.backdrop && !conversion.fadeMargins;
+    const { scale, gains, backdrop, plate, fadeMargins } = conversion;
+    const unchanged = scale === 1 && !gains && !backdrop && !plate && !fadeMargins;
     if (raster.encoding === 'float' && unchanged && band.stride === band.width) {
       return this.device.read(band.pixels, 16 * band.offset, byteLength);
     }
     const { kernel, ...buffers } = await this.prepare();
     this.device.write(buffers.conversion, 0, packConversion(band, conversion, raster));
+    if (plate) {
+      this.plateTexels ??= this.device.createBuffer('backplate', BAND_BYTES);
+      this.device.write(this.plateTexels, 0, plateWithin(plate, raster.width, band));
+    }
+    // Without a plate nothing is read there, so any buffer will do.
+    const inputs = { radiancePixels: band.pixels, plateTexels: this.plateTexels ?? band.pixels };
     const groups = groupsFor(pixelCount, kernel.workgroupSize);
     const [, bytes] = await Promise.all([
-      this.device.run([{ kernel, buffers: { ...buffers, radiancePixels: band.pixels }, groups }]),
+      this.device.run([{ kernel, buffers: { ...buffers, ...inputs }, groups }]),
       this.device.read(buffers.convertedWords, 0, byteLength),
     ]);
     return bytes;

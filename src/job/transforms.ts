@@ -16,6 +16,9 @@ const DISTORTION = { k1: anyNumber, k2: anyNumber, k3: anyNumber, k4: anyNumber,
 /** The names of COLMAP and Nerfstudio for cameras that are pinholes but for their distortion. */
 const PINHOLE_MODELS = ['PINHOLE', 'SIMPLE_PINHOLE', 'SIMPLE_RADIAL', 'RADIAL', 'OPENCV', 'FULL_OPENCV', 'PERSPECTIVE'];
 
+const isFisheye = (model: string): boolean => /FISHEYE|^FOV$/.test(model);
+const PANORAMA_MODEL = 'EQUIRECTANGULAR';
+
 /** At the top for every frame, or in a frame for that one. */
 const lensFields = optional({
   camera_angle_x: angle,
@@ -56,13 +59,13 @@ export async function readTransforms(file: string, warn: Warn): Promise<Transfor
   const models = frames.map(({ camera_model = 'PINHOLE', is_fisheye }) =>
     is_fisheye ? 'FISHEYE' : camera_model.toUpperCase(),
   );
-  const other = models.findIndex((model) => !PINHOLE_MODELS.includes(model) && !/FISHEYE|^FOV$/.test(model));
+  const other = models.findIndex((model) => ![...PINHOLE_MODELS, PANORAMA_MODEL].includes(model) && !isFisheye(model));
   if (other >= 0) {
     const place = own[other].camera_model ? `frames[${other}].camera_model` : 'camera_model';
     const problem = `${JSON.stringify(frames[other].camera_model)} is not a camera model that splitray reads`;
     throw new InputError({ file, place, problem, remedy: 'Convert the data set to PINHOLE or OPENCV cameras' });
   }
-  const fisheye = models.find((model) => !PINHOLE_MODELS.includes(model));
+  const fisheye = models.find(isFisheye);
   if (fisheye) warn(`${file}: the camera model ${fisheye} is rendered as a pinhole of the same focal length.`);
   if (frames.some((frame) => frame.k1 || frame.k2 || frame.k3 || frame.k4 || frame.p1 || frame.p2)) {
     warn(`${file}: lens distortion is not rendered.`);
@@ -70,6 +73,7 @@ export async function readTransforms(file: string, warn: Warn): Promise<Transfor
   const cameras = (size: Size): JobCamera[] =>
     frames.map((frame, index) => {
       const { w = size.width, h = size.height, cx = w / 2, cy = h / 2, transform_matrix } = frame;
+      if (models[index] === PANORAMA_MODEL) return { pose: transform_matrix, projection: 'equirectangular' };
       const [scaleX, scaleY] = [size.width / w, size.height / h];
       const placed = { pose: transform_matrix, cx: cx * scaleX, cy: cy * scaleY };
       if (frame.ortho_height) return { ...placed, orthoHeight: frame.ortho_height };
@@ -98,6 +102,10 @@ function describeLens(camera: Camera, size: Size): object {
   const { fx, fy, cx, cy } = intrinsicsOf(camera, size);
   const picture = { cx, cy, w: size.width, h: size.height };
   if (camera.projection.type === 'orthographic') return { ortho_height: camera.projection.height, ...picture };
+  if (camera.projection.type === 'equirectangular') {
+    // Nerfstudio's focal lengths for it are the pixels in half a turn.
+    return { camera_model: PANORAMA_MODEL, fl_x: size.width / 2, fl_y: size.height, ...picture };
+  }
   return {
     camera_angle_x: 2 * Math.atan(size.width / 2 / fx),
     camera_angle_y: camera.projection.fovYRadians,

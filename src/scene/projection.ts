@@ -6,7 +6,10 @@ export interface Size {
   height: number;
 }
 
-/** In pixels from the picture's top left corner. For an orthographic camera, fx and fy are pixels per scene unit. */
+/**
+ * In pixels from the picture's top left corner. fx and fy are pixels per scene unit for an orthographic camera,
+ * and per radian for a panorama.
+ */
 export interface Intrinsics {
   fx: number;
   fy: number;
@@ -16,10 +19,13 @@ export interface Intrinsics {
 
 export type Optics = Pick<Camera, 'projection' | 'pixelAspect' | 'shift'>;
 
+export const PANORAMA: Optics = { projection: { type: 'equirectangular', width: 2 * Math.PI, height: Math.PI } };
+
 export function intrinsicsOf({ projection, pixelAspect = 1, shift = [0, 0] }: Optics, size: Size): Intrinsics {
   const span = projection.type === 'perspective' ? 2 * Math.tan(projection.fovYRadians / 2) : projection.height;
   const fy = size.height / span;
-  return { fx: fy / pixelAspect, fy, cx: size.width * (0.5 - shift[0]), cy: size.height * (0.5 + shift[1]) };
+  const fx = projection.type === 'equirectangular' ? size.width / projection.width : fy / pixelAspect;
+  return { fx, fy, cx: size.width * (0.5 - shift[0]), cy: size.height * (0.5 + shift[1]) };
 }
 
 export function shiftOf(cx: number, cy: number, { width, height }: Size): [number, number] {
@@ -42,8 +48,9 @@ export interface Edges {
   bottom: number;
 }
 
-/** Where the points fall in the picture, with their lens blur. Undefined if one is not in front of the camera. */
+/** Where the points fall in a flat picture, with their lens blur. Undefined if one is not in front of the camera. */
 export function projectedEdges(points: Vec3[], camera: Camera, size: Size): Edges | undefined {
+  if (camera.projection.type === 'equirectangular') return undefined;
   const cameraFromWorld = invert(camera.worldFromCamera);
   const { fx, fy, cx, cy } = intrinsicsOf(camera, size);
   const { apertureRadius = 0, focusDistance = 1 } = camera.lens ?? {};

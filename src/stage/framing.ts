@@ -3,6 +3,7 @@ import { add, column, dot, fromColumns, lookAt, scale, subtract } from '../scene
 import { intrinsicsOf, type Optics, type Size } from '../scene/projection.ts';
 import type { Vec3 } from '../scene/scene.ts';
 import type { Hull } from './hull.ts';
+import { levelAxes } from './level.ts';
 
 export interface Framing {
   optics: Optics;
@@ -12,10 +13,22 @@ export interface Framing {
   /** Every camera points at this. Without it they slide, all by the same amount, to centre the model's outline. */
   target?: Vec3;
   up?: Vec3;
+  /** The cameras will be levelled, which makes their picture planes upright. */
+  level?: boolean;
 }
 
 /** A hull's point along a camera's axes, from the pivot: z is toward the camera. */
 type Visit = (x: number, y: number, z: number) => void;
+
+/** The space in which a camera with a shifted lens is an ordinary one: what measures a point there, and what places it. */
+function sheared([right, , back]: Vec3[], up: Vec3 = [0, 1, 0]): { measure: Vec3[]; place: Vec3[] } {
+  const { axes, slope } = levelAxes(back, up);
+  const [, upright, level] = axes;
+  return {
+    measure: [right, add(upright, scale(level, slope)), level],
+    place: [right, upright, subtract(level, scale(upright, slope))],
+  };
+}
 
 /** Where cameras at one distance from the model stand, so that it fits the picture from each of `orbits`. */
 export function frame(hull: Hull, orbits: Orbit[], framing: Framing): number[][] {
@@ -25,11 +38,15 @@ export function frame(hull: Hull, orbits: Orbit[], framing: Framing): number[][]
     const rotation = lookAt(orbitDirection(orbit), [0, 0, 0], framing.up ?? orbitUp(orbit));
     return [column(rotation, 0), column(rotation, 1), column(rotation, 2)];
   });
+  const perspective = framing.optics.projection.type === 'perspective';
+  const spaces = axes.map((own) =>
+    framing.level && perspective ? sheared(own, framing.up) : { measure: own, place: own },
+  );
   const eachPoint = (visit: Visit): void => {
-    for (const [x, y, z] of axes) for (const offset of offsets) visit(dot(offset, x), dot(offset, y), dot(offset, z));
+    for (const [x, y, z] of spaces.map(({ measure }) => measure))
+      for (const offset of offsets) visit(dot(offset, x), dot(offset, y), dot(offset, z));
   };
 
-  const perspective = framing.optics.projection.type === 'perspective';
   const { fx, fy } = intrinsicsOf(framing.optics, framing.size);
   const slopeX = perspective ? (framing.fill * framing.size.width) / 2 / fx : 0;
   const slopeY = perspective ? (framing.fill * framing.size.height) / 2 / fy : 0;
@@ -61,9 +78,10 @@ export function frame(hull: Hull, orbits: Orbit[], framing: Framing): number[][]
     slideX += slidesX ? across.centringSlide() : 0;
     slideY += upward.centringSlide();
   }
-  return axes.map(([x, y, z]) =>
-    fromColumns(x, y, z, [scale(x, slideX), scale(y, slideY), scale(z, distance)].reduce(add, pivot)),
-  );
+  return spaces.map(({ place: [x, y, z] }, at) => {
+    const position = [scale(x, slideX), scale(y, slideY), scale(z, distance)].reduce(add, pivot);
+    return fromColumns(axes[at][0], axes[at][1], axes[at][2], position);
+  });
 }
 
 /** The two points that fall farthest out along one axis of the picture. */

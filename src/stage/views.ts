@@ -1,14 +1,16 @@
-import type { Job, JobCamera } from '../job/job.ts';
+import type { Job, JobCamera, ListedCamera } from '../job/job.ts';
 import { DEFAULT_FILL } from '../job/schema.ts';
 import { type Orbit, radians } from '../scene/angles.ts';
 import { add, column, dot, lookAt, subtract } from '../scene/matrix.ts';
-import { intrinsicsOf, type Optics, opticsOf, type Size, shiftOf } from '../scene/projection.ts';
+import { intrinsicsOf, type Optics, opticsOf, PANORAMA, type Size, shiftOf } from '../scene/projection.ts';
 import type { Camera, Matrix4, Vec3 } from '../scene/scene.ts';
 import { frame } from './framing.ts';
 import type { Hull } from './hull.ts';
+import { levelled } from './level.ts';
 import { orbitsOf } from './orbits.ts';
 
 const DEFAULT_FOV_DEGREES = 30;
+const PANORAMA_FRAMING_DEGREES = 90;
 
 export interface View {
   name?: string;
@@ -29,7 +31,17 @@ export function usesFileCamera(job: Job, fileCamera: Camera | undefined): fileCa
   return fileCamera !== undefined && job.camera !== 'auto' && choices.every((choice) => choice === undefined);
 }
 
+const isPanoramic = ({ projection }: JobCamera): boolean => projection === 'equirectangular';
+
+/** Whether all that the job's own fields ask for are panoramas. */
+export function takesPanoramas(job: Job): boolean {
+  return (Array.isArray(job.cameras) ? job.cameras : [{}]).every((own) =>
+    isPanoramic({ ...cameraFields(job), ...own }),
+  );
+}
+
 function opticsFor(fields: JobCamera, size: Size, otherwise?: Optics): Optics {
+  if (isPanoramic(fields)) return PANORAMA;
   const { fov, orthoHeight, fx = fields.fy, fy = fx, cx = size.width / 2, cy = size.height / 2 } = fields;
   if (fx && fy) return opticsOf({ fx, fy, cx, cy }, size);
   const projection: Optics['projection'] = orthoHeight
@@ -40,11 +52,14 @@ function opticsFor(fields: JobCamera, size: Size, otherwise?: Optics): Optics {
   return { projection, shift: shiftOf(cx, cy, size) };
 }
 
-function cameraAt(worldFromCamera: Matrix4, optics: Optics, fields: JobCamera, focusWorld: () => Vec3): Camera {
-  if (!fields.apertureRadius) return { ...optics, worldFromCamera };
+function cameraAt(pose: Matrix4, optics: Optics, fields: JobCamera, focusWorld: () => Vec3): Camera {
+  const given = { ...optics, worldFromCamera: pose };
+  const camera = fields.level ? levelled(given, focusWorld, fields.up) : given;
+  if (!fields.apertureRadius || isPanoramic(fields)) return camera;
+  const { worldFromCamera } = camera;
   const depthOf = (point: Vec3): number => dot(subtract(column(worldFromCamera, 3), point), column(worldFromCamera, 2));
   const focusDistance = fields.focusDistance ?? (Math.abs(depthOf(focusWorld())) || 1);
-  return { ...optics, worldFromCamera, lens: { apertureRadius: fields.apertureRadius, focusDistance } };
+  return { ...camera, lens: { apertureRadius: fields.apertureRadius, focusDistance } };
 }
 
 /** Takes out any scale, and the rounding of a matrix that was printed. */
@@ -57,22 +72,33 @@ function framedViews(job: Job, fields: JobCamera, size: Size, hull: Hull): View[
   const orbits = orbitsOf(job, hull);
   const optics = opticsFor(fields, size);
   const target = fields.target ?? (job.views ? hull.center : undefined);
-  const poses = frame(hull, orbits, { optics, size, fill: job.fill ?? DEFAULT_FILL, target, up: fields.up });
+  // A panorama is taken from where an ordinary camera would stand.
+  const fitted = isPanoramic(fields)
+    ? { optics: opticsFor({ fov: PANORAMA_FRAMING_DEGREES }, size) }
+    : { optics, level: fields.level };
+  const poses = frame(hull, orbits, { ...fitted, size, fill: job.fill ?? DEFAULT_FILL, target, up: fields.up });
+  const level = isPanoramic(fields) && Math.abs(orbits[0][1]) < 89 && !job.views;
   return poses.map((pose, index) => ({
     name: orbits.length === 1 ? fields.name : undefined,
-    camera: () => cameraAt(pose, optics, fields, () => target ?? hull.center),
+    camera: () => cameraAt(pose, optics, { level, ...fields }, () => target ?? hull.center),
     orbit: orbits[index],
   }));
 }
 
 function viewsFrom(job: Job, fields: JobCamera, size: Size, hull: () => Hull): View[] {
-  const { position, pose, name } = fields;
+  const { pose, name } = fields;
+  const frames = [job.orbit, job.fill, job.turntable, job.views].some((choice) => choice !== undefined);
+  const position = fields.position ?? (isPanoramic(fields) && !frames ? hull().center : undefined);
   const target = (): Vec3 => fields.target ?? hull().center;
+  // A panorama that is tilted has a wavy horizon, so only a target that is given tilts it.
+  const staysLevel = isPanoramic(fields) && !fields.target && !fields.up;
+  const aim = ([, y]: Vec3): Vec3 => (staysLevel ? [target()[0], y, target()[2]] : target());
   const worldFromCamera = pose
     ? rigidPose(pose)
-    : position && lookAt(position, awayFrom(position, target()), fields.up);
+    : position && lookAt(position, awayFrom(position, aim(position)), fields.up);
   if (!worldFromCamera) return framedViews(job, fields, size, hull());
-  return [{ name, camera: () => cameraAt(worldFromCamera, opticsFor(fields, size), fields, target) }];
+  const camera = cameraAt(worldFromCamera, opticsFor(fields, size), fields, target);
+  return [{ name, camera: () => camera }];
 }
 
 /** A camera at the very centre of the model looks along -Z. */
@@ -84,8 +110,8 @@ function awayFrom(position: Vec3, target: Vec3): Vec3 {
 function adjusted({ spansShorterSide, ...own }: Camera, fields: JobCamera, size: Size, hull: () => Hull): Camera {
   const widening = spansShorterSide ? Math.max(size.height / size.width, 1) : 1;
   const projection: Optics['projection'] =
-    own.projection.type === 'orthographic'
-      ? { type: 'orthographic', height: own.projection.height * widening }
+    own.projection.type !== 'perspective'
+      ? { ...own.projection, height: own.projection.height * widening }
       : {
           type: 'perspective',
           fovYRadians:
@@ -98,6 +124,7 @@ function adjusted({ spansShorterSide, ...own }: Camera, fields: JobCamera, size:
   return {
     ...own,
     lens: undefined,
+    ...(isPanoramic(fields) && { shift: undefined }),
     ...cameraAt(own.worldFromCamera, optics, { ...own.lens, ...fields }, () => hull().center),
   };
 }
@@ -110,17 +137,20 @@ export function mirrored(camera: Camera): Camera {
 /** Each of a job's views. `cameras` is its list, read in. `hull` is called only where a view depends on the model. */
 export function viewsOf(
   job: Job,
-  cameras: JobCamera[] | undefined,
+  cameras: ListedCamera[] | undefined,
   firstFileCamera: Camera | undefined,
   size: Size,
   hull: () => Hull,
 ): View[] {
   const fields = cameraFields(job);
   if (cameras) {
-    const { name: _, fx, fy, orthoHeight, ...shared } = fields;
+    const { name: _, fx, fy, orthoHeight, projection, ...shared } = fields;
     // A listed camera's own projection displaces the shared one, in whichever way either is given.
-    const projectionFor = (own: JobCamera): JobCamera => (own.fov || own.orthoHeight ? {} : { fx, fy, orthoHeight });
-    return cameras.flatMap((own) => viewsFrom(job, { ...shared, ...projectionFor(own), ...own }, size, hull));
+    const projectionFor = (own: JobCamera): JobCamera =>
+      own.fov || own.orthoHeight ? {} : { fx, fy, orthoHeight, projection };
+    return cameras.flatMap(({ orbit, fill, ...own }) =>
+      viewsFrom({ ...job, orbit, fill }, { ...shared, ...projectionFor(own), ...own }, size, hull),
+    );
   }
   if (!usesFileCamera(job, firstFileCamera)) return viewsFrom(job, fields, size, hull);
   return [{ name: fields.name, camera: (own = firstFileCamera) => adjusted(own, fields, size, hull) }];

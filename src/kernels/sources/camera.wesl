@@ -18,6 +18,8 @@ struct CameraSource {
   // Takes pixel coordinates to the plane at distance 1, or to the film of an orthographic camera: xy scale, zw offset.
   planeFromPixel: vec4f,
   isOrthographic: u32,
+  // Its plane holds longitude and latitude.
+  isPanoramic: u32,
   apertureRadius: f32,
   focusDistance: f32,
   // 0 if it stands still.
@@ -29,6 +31,11 @@ struct CameraSource {
 
 fn cameraRay(pixel: vec2u, u: vec4f) -> Ray {
   let onPlane = (vec2f(vec2i(pixel)) + 0.5 + filterOffset(u.xy)) * source.planeFromPixel.xy + source.planeFromPixel.zw;
+  if (source.isPanoramic != 0u) {
+    let sines = sin(onPlane.xxyy + vec4f(0.0, 1.570796327, 0.0, 1.570796327));
+    let direction = sines.w * (sines.x * source.right - sines.y * source.back) + sines.z * source.up;
+    return Ray(source.position.xyz, normalize(direction.xyz));
+  }
   var start = select(vec2f(0.0), onPlane, source.isOrthographic != 0u);
   var slope = onPlane - start;
   if (source.apertureRadius > 0.0) {

@@ -9,7 +9,8 @@ import { cameraKeys } from './camera-motion.ts';
 function planeFromPixel({ camera, width, height }: TraceSettings): number[] {
   const { projection, pixelAspect = 1, shift = [0, 0] } = camera;
   const planeHeight = projection.type === 'perspective' ? 2 * Math.tan(projection.fovYRadians / 2) : projection.height;
-  const planeWidth = (planeHeight * pixelAspect * width) / height;
+  const planeWidth =
+    projection.type === 'equirectangular' ? projection.width : (planeHeight * pixelAspect * width) / height;
   return [planeWidth / width, -planeHeight / height, planeWidth * (shift[0] - 0.5), planeHeight * (shift[1] + 0.5)];
 }
 
@@ -24,6 +25,7 @@ export const cameraSource: RaySource = {
       position: subtract(column(worldFromCamera, 3), arrangement.originWorld),
       planeFromPixel: planeFromPixel(settings),
       isOrthographic: Number(projection.type === 'orthographic'),
+      isPanoramic: Number(projection.type === 'equirectangular'),
       apertureRadius: lens?.apertureRadius ?? 0,
       focusDistance: lens?.focusDistance ?? 1,
       ...cameraKeys(settings.camera, arrangement.originWorld),
