@@ -14,5 +14,6 @@ export type { Size } from '../scene/projection.ts';
 export type { Rgb, Vec3 } from '../scene/scene.ts';
 export type { Abortable, FileSet, FrameCamera } from '../session/renderer-types.ts';
 export type { ImagePixels } from '../session/scene-data.ts';
+export { displacesRig } from '../stage/lighting.ts';
 export { nodeNamesOf } from '../stage/names.ts';
 export { DEFAULT_AZIMUTH_DEGREES } from '../stage/orbits.ts';

@@ -5,6 +5,7 @@ export type { SceneFiles } from '../formats/reader.ts';
 export { SCENE_EXTENSIONS, sceneExtensionOf } from '../formats/registry.ts';
 export { checkFields, checkJob, overrideJob } from '../job/check.ts';
 export { jobFiles, mainModelOf, mapJobFiles } from '../job/files.ts';
+export { SKY_FIELDS } from '../job/lights.ts';
 export { outputOf } from '../job/outputs.ts';
 export { PASS_NAMES } from '../job/passes.ts';
 export { withPresets } from '../job/read.ts';

@@ -1,7 +1,9 @@
 // What the library exports both in Node and in a page.
 export type { DeviceInfo } from '../devices/device.ts';
 export type { Label } from '../finish/labels.ts';
-export type { AreaLight, Job, JobCamera, JobEnvironment, JobFog, SunLight } from '../job/job.ts';
+export type { JobGround } from '../job/grounds.ts';
+export type { Job, JobCamera, JobEnvironment, JobFog } from '../job/job.ts';
+export type { AreaLight, JobSky, PointLight, SpotLight, SunLight } from '../job/lights.ts';
 export type { PassName } from '../job/passes.ts';
 export type { JobInstance, JobMaterial, JobObject, JobVariant } from '../job/staging.ts';
 export { DeviceError, InputError, SplitrayError } from '../platform/errors.ts';

@@ -13,6 +13,7 @@ import {
   overrideJob,
   PASS_NAMES,
   SECTION_FIELDS,
+  SKY_FIELDS,
 } from '../api/internal.ts';
 import { refuseBrokenJson } from './inline-json.ts';
 import { limitsOf } from './limits.ts';
@@ -22,6 +23,7 @@ type Field =
   | `camera.${keyof typeof CAMERA_FIELDS}`
   | `environment.${keyof typeof ENVIRONMENT_FIELDS}`
   | `section.${keyof typeof SECTION_FIELDS}`
+  | `sky.${keyof typeof SKY_FIELDS}`
   | `fog.${keyof typeof FOG_FIELDS}`;
 
 /** The form of each flag's value, and its help. A switch has no value, and `--no-` turns it off. */
@@ -32,8 +34,10 @@ const GROUPS = {
     width: ['pixels', 'width alone'],
     height: ['pixels', 'height alone'],
     background: ['what', 'environment, transparent or a colour such as "#fff"'],
-    ground: ['kind', 'shadow or none: an unseen floor that catches the shadow'],
+    backplate: ['file', 'a photograph as the background'],
+    ground: ['kind|json', 'shadow, reflection, sweep, projected or none'],
     exposure: ['stops', 'a number, or auto'],
+    whiteBalance: ['kelvin|colour', 'the light that comes out white'],
     toneMap: ['curve', 'neutral (default), agx, aces, reinhard, cineon or none'],
     bitDepth: ['bits', '8 or 16 for PNG, 16 or 32 for EXR'],
     quality: ['1-100', 'for JPEG and WebP'],
@@ -57,6 +61,8 @@ const GROUPS = {
     'camera.position': ['x,y,z', 'where the camera stands'],
     'camera.target': ['x,y,z', 'what it looks at'],
     'camera.up': ['x,y,z', 'up in the picture'],
+    'camera.projection': ['name', 'perspective (default), or equirectangular for a panorama'],
+    'camera.level': ['', 'keep verticals upright'],
     'camera.fov': ['degrees', 'vertical field of view'],
     'camera.orthoHeight': ['height', 'an orthographic view of this height'],
     'camera.apertureRadius': ['radius', 'for depth of field'],
@@ -69,14 +75,25 @@ const GROUPS = {
     'camera.name': ['name', 'stands for {view} in the output'],
   },
   Light: {
-    rig: ['name', 'studio, soft, dramatic, daylight or sunset'],
+    rig: ['name', 'studio, soft, dramatic, daylight, sunset or none'],
     environment: ['file|json', 'an environment map, or the whole field'],
     'environment.file': ['file', 'an .hdr or .exr map'],
     'environment.color': ['colour', 'r,g,b or "#rrggbb"'],
     'environment.intensity': ['factor', 'multiplies the map, colour or rig'],
     'environment.rotation': ['degrees', 'turns the map or rig about +Y'],
-    lights: ['json', 'a list of area lights and suns'],
+    lights: ['json', 'a list of point, spot, area and sun lights'],
     fileLights: ['', "use the file's lamps"],
+  },
+  Sky: {
+    sky: ['auto|json', 'a clear sky and its sun, as bright as the real ones'],
+    'sky.azimuth': ['degrees', 'where the sun stands, as in --orbit'],
+    'sky.elevation': ['degrees', 'how high it stands'],
+    'sky.latitude': ['degrees', 'in place of those: north of the equator'],
+    'sky.longitude': ['degrees', 'east of Greenwich'],
+    'sky.date': ['moment', 'such as 2026-06-21T15:30+02:00'],
+    'sky.north': ['degrees', 'the azimuth of north; 180 (default) is -Z'],
+    'sky.haze': ['amount', 'from 0 to 10; 1 (default) is a clear day'],
+    'sky.groundColor': ['colour', 'of the land below the horizon'],
   },
   Fog: {
     fog: ['density|auto|json', 'fog around the model; auto suits its size, and 0 is none'],
@@ -141,6 +158,7 @@ const SCHEMAS: Record<string, Record<string, z.ZodMiniType>> = {
   camera: CAMERA_FIELDS,
   environment: ENVIRONMENT_FIELDS,
   fog: FOG_FIELDS,
+  sky: SKY_FIELDS,
   section: SECTION_FIELDS,
 };
 
@@ -214,6 +232,7 @@ export function applyFlags(job: Job, given: Record<string, string | boolean | un
     const [outer, inner] = field.split('.');
     if (inner) parts[outer] = { ...parts[outer], [inner]: flagValue(name, SCHEMAS[outer][inner], text) };
     else if (field === 'environment' && !text.startsWith('{')) whole.environment = { file: text };
+    else if (field === 'sky' && text === 'auto') whole.sky = {};
     else if (field === 'fog' && !text.startsWith('{'))
       whole.fog = { density: text === 'auto' ? undefined : flagValue(name, FOG_FIELDS.density, text) };
     else if (field === 'passes' && /^(?!all$)\w/.test(text))

@@ -49,8 +49,11 @@ export function flowOf(now: Moment, next: Moment, seen: Sighting, showsEnvironme
   const flow = new Float32Array(2 * width * height);
   const [before, after] = [projectorOf(now.camera, seen), projectorOf(next.camera, seen)];
   const centreOf = (pixel: number): Pixel => [(pixel % width) + 0.5, Math.floor(pixel / width) + 0.5];
+  // A panorama's sides meet, so the short way may lead out of the picture.
+  const wraps = now.camera.projection.type === 'equirectangular';
+  const across = (step: number): number => (wraps ? step - width * Math.round(step / width) : step);
   const write = (pixel: number, from: Pixel | undefined, to: Pixel | undefined): void =>
-    flow.set(from && to ? [to[0] - from[0], to[1] - from[1]] : [0, 0], 2 * pixel);
+    flow.set(from && to ? [across(to[0] - from[0]), to[1] - from[1]] : [0, 0], 2 * pixel);
   const later = new Map(next.scene.instances.map((instance) => [instance.id, instance]));
   const shown = new Set(objectId);
   const pairs = now.scene.instances.flatMap((from) => {

@@ -14,6 +14,9 @@ export function featureKindsOf(names: readonly PassName[]): FeatureKind[] {
   return [...new Set(names.map((name) => PASSES[name].features))];
 }
 
+const hasBackdrop = ({ world, meshes }: Arrangement): boolean =>
+  [...world, ...meshes.map(({ parts }) => parts[0])].some(({ primitive }) => primitive.isBackdrop);
+
 export class PassGatherer {
   readonly values: PassValues = {};
   readonly #names: readonly PassName[];
@@ -73,20 +76,24 @@ export class PassGatherer {
     const { originWorld } = this.#arrangement;
     const eye = subtract(column(this.#camera.worldFromCamera, 3), originWorld);
     const isOrthographic = this.#camera.projection.type === 'orthographic';
-    const identify = objectId || materialId ? partFinder(this.#arrangement) : undefined;
+    const isPanoramic = this.#camera.projection.type === 'equirectangular';
+    const identify =
+      objectId || materialId || hasBackdrop(this.#arrangement) ? partFinder(this.#arrangement) : undefined;
     const { words } = rows;
     const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
     this.#eachPixel(rows, (word, pixel) => {
       if (words[word + 1] === 0) return;
+      const found = identify?.(words[word + 1] - 1, words[word + 2]);
+      if (found?.part.primitive.isBackdrop) return;
       const point: Vec3 = [floats[word + 3], floats[word + 4], floats[word + 5]];
       const fromEye = subtract(point, eye);
-      const ahead = -dot(fromEye, this.#axes[2]);
+      const ahead = isPanoramic ? length(fromEye) : -dot(fromEye, this.#axes[2]);
       if (depth) depth[pixel] = ahead;
       if (distance) distance[pixel] = isOrthographic ? ahead : length(fromEye);
       for (let axis = 0; position && axis < 3; axis++) position[3 * pixel + axis] = point[axis] + originWorld[axis];
       for (let axis = 0; uv && axis < 2; axis++) uv[2 * pixel + axis] = floats[word + 6 + axis];
-      if (!identify) return;
-      const { object, part } = identify(words[word + 1] - 1, words[word + 2]);
+      if (!found) return;
+      const { object, part } = found;
       if (objectId) objectId[pixel] = object + 1;
       if (materialId) materialId[pixel] = part.primitive.material + 1;
     });

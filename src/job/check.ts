@@ -28,9 +28,19 @@ const RIVALS: Rivals = [
   [['orbit', 'turntable'], ['views']],
   [['environment.color'], ['environment.file']],
   [['environment.color', 'environment.file'], ['rig']],
+  [['environment.color', 'environment.file', 'rig'], ['sky']],
+  [
+    ['sky.azimuth', 'sky.elevation'],
+    ['sky.latitude', 'sky.longitude', 'sky.date', 'sky.north'],
+  ],
+  [['background'], ['backplate']],
+  [PLACED, ['camera.orbit', 'camera.fill']],
 ];
 
-const LIGHT_RIVALS: Rivals = [[['azimuth', 'elevation'], ['direction']]];
+const LIGHT_RIVALS: Rivals = [
+  [['azimuth', 'elevation'], ['direction']],
+  [['intensity'], ['lumens']],
+];
 
 const OBJECT_RIVALS: Rivals = [[['scale'], ['size']]];
 

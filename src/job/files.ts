@@ -2,7 +2,7 @@
 import type { Job } from './job.ts';
 import type { JobMaterial, Staging } from './staging.ts';
 
-export type FileKind = 'model' | 'map' | 'cameras' | 'image' | 'materialx' | 'preset';
+export type FileKind = 'model' | 'map' | 'cameras' | 'image' | 'ies' | 'backplate' | 'materialx' | 'preset';
 
 export interface JobFile {
   path: string;
@@ -72,6 +72,12 @@ export function mapJobFiles<Fields extends Job>(job: Fields, change: Change): Fi
     const files = random.light.files.map((path, at) => visit(path, 'map', `random.light.files[${at}]`));
     mapped.random = { ...random, light: { ...random.light, files } };
   }
+  if (job.lights) {
+    mapped.lights = job.lights.map((light, at) =>
+      'ies' in light && light.ies ? { ...light, ies: visit(light.ies, 'ies', `lights[${at}].ies`) } : light,
+    );
+  }
+  if (job.backplate) mapped.backplate = visit(job.backplate, 'backplate', 'backplate');
   if (variants) mapped.variants = mapValues(variants, (variant, key) => mapStaging(variant, visit, `variants.${key}.`));
   return mapped;
 }

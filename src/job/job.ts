@@ -1,6 +1,8 @@
 import type { Vec3 } from '../scene/scene.ts';
 import type { Color } from './color.ts';
 import type { JobLabels, JobRandom } from './dataset.ts';
+import type { JobGround } from './grounds.ts';
+import type { JobLight, JobSky } from './lights.ts';
 import type { PassName } from './passes.ts';
 import type { JobVariant, Staging } from './staging.ts';
 
@@ -12,6 +14,10 @@ export interface JobCamera {
   /** Default: the model's centre. */
   target?: Vec3;
   up?: Vec3;
+  /** `"equirectangular"` sees all around, and ignores the fields of the lens. */
+  projection?: 'perspective' | 'equirectangular';
+  /** Keeps verticals upright: it looks level, and its lens is shifted to where it would have looked. */
+  level?: boolean;
   /** Vertical, in degrees. */
   fov?: number;
   /** Makes the camera orthographic: the picture's height in scene units. */
@@ -28,6 +34,12 @@ export interface JobCamera {
   cy?: number;
 }
 
+/** One of `cameras`, which may frame the model as a job's own `orbit` and `fill` do. */
+export interface ListedCamera extends JobCamera {
+  orbit?: [number, number];
+  fill?: number;
+}
+
 export interface JobEnvironment {
   color?: Color;
   /** An equirectangular .hdr or .exr map. */
@@ -35,33 +47,6 @@ export interface JobEnvironment {
   intensity?: number;
   /** Degrees about +Y, counter-clockwise from above. */
   rotation?: number;
-}
-
-/** A glowing rectangle, which reflections show and the camera does not. */
-export interface AreaLight {
-  type: 'area';
-  position: Vec3;
-  /** Default: the model's centre. */
-  target?: Vec3;
-  /** The side of a square, or width and height. */
-  size: number | [number, number];
-  color?: Color;
-  /** Luminance in cd/m². */
-  intensity: number;
-}
-
-export interface SunLight {
-  type: 'sun';
-  /** Where it stands, in degrees, as in `orbit`. */
-  azimuth?: number;
-  elevation?: number;
-  /** In place of those: the direction in which its light travels. */
-  direction?: Vec3;
-  /** Its apparent diameter in degrees; wider suns cast softer shadows. */
-  angle?: number;
-  color?: Color;
-  /** Illuminance in lux. */
-  intensity?: number;
 }
 
 /** A ball of even fog about the model's centre. */
@@ -127,18 +112,22 @@ export interface Job extends Staging {
   /** `"sphere:N"`, `"hemisphere:N"` or `"random:N"`: cameras around the model, placed by `seed`. */
   views?: string;
   /** One picture from each camera of a list or of a NeRF transforms.json. */
-  cameras?: JobCamera[] | string;
+  cameras?: ListedCamera[] | string;
 
   environment?: JobEnvironment;
   /** Built-in lighting, in place of the file's lamps. */
-  rig?: RigName;
-  lights?: (AreaLight | SunLight)[];
+  rig?: RigName | 'none';
+  /** Daylight, in place of a rig or a map. */
+  sky?: JobSky;
+  lights?: JobLight[];
   /** `false` ignores the file's lamps. */
   fileLights?: boolean;
   /** `"environment"`, `"transparent"` or a colour. */
   background?: Color;
-  /** An unseen floor under the model that catches its shadow. */
-  ground?: 'none' | 'shadow';
+  /** In its place: a photograph. */
+  backplate?: string;
+  /** An unseen floor under the model that catches its shadow, and may do more; or a sweep. */
+  ground?: JobGround;
   fog?: JobFog;
 
   width?: number;
@@ -160,6 +149,8 @@ export interface Job extends Staging {
 
   /** In stops. */
   exposure?: number | 'auto';
+  /** The light that comes out white: kelvin, or a colour. */
+  whiteBalance?: number | Color;
   toneMap?: 'neutral' | 'agx' | 'aces' | 'reinhard' | 'cineon' | 'none';
   /** 8 or 16 for PNG, 16 or 32 for EXR. */
   bitDepth?: 8 | 16 | 32;

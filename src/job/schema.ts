@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
-import { cross, dot, length, normalize, subtract } from '../scene/matrix.ts';
+import { cross, dot, normalize } from '../scene/matrix.ts';
 import type { Vec3 } from '../scene/scene.ts';
 import { DATASET_FIELDS } from './dataset.ts';
+import { groundField } from './grounds.ts';
+import { apart, elevation, lightsField, skyField, whiteBalanceField } from './lights.ts';
 import { PASS_NAMES } from './passes.ts';
 import { STAGING_FIELDS, variantsField } from './staging.ts';
 import {
@@ -30,7 +32,6 @@ export const MAX_PICTURES = 1_000_000;
 export const DEFAULT_FILL = 0.8;
 
 const nameOrIndex = z.union([wholeNumber(0, 2 ** 31), name], 'a name or an index');
-const elevation = numberFrom(-90, 90, 'an elevation from -90 to 90 degrees');
 
 /** Three perpendicular axes of one length and the right hand, with room for numbers that were rounded. */
 function isRigid(rows: number[][]): boolean {
@@ -48,6 +49,8 @@ export const CAMERA_FIELDS = {
   position: vector,
   target: vector,
   up: direction,
+  projection: oneOf('perspective', 'equirectangular'),
+  level: boolean,
   fov: numberAbove(0, 179.9, 'degrees above 0 and below 180'),
   orthoHeight: positive,
   apertureRadius: nonNegative,
@@ -63,39 +66,13 @@ export const ENVIRONMENT_FIELDS = { color, file: fileName, intensity: nonNegativ
 
 export const FOG_FIELDS = { density: nonNegative, color, anisotropy: numberFrom(-0.99, 0.99), radius: positive };
 
-const apart = z.refine<{ position?: Vec3; target?: Vec3 }>(
-  ({ position, target }) => !position || !target || length(subtract(position, target)) > 0,
-  'a position and a target that differ',
-);
+const FRAMING_FIELDS = {
+  orbit: z.tuple([anyNumber, elevation], 'an azimuth and an elevation in degrees'),
+  fill: numberFrom(0.01, 10),
+};
 
 const camera = fields(optional(CAMERA_FIELDS), 'a camera').check(apart);
-
-const areaLight = fields(
-  {
-    type: z.literal('area'),
-    position: vector,
-    target: z.optional(vector),
-    size: z.union([positive, z.tuple([positive, positive])], 'a side, or a width and a height'),
-    color: z.optional(color),
-    intensity: nonNegative,
-  },
-  'a light',
-).check(apart);
-
-const sunLight = fields(
-  {
-    type: z.literal('sun'),
-    azimuth: z.optional(anyNumber),
-    elevation: z.optional(elevation),
-    direction: z.optional(direction),
-    angle: z.optional(numberFrom(0, 90)),
-    color: z.optional(color),
-    intensity: z.optional(nonNegative),
-  },
-  'a light',
-);
-
-const light = z.discriminatedUnion('type', [areaLight, sunLight], 'a light of type "area" or "sun"');
+const listedCamera = fields(optional({ ...CAMERA_FIELDS, ...FRAMING_FIELDS }), 'a camera').check(apart);
 
 /** Every field but `version` and `scene`. */
 export const JOB_FIELDS = {
@@ -124,21 +101,22 @@ export const JOB_FIELDS = {
 
   camera: z.union([oneOf('auto'), camera], '"auto" or a camera'),
   gltfCamera: nameOrIndex,
-  orbit: z.tuple([anyNumber, elevation], 'an azimuth and an elevation in degrees'),
-  fill: numberFrom(0.01, 10),
+  ...FRAMING_FIELDS,
   turntable: wholeNumber(1, MAX_PICTURES),
   views: textLike(/^(sphere|hemisphere|random):[1-9]\d{0,5}$/, '"sphere:N", "hemisphere:N" or "random:N"'),
   cameras: z.union(
-    [z.array(camera).check(z.minLength(1, 'at least one camera')), fileName],
+    [z.array(listedCamera).check(z.minLength(1, 'at least one camera')), fileName],
     'a list of cameras or the name of a transforms.json',
   ),
 
   environment: fields(optional(ENVIRONMENT_FIELDS), 'an object with a "color" or a "file"'),
-  rig: oneOf('studio', 'soft', 'dramatic', 'daylight', 'sunset'),
-  lights: z.array(light, 'a list of lights'),
+  rig: oneOf('studio', 'soft', 'dramatic', 'daylight', 'sunset', 'none'),
+  sky: skyField,
+  lights: lightsField,
   fileLights: boolean,
   background: colorOr(`"environment", "transparent" or ${COLOR}`, 'environment', 'transparent'),
-  ground: oneOf('none', 'shadow'),
+  backplate: fileName,
+  ground: groundField,
   fog: fields(optional(FOG_FIELDS), 'an object, such as {} or {"density": 0.1}'),
 
   width: wholeNumber(1, MAX_SIDE_PIXELS),
@@ -153,6 +131,7 @@ export const JOB_FIELDS = {
   denoise: boolean,
 
   exposure: z.union([numberFrom(-64, 64), oneOf('auto')], 'stops from -64 to 64, or "auto"'),
+  whiteBalance: whiteBalanceField,
   toneMap: oneOf('neutral', 'agx', 'aces', 'reinhard', 'cineon', 'none'),
   bitDepth: oneOf(8, 16, 32),
   quality: wholeNumber(1, 100),

@@ -3,6 +3,10 @@
 struct Frame {
   // The shadow floor: its centre, and the radii between which its shadow fades out.
   groundCenter: vec4f,
+  // Its reflectance, the slope of its facets, and the radii between which its reflection fades out.
+  groundMirror: vec4f,
+  // The height and the radius of the dome that the environment is projected on.
+  groundDome: vec2f,
   groundFade: vec2f,
   groundMaterial: u32,
   // The standard deviation of the pixel filter, in pixels; 0 for the box, and negative for the centre alone.

@@ -28,11 +28,16 @@ const shadowFloor = ({ options }: Survey): Contribution => ({
   constants: { HAS_GROUND: options.ground !== undefined },
 });
 
+const backdrop = ({ options: { ground } }: Survey): Contribution => ({
+  constants: { HAS_MIRROR_GROUND: Boolean(ground?.mirror), HAS_PROJECTED_GROUND: Boolean(ground?.dome) },
+});
+
 export const CONTRIBUTORS: readonly ((survey: Survey) => Contribution)[] = [
   geometry,
   graphs,
   lights,
   media,
   shadowFloor,
+  backdrop,
   glazing,
 ];

@@ -10,6 +10,7 @@ export * from './node/images.ts';
 export * from './node/inflate.ts';
 export * from './node/occt.ts';
 export * from './node/output.ts';
+export * from './node/photos.ts';
 export * from './node/uris.ts';
 export * from './node/weights.ts';
 export * from './node/workers.ts';

@@ -15,7 +15,8 @@ export function featureSettings(
   pictureSamples: number,
   hasVeils: boolean,
 ): TraceSettings {
-  const plain = { ...settings, noiseThreshold: 0, maxBounces: Math.min(settings.maxBounces, GUIDE_BOUNCES) };
+  const maxBounces = Math.min(settings.maxBounces, GUIDE_BOUNCES);
+  const plain = { ...settings, noiseThreshold: 0, maxBounces, ignoresMirror: kind !== 'guides' };
   if (kind === 'point') {
     return { ...plain, samples: 1, filter: 'center', camera: { ...settings.camera, lens: undefined } };
   }

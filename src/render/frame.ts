@@ -23,9 +23,12 @@ export function encodeFrame(
   range: SampleRange,
 ): Uint32Array {
   const { ground, arrangement } = scene;
+  const mirror = settings.ignoresMirror ? undefined : ground?.mirror;
   return encodeStruct(Frame, {
     groundCenter: ground ? subtract(ground.centerWorld, arrangement.originWorld) : [],
     groundFade: ground ? [ground.fadeStartRadius, ground.fadeEndRadius] : [],
+    groundMirror: mirror ? [mirror.strength, mirror.roughness ** 2, mirror.fadeStartRadius, mirror.fadeEndRadius] : [],
+    groundDome: ground?.dome ? [ground.dome.height, ground.dome.radius] : [],
     groundMaterial: scene.groundMaterial,
     filterDeviation: (settings.filter === 'gaussian' && settings.filterDeviation) || FILTER_DEVIATIONS[settings.filter],
     clampRadiance: settings.clamp,

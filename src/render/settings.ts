@@ -40,6 +40,8 @@ export interface TraceSettings {
   whiteRadiance?: number;
   /** The environment lights the scene but is not seen, and alpha is coverage. */
   transparent: boolean;
+  /** The floor reflects nothing. */
+  ignoresMirror?: boolean;
   /** For the path pool and the film. */
   memoryBytes?: number;
   timeLimitSeconds?: number;

@@ -1,4 +1,4 @@
-import type { Matrix4, Vec3 } from './scene.ts';
+import type { Matrix4, Vec3 } from './vectors.ts';
 
 export function add(a: Vec3, b: Vec3): Vec3 {
   return [a[0] + b[0], a[1] + b[1], a[2] + b[2]];

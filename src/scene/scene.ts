@@ -1,3 +1,4 @@
+import type { Beam } from './beam.ts';
 import type { Material } from './material.ts';
 import type { Fog, Medium } from './medium.ts';
 import type { Matrix4, Rgb, Vec3 } from './vectors.ts';
@@ -56,6 +57,8 @@ export interface Primitive {
   frontOnly?: boolean;
   /** It takes up room but shows next to nothing: it is wholly clear, or a shadow baked into a sheet. */
   unseen?: 'clear' | 'shadow';
+  /** Scenery that the stage adds. Like the background, it has no depth, position or id in the passes. */
+  isBackdrop?: boolean;
   /** The exact surface that rays meet; the triangles then only stand in for its extent. `shapeMesh` makes both. */
   shape?: Shape;
   /** Points, lines or curves; `indices` is then empty. `strandGeometry` and `pointCloud` make both. */
@@ -100,6 +103,10 @@ export interface PointLamp extends LampBase {
   intensityCandela: number;
   /** The distance at which the light has faded to nothing. */
   range?: number;
+  /** Above 0 it is a ball that reflections show, and has no `range`. It blocks nothing, and camera rays do not see it. */
+  radius?: number;
+  /** Multiplies its intensity in each direction. */
+  beam?: Beam;
 }
 
 export interface SpotLamp extends Omit<PointLamp, 'type'> {
@@ -135,7 +142,11 @@ export type Lamp = PointLamp | SpotLamp | DirectionalLamp | AreaLamp;
 export interface Camera {
   /** A rotation and a translation. For a picture of a left-handed model, its first axis is reversed. */
   worldFromCamera: Matrix4;
-  projection: { type: 'perspective'; fovYRadians: number } | { type: 'orthographic'; height: number };
+  projection:
+    | { type: 'perspective'; fovYRadians: number }
+    | { type: 'orthographic'; height: number }
+    /** The radians of longitude and of latitude that the picture spans. */
+    | { type: 'equirectangular'; width: number; height: number };
   /** The projection's angle or height is that of the picture's shorter side, until a job has settled its size. */
   spansShorterSide?: boolean;
   /** A pixel's width over its height, for cameras given by fx and fy. Default 1. */
@@ -176,6 +187,10 @@ export interface Ground {
   /** The shadows fade out between these distances from the centre. */
   fadeStartRadius: number;
   fadeEndRadius: number;
+  /** The share of camera rays that it reflects, which fades out likewise. */
+  mirror?: { strength: number; roughness: number; fadeStartRadius: number; fadeEndRadius: number };
+  /** The environment is seen on the floor, and on a ball about the point at this height over its centre. */
+  dome?: { height: number; radius: number };
 }
 
 /** One pose of a model, in world space. */

@@ -17,6 +17,8 @@ const AFTER_THE_FILM: (keyof Job)[] = [
   'bitDepth',
   'quality',
   'labels',
+  'backplate',
+  'whiteBalance',
 ];
 
 export type Identity = Pick<CheckpointHeader, 'inputs' | 'settings' | 'outputs'>;
@@ -24,7 +26,7 @@ export type Identity = Pick<CheckpointHeader, 'inputs' | 'settings' | 'outputs'>
 export interface Identified {
   job: Job;
   output: Output;
-  plan: Pick<Plan, 'size' | 'fileSettings'>;
+  plan: Pick<Plan, 'size' | 'fileSettings' | 'backplate'>;
   /** Of every file that was read. */
   inputDigests: string[];
 }
@@ -62,6 +64,8 @@ function withoutPaths(job: Job): object {
     // The digests of the files are in no order, so their names tell which goes where.
     ...mapJobFiles(job, (path) => basename(path)),
     ...{ $schema: undefined, version: undefined, scene: undefined },
+    // The film behind a backplate is that of a transparent picture.
+    background: job.backplate ? 'transparent' : job.background,
     environment: job.environment && { ...job.environment, file: undefined },
     cameras: Array.isArray(job.cameras) ? job.cameras : undefined,
   };
@@ -69,6 +73,7 @@ function withoutPaths(job: Job): object {
 
 export function identityOf(request: Identified): Identity {
   const { width, height } = request.plan.size;
+  const { backplate } = request.plan;
   const { pattern, folder, format, encoding, passes } = request.output;
   const pathless = { ...withoutPaths(request.job), width, height, ...samplingAsGiven(request) };
   const ignored = [...AFTER_THE_FILM, 'timeLimitSeconds'].map((name) => [name, undefined]);
@@ -76,6 +81,6 @@ export function identityOf(request: Identified): Identity {
   return {
     inputs: digestOf(request.inputDigests.toSorted()),
     settings: digestOf({ ...pathless, ...Object.fromEntries(ignored) }),
-    outputs: digestOf({ pathless, output }),
+    outputs: digestOf({ pathless, output, backplate: backplate && sha256Hex(backplate.bytes) }),
   };
 }

@@ -99,8 +99,9 @@ export interface FrameOptions extends Abortable {
 export interface FrameCamera {
   /** Camera to world, as four rows. The camera looks along its -Z with +Y up. */
   pose: number[][];
-  /** Vertical, in degrees. A camera has this, or `orthoHeight`, or `fx` and `fy`. */
+  /** Vertical, in degrees. A camera has this, or `projection`, or `orthoHeight`, or `fx` and `fy`. */
   fov?: number;
+  projection?: 'equirectangular';
   orthoHeight?: number;
   fx?: number;
   fy?: number;

@@ -85,7 +85,7 @@ export async function runJob(
   );
   const { plan, files, transformsFile, cocoFile, checkpointer } = prepared;
   const { size, shots, transparent, backdrop, normalization } = plan;
-  const fileOptions = { ...output, alpha: transparent && !backdrop };
+  const fileOptions = { ...output, alpha: transparent && !backdrop && !plan.backplate };
   const writer = new Writer();
   const clips = files[0].isFrame
     ? new (await import('./clips.ts')).ClipWriter(files, fileOptions, plan.fps)

@@ -15,7 +15,9 @@ import type { Preview } from '../render/settings.ts';
 import { type Tile, type TraceHooks, type TraceResult, Tracer, type TraceSettings } from '../render/tracer.ts';
 import { Workspace } from '../render/workspace.ts';
 import type { Size } from '../scene/projection.ts';
+import { whiteBalanceGains } from '../stage/lighting.ts';
 import type { LitScene, Shot } from '../stage/plan.ts';
+import { withSweep } from '../stage/sweep.ts';
 import { derive, tracedPasses } from './derived.ts';
 import { samplingOf } from './sampling.ts';
 import type { RenderOptions } from './types.ts';
@@ -106,14 +108,14 @@ export class Session {
   async setUp(shot: Shot, target: Target, moving: boolean, signal: AbortSignal): Promise<void> {
     if (this.isSetUpFor(shot)) return;
     this.lit = undefined;
-    const { scene, ...surroundings } = shot.lit;
+    const { scene, sweep, ...surroundings } = shot.lit;
     const options = { ...surroundings, threads: target.threads, animated: moving, signal };
     const features = [
       ...(denoises(shot.job, target) ? (['guides'] as const) : []),
       ...featureKindsOf(tracedPasses(shot, target.passes)),
     ];
     try {
-      await this.tracer.setScene(scene, options, { transparent: shot.plan.transparent, features });
+      await this.tracer.setScene(withSweep(scene, sweep), options, { transparent: shot.plan.transparent, features });
       this.lit = shot.lit;
     } catch (error) {
       if (!signal.aborted || error !== signal.reason) throw error;
@@ -142,7 +144,9 @@ export class Session {
       scale,
       toneMap: job.toneMap ?? 'neutral',
       dither: format === 'png',
+      gains: whiteBalanceGains(job),
       backdrop: plan.backdrop,
+      plate: await plan.backplate?.cover(plan.size.width, plan.size.height),
       fadeMargins,
     };
     const settings = { ...settingsOf(shot, isLinear(encoding) ? undefined : 1 / scale, memoryBytes), profile };

@@ -31,7 +31,13 @@ export function normalizer({ scale: factor, translation }: Normalization): (scen
       return { ...old, positionWorld, halfWidthWorld, halfHeightWorld };
     }
     const intensityCandela = old.intensityCandela * factor ** 2;
-    return { ...old, positionWorld, intensityCandela, range: old.range && old.range * factor };
+    return {
+      ...old,
+      positionWorld,
+      intensityCandela,
+      range: old.range && old.range * factor,
+      radius: old.radius && old.radius * factor,
+    };
   };
 
   const camera = ({ worldFromCamera, projection, lens, ...rest }: Camera): Camera => ({

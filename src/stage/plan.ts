@@ -1,4 +1,4 @@
-import { linearColor } from '../job/color.ts';
+import type { Backplate } from '../formats/backplate.ts';
 import type { Job } from '../job/job.ts';
 import type { Naming } from '../job/outputs.ts';
 import { MAX_PICTURES, MAX_SIDE_PIXELS } from '../job/schema.ts';
@@ -7,14 +7,14 @@ import type { FileSettings } from '../scene/asset.ts';
 import { scale } from '../scene/matrix.ts';
 import type { Edges, Size } from '../scene/projection.ts';
 import { latest, sameItems } from '../scene/same.ts';
-import type { Camera, Environment, Ground, Instance, Rgb, Scene, Section } from '../scene/scene.ts';
+import type { Camera, Environment, Ground, Instance, Lamp, Rgb, Scene, Section } from '../scene/scene.ts';
+import { backdropsOf } from './backdrop.ts';
 import type { Cast } from './cast.ts';
 import { fogOf } from './fog.ts';
 import { type Frame, framesOf, rateOf } from './frames.ts';
 import { warnOfDarkInside, warnOfSize } from './framing-warnings.ts';
-import { groundUnder, shadowMargins } from './ground.ts';
 import type { Hull, hullOf } from './hull.ts';
-import { environmentOf, lampsOf, lightSourcesOf } from './lighting.ts';
+import { environmentOf, hasRealLight, lampsOf, lightSourcesOf } from './lighting.ts';
 import { cameraOver, framedMoments, sceneOver } from './moments.ts';
 import { matrixOf, type Normalization, normalizationOf, normalizer } from './normalize.ts';
 import { DEFAULT_AZIMUTH_DEGREES } from './orbits.ts';
@@ -22,11 +22,14 @@ import { strandSizer } from './radii.ts';
 import { type Draw, type Drawn, type DrawnLight, drawsOf, movesThings, withFirstMap } from './random.ts';
 import type { rigMap } from './rigs.ts';
 import type { Shelf } from './shelf.ts';
+import { skyOf } from './sky.ts';
 import type { Stage } from './stage.ts';
 import { type PlacedSubject, placeSubjects, subjectsOf } from './subjects.ts';
-import { mirrored, usesFileCamera, type View, viewsOf } from './views.ts';
+import type { Sweep } from './sweep.ts';
+import { mirrored, takesPanoramas, usesFileCamera, type View, viewsOf } from './views.ts';
 
 const DEFAULT_SIDE_PIXELS = 1024;
+const PANORAMA_SIZE = { width: 2048, height: 1024 };
 
 /** An animation is framed by at most this many of its poses. */
 const FRAMING_POSES = 48;
@@ -48,6 +51,7 @@ export interface LitScene {
   scene: Scene;
   environment: Environment;
   ground?: Ground;
+  sweep?: Sweep;
   backfaces: 'cull' | 'show';
 }
 
@@ -81,13 +85,14 @@ export interface Plan {
   /** Whether the environment is hidden, and the colour that then takes its place, if any. */
   transparent: boolean;
   backdrop?: Rgb;
-  /** Lamps in a file come in any brightness, so a picture that only they light is metered. */
+  backplate?: Backplate;
+  /** Lamps in a file come in any brightness, so a picture that only they light is metered, as is real light. */
   exposure: number | 'auto';
   normalization?: Normalization;
   fileSettings?: FileSettings;
   hasClips: boolean;
   fps: number;
-  /** The model takes several poses. */
+  /** The model takes several poses, or a sweep moves around it. */
   animated: boolean;
 }
 
@@ -174,8 +179,11 @@ export function planJob(given: Job, sources: Sources, warn: Warn): Plan {
 
   const first = pose(stages[0], frames[0].timeSeconds);
   const { width, height, exposure } = asset.settings ?? {};
-  const preferredSize = transforms?.size ?? (width && height ? { width, height } : undefined);
-  const size = sizeOf(job, preferredSize, usesFileCamera(job, first.camera) ? first.camera.aspectRatio : undefined);
+  const backplate = job.backplate ? shelf.get('backplate', job.backplate) : undefined;
+  const fileSize = width && height && !backplate ? { width, height } : undefined;
+  const fileRatio = usesFileCamera(job, first.camera) ? first.camera.aspectRatio : undefined;
+  const preferredSize = transforms?.size ?? (takesPanoramas(job) ? PANORAMA_SIZE : fileSize);
+  const size = sizeOf(job, preferredSize, backplate ? backplate.width / backplate.height : fileRatio);
   const cameras = Array.isArray(job.cameras) ? job.cameras : transforms?.cameras(size);
   const ownViews = viewsOf(job, cameras, first.camera, size, hull);
   if (stages.length * frames.length * ownViews.length * (random?.count ?? 1) > MAX_PICTURES) {
@@ -189,41 +197,40 @@ export function planJob(given: Job, sources: Sources, warn: Warn): Plan {
     warnOfSize(first, hull(), warn);
     if (job.backfaces !== 'show' && !fileLamps) warnOfDarkInside(first, hull(), warn);
   }
-  const skyMap = rig ? paint(rig) : map;
-  const background = job.background ?? (rig ? 'white' : 'environment');
-  const transparent = background !== 'environment';
-  const suitsFloor = ({ orbit }: View): boolean => (orbit ? orbit[1] >= 0 : rig !== undefined && !transforms);
-  const productShot = transparent && !job.views && views.every(suitsFloor);
-  const ownGround = job.ground === 'none' ? undefined : asset.ground;
-  if (ownGround && job.normalize) {
-    throw new InputError({ place: 'normalize', problem: "it would move the model off the scene's own ground" });
-  }
-  const wantsGround = (job.ground ?? (productShot ? 'shadow' : 'none')) === 'shadow';
-  const ground = ownGround ?? (wantsGround ? groundUnder(hull()) : undefined);
+  const sky = job.sky && skyOf(job.sky, job.environment, warn);
+  const skyMap = rig ? paint(rig) : (sky?.map ?? map);
+  const hasMap = (skyMap ?? fileSky?.map) !== undefined;
+  const setting = { hull, size, views, hasRig: rig !== undefined, hasMap, fileGround: asset.ground, backplate };
+  const { transparent, backdrop, ground, fadeMarginsFor, sweepFor } = backdropsOf(job, setting);
+  const lampsAt = (turn: number): Lamp[] => lampsOf([...(job.lights ?? []), ...(sky?.sun ?? [])], shelf, hull, turn);
 
   // A rig is set up for the camera that frames the model, and a turntable takes all the job's lights round with it.
   const azimuthOf = ({ orbit }: View): number => (orbit && !job.views ? orbit[0] : DEFAULT_AZIMUTH_DEGREES);
   const lightsAt = latest((azimuth: number, { rotation = 0, intensity = 1, file }: DrawnLight = {}) => {
     const turn = job.turntable ? azimuth - azimuthOf(views[0]) : 0;
-    const sky = environmentOf(job, file ? shelf.get('map', file) : skyMap, (rig ? azimuth : turn) + rotation, fileSky);
+    const skyTurn = (rig ? azimuth : turn + (sky?.turnDegrees ?? 0)) + rotation;
+    const around = environmentOf(job, file ? shelf.get('map', file) : skyMap, skyTurn, fileSky);
     return {
-      environment: { ...sky, tint: scale(sky.tint, intensity) },
-      lamps: lampsOf(job, hull, turn + rotation).map((lamp) => ({ ...lamp, color: scale(lamp.color, intensity) })),
+      environment: { ...around, tint: scale(around.tint, intensity) },
+      lamps: lampsAt(turn + rotation).map((lamp) => ({ ...lamp, color: scale(lamp.color, intensity) })),
     };
   });
   // One ball serves all the job's pictures, so that it does not pulse as lamps move.
-  const fog = job.fog && fogOf(job.fog, hull(), [...(fileLamps ? first.lamps : []), ...lampsOf(job, hull, 0)], warn);
-  const light = latest((scene: Scene, azimuth: number, section?: Section, drawn?: DrawnLight): LitScene => {
-    const { environment, lamps } = lightsAt(azimuth, drawn);
-    const allLamps = !fileLamps ? lamps : lamps.length > 0 ? [...scene.lamps, ...lamps] : scene.lamps;
-    return settle({
-      scene: { ...scene, lamps: allLamps, fog, section },
-      environment,
-      ground,
-      // A cut is made to show the inside.
-      backfaces: job.backfaces ?? (section ? 'show' : 'cull'),
-    });
-  });
+  const fog = job.fog && fogOf(job.fog, hull(), [...(fileLamps ? first.lamps : []), ...lampsAt(0)], warn);
+  const light = latest(
+    (scene: Scene, azimuth: number, section?: Section, drawn?: DrawnLight, sweep?: Sweep): LitScene => {
+      const { environment, lamps } = lightsAt(azimuth, drawn);
+      const allLamps = !fileLamps ? lamps : lamps.length > 0 ? [...scene.lamps, ...lamps] : scene.lamps;
+      return settle({
+        scene: { ...scene, lamps: allLamps, fog, section },
+        environment,
+        ground,
+        ...(sweep && { sweep }),
+        // A cut is made to show the inside.
+        backfaces: job.backfaces ?? (section ? 'show' : 'cull'),
+      });
+    },
+  );
 
   // All the views share one dicing of what is displaced.
   const refined = latest((stage: Stage, scene: Scene) =>
@@ -267,12 +274,11 @@ export function planJob(given: Job, sources: Sources, warn: Warn): Plan {
       const { scene, camera } = momentOf(stage, timeSeconds, index, shutter);
       const { drawn, moves } = drawOf(stage, index) ?? {};
       const labelled = subjects.get(stage);
-      // Fading the picture's edge would take the fog away with the shadow, or a thing that has moved there.
-      const fades = ground && !ownGround && transparent && !fog && !moves?.size;
       return {
         ...{ job: stage.job, plan, cast: stage.cast, camera, drawn },
-        lit: light(scene, azimuthOf(view), stage.job.section, drawn?.light),
-        fadeMargins: fades ? shadowMargins(hull(), camera, size) : undefined,
+        lit: light(scene, azimuthOf(view), stage.job.section, drawn?.light, sweepFor?.(camera, scene)),
+        // Fading the picture's edge would take away a thing that has moved there.
+        fadeMargins: moves?.size ? undefined : fadeMarginsFor?.(camera),
         subjects:
           labelled &&
           (() =>
@@ -293,16 +299,19 @@ export function planJob(given: Job, sources: Sources, warn: Warn): Plan {
       frames.flatMap((frame) => views.map((view, index) => shotOf(stage, frame, view, index))),
     ),
     transparent,
-    backdrop: transparent && background !== 'transparent' ? linearColor(background) : undefined,
+    backdrop,
+    backplate,
     exposure:
       job.exposure ??
+      (hasRealLight(job) ? 'auto' : undefined) ??
       (fileLamps ? exposure : undefined) ??
       (fileLamps && !rig && !job.environment && !job.lights ? 'auto' : 0),
     normalization,
     fileSettings: asset.settings,
     hasClips,
     fps,
-    animated: (frames.length > 1 && hasClips) || movesThings(job.random),
+    animated:
+      (frames.length > 1 && hasClips) || movesThings(job.random) || (sweepFor !== undefined && views.length > 1),
   };
   return plan;
 }

@@ -125,7 +125,7 @@ export function withFirstMap(job: Job): Job {
   const file = job.random?.light?.files?.[0];
   return file === undefined
     ? job
-    : { ...job, rig: undefined, environment: { ...job.environment, color: undefined, file } };
+    : { ...job, rig: undefined, sky: undefined, environment: { ...job.environment, color: undefined, file } };
 }
 
 /** Checks the names, and gives the function that makes each draw. Things move as they stand in `rest`. */

@@ -1,4 +1,5 @@
 // The files that jobs name, read in. Each is read once, however often it is named.
+import type { Backplate } from '../formats/backplate.ts';
 import type { ReadOptions, SceneFiles } from '../formats/reader.ts';
 import { readAsset } from '../formats/registry.ts';
 import { blame } from '../formats/shared/files.ts';
@@ -6,6 +7,7 @@ import { type FileKind, type JobFile, jobFiles } from '../job/files.ts';
 import type { Job } from '../job/job.ts';
 import type { Transforms } from '../job/transforms.ts';
 import { InputError } from '../platform/errors.ts';
+import type { Profile } from '../scene/beam.ts';
 import type { Material, TextureImage } from '../scene/material.ts';
 import { Model } from '../scene/pose/model.ts';
 import type { RadianceMap } from '../scene/scene.ts';
@@ -22,6 +24,8 @@ interface Contents {
   map: RadianceMap;
   cameras: Transforms | undefined;
   image: TextureImage;
+  ies: Profile;
+  backplate: Backplate;
   materialx: Material;
   preset: never;
 }
@@ -48,6 +52,15 @@ const READERS: Readers = {
   async materialx(path, access, options) {
     const { readMaterialX } = await import('../formats/materialx/read.ts');
     return readMaterialX(await access.open(path, 'materialx', options), options);
+  },
+  async ies(path, access, options) {
+    const { name, read } = await access.open(path, 'ies', options);
+    return (await import('../formats/ies.ts')).readIes(await read(), name, options.warn);
+  },
+  async backplate(path, access, options) {
+    // It does not reach the film, so a checkpoint does not count it among its inputs.
+    const { name, read } = await access.open(path, 'backplate', { ...options, onFile: undefined });
+    return (await import('../formats/backplate.ts')).readBackplate(await read(), name, options.limits);
   },
   preset: async (path) => {
     throw new InputError({ file: path, problem: 'presets are read from a disk, before the job is planned' });

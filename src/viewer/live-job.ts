@@ -4,6 +4,7 @@ import type { Frame, Hit, PassName, PictureSettings, SceneInfo } from 'splitray'
 import {
   DEFAULT_AZIMUTH_DEGREES,
   DEFAULT_FILL,
+  displacesRig,
   type RigName,
   type Size,
   scale,
@@ -46,8 +47,9 @@ export class LiveJob {
     this.scene = scene;
     this.fields = { samples: fields.timeLimit ? undefined : DEFAULT_SAMPLES, ...fields, width, height };
     this.#ownFov = typeof fields.camera === 'object' ? fields.camera.fov : undefined;
-    this.hasOwnLight = isLit || Boolean(fields.environment?.color || fields.lights?.length);
-    this.light = rig ?? (hasMap ? 'map' : this.hasOwnLight ? 'own' : 'studio');
+    this.hasOwnLight = isLit || Boolean(fields.environment?.color || fields.sky || fields.lights?.length);
+    const keepsRig = !isLit && !fields.environment?.color && !fields.sky && !displacesRig(fields.lights);
+    this.light = rig && rig !== 'none' ? rig : hasMap ? 'map' : keepsRig && !rig ? 'studio' : 'own';
   }
 
   /** What the next model takes over. */
@@ -74,8 +76,9 @@ export class LiveJob {
   }
 
   /** A job's own default depends on how its camera is given, and would change at the first drag. */
-  get ground(): 'shadow' | 'none' {
-    return this.fields.ground ?? (this.background === 'environment' ? 'none' : 'shadow');
+  get ground(): NonNullable<PictureSettings['ground']> {
+    const { ground, sky, backplate } = this.fields;
+    return ground ?? (this.background === 'environment' && !sky && !backplate ? 'none' : 'shadow');
   }
 
   /** The camera as it is now, however it was chosen. */
@@ -96,11 +99,21 @@ export class LiveJob {
   /** The settings of the picture, which are also the job's. */
   settings(stage: Size): SizedSettings {
     const { width = stage.width, height = stage.height, environment, camera } = this.fields;
-    const { rig, background, ground, pass } = this;
+    const { ground, pass } = this;
+    const sky = this.light === 'own' ? this.fields.sky : undefined;
+    const addsToRig =
+      this.light === 'own' &&
+      !sky &&
+      !environment?.color &&
+      this.fields.lights?.length &&
+      !displacesRig(this.fields.lights);
+    const rig = addsToRig ? 'none' : this.rig;
+    const backplate = this.fields.background ? undefined : this.fields.backplate;
+    const background = backplate ? undefined : this.background;
     const color = this.light === 'own' ? environment?.color : undefined;
     return {
       ...this.fields,
-      ...{ width, height, rig, background, ground, camera: this.#placed ?? camera },
+      ...{ width, height, rig, sky, background, backplate, ground, camera: this.#placed ?? camera },
       environment: environment && { ...environment, color },
       passes: pass && [pass],
     };

@@ -2,13 +2,14 @@
 // It goes through the pool and not the ray queue, which puts all later queues back in the pool's order: their
 // kernels then read neighbouring paths together, and run two to three times as fast on a GPU.
 // Writes queues: surfaces, media, rays or finished; and misses, emitters or neither
-// Path state:    reads hit, flags
+// Path state:    reads hit, flags; and what backdrop.wesl does
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::{NO_HIT, TRIANGLE_EMISSIVE};
+import package::integrator::backdrop::{HAS_MIRROR_GROUND, HAS_PROJECTED_GROUND, meetBackdrop};
 import package::lights::lamps::HAS_AREA_LAMPS;
 import package::media::medium::{HAS_MEDIA, IN_MEDIUM};
 import package::paths::state::{PATH_IDLE, loadBounces, loadFlags, loadHitInstance, loadHitWord};
-import package::queues::queues::{EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, QUEUE_WORKGROUP, SURFACE_QUEUE, enqueue};
+import package::queues::queues::{EMITTER_QUEUE, FINISHED_QUEUE, MISS_QUEUE, NO_QUEUE, QUEUE_WORKGROUP, RAY_QUEUE, SURFACE_QUEUE, enqueue};
 
 @compute @workgroup_size(QUEUE_WORKGROUP)
 fn routeHits(
@@ -24,6 +25,10 @@ fn routeHits(
     next = select(SURFACE_QUEUE, FINISHED_QUEUE, (word == NO_HIT) | (bounces > frame.maxBounces));
     light = select(select(NO_QUEUE, EMITTER_QUEUE, glows), MISS_QUEUE, word == NO_HIT);
     if (HAS_MEDIA && word == IN_MEDIUM) { next = loadHitInstance(path); }
+    if ((HAS_MIRROR_GROUND || HAS_PROJECTED_GROUND) && word == NO_HIT && meetBackdrop(path)) {
+      next = RAY_QUEUE;
+      light = NO_QUEUE;
+    }
   }
   enqueue(next, light, path, local);
 }

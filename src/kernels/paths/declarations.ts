@@ -80,6 +80,8 @@ export const DIMENSIONS: Readonly<Record<string, Dimension>> = {
   walkSurvival: { key: 0x77000000 },
   // For `sample1`: the moment of the whole path.
   time: { key: 0x74696d65 },
+  // For `sample4`: whether the floor reflects a camera ray, and where to.
+  mirror: { key: 0x6d697272 },
 };
 
 /**

@@ -3,7 +3,7 @@ import type { Material } from '../../scene/material.ts';
 import type { Environment, Lamp } from '../../scene/scene.ts';
 import { brightness } from './brightness.ts';
 import { meanBrightness } from './environment-texels.ts';
-import { discRadians } from './lamps.ts';
+import { discRadians, hasBeam, isBall } from './lamps.ts';
 
 /** An emitter is sampled if it is this many times as bright as a map's mean. */
 const WORTH_SAMPLING = 1.5;
@@ -21,8 +21,10 @@ export function lightConstants(environment: Environment, lamps: Lamp[], emissive
     HAS_DIRECTIONAL_LAMPS: types.has('directional'),
     HAS_SUN_DISCS: lamps.some((lamp) => lamp.type === 'directional' && discRadians(lamp) > 0),
     HAS_POINT_LAMPS: types.has('point') || types.has('spot'),
-    HAS_SPOT_LAMPS: types.has('spot'),
-    HAS_AREA_LAMPS: types.has('area'),
+    HAS_SPOT_LAMPS: types.has('spot') || lamps.some(hasBeam),
+    HAS_LAMP_PROFILES: lamps.some(hasBeam),
+    HAS_AREA_LAMPS: types.has('area') || lamps.some(isBall),
+    HAS_BALL_LAMPS: lamps.some(isBall),
     HAS_EMITTERS: emissive.length > 0,
     SAMPLES_EMITTERS: emissive.some((material) => isWorthSampling(material, environment)),
   };

@@ -18,7 +18,7 @@ import { isWorthSampling, lightConstants } from './constants.ts';
 import type { EmitterPart } from './emission.ts';
 import { type EmissiveMesh, type Emitter, instanceGlow, packEmissiveMesh } from './emitters.ts';
 import { packEnvironment } from './environment.ts';
-import { AREA_LAMP_TRAIL_WORD, packAreaLamp, packDirectionalLamps, packPointLamp } from './lamps.ts';
+import { packDirectionalLamps, packLocalLamps } from './lamps.ts';
 import { lampsAtKeys, sweptGlow } from './moving.ts';
 import { buildTree, linkTo } from './tree.ts';
 
@@ -52,19 +52,10 @@ interface TopLight {
 function packLamps(arena: LightArena, lamps: Lamp[]): TopLight[] {
   const directional = lamps.filter((lamp) => lamp.type === 'directional');
   const directionalRow = packDirectionalLamps(arena, directional);
-  const areas = lamps.filter((lamp) => lamp.type === 'area').map((lamp) => packAreaLamp(arena, lamp));
-  arena.words.set([directionalRow, directional.length, areas[0]?.row ?? 0, areas.length], 4 * LAMP_LISTS_ROW);
-  const points = lamps
-    .filter((lamp) => lamp.type === 'point' || lamp.type === 'spot')
-    .map((lamp) => packPointLamp(arena, lamp));
-  return [
-    ...areas.map(({ row, glow }) => ({
-      glow,
-      link: linkTo(LINK_LAMP_ROW, row),
-      trailWord: 4 * row + AREA_LAMP_TRAIL_WORD,
-    })),
-    ...points.map(({ row, glow }) => ({ glow, link: linkTo(LINK_LAMP_ROW, row) })),
-  ];
+  const local = packLocalLamps(arena, lamps);
+  const found = local.filter(({ trailWord }) => trailWord);
+  arena.words.set([directionalRow, directional.length, found[0]?.row ?? 0, found.length], 4 * LAMP_LISTS_ROW);
+  return local.map(({ row, ...light }) => ({ ...light, link: linkTo(LINK_LAMP_ROW, row) }));
 }
 
 /** Packs the lamps once for each key. The lists and the tree lead to the first. */

@@ -5,6 +5,7 @@ import { fetchAsset, loadEmscripten } from './assets.ts';
 export { openImage } from './images.ts';
 export { inflate } from './inflate.ts';
 export { startOcct } from './occt.ts';
+export { openPhoto } from './photos.ts';
 export { coreCount, serveRequests, startWorker } from './workers.ts';
 
 export function decodeBase64(text: string): Uint8Array {

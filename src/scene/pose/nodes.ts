@@ -1,5 +1,6 @@
 // Nodes at one moment, and what they carry placed in the world: joints, a lamp, a camera.
 import type { Asset, AssetCamera, AssetNode, Skin, Track } from '../asset.ts';
+import { placeBeam } from '../beam.ts';
 import {
   add,
   column,
@@ -97,6 +98,8 @@ export function placeLamp(lamp: Lamp, matrix: Matrix4): Lamp | undefined {
     placed.directionWorld = normalize(transformDirection(matrix, placed.directionWorld));
     if (length(placed.directionWorld) === 0) return undefined;
   }
+  if ('beam' in placed && placed.beam) placed.beam = placeBeam(placed.beam, matrix);
+  if ('radius' in placed && placed.radius) placed.radius *= Math.cbrt(Math.abs(determinant(matrix)));
   if (placed.type === 'area') {
     placed.halfWidthWorld = transformDirection(matrix, placed.halfWidthWorld);
     // A mirror would turn it to shine backward.

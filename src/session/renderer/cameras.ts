@@ -13,6 +13,7 @@ export function describeCamera(camera: Camera, size: Size): FrameCamera {
   const pose = [0, 1, 2, 3].map((row) => [0, 1, 2, 3].map((column) => worldFromCamera[4 * column + row]));
   const common = { pose, ...(shift.some((offset) => offset !== 0) && { cx, cy }), ...lens };
   if (projection.type === 'orthographic') return { ...common, orthoHeight: projection.height };
+  if (projection.type === 'equirectangular') return { pose, projection: projection.type };
   return pixelAspect === 1 ? { ...common, fov: (projection.fovYRadians * 180) / Math.PI } : { ...common, fx, fy };
 }
 
@@ -22,5 +23,6 @@ export function pixelCamera(camera: Camera, size: Size, x: number, y: number): C
   const { fx, fy, ...center } = intrinsicsOf(camera, size);
   const [cx, cy] = [center.cx - x, center.cy - y];
   if (camera.projection.type === 'perspective') return { ...camera, ...opticsOf({ fx, fy, cx, cy }, pixel) };
-  return { ...camera, projection: { type: 'orthographic', height: 1 / fy }, shift: shiftOf(cx, cy, pixel) };
+  const projection = { ...camera.projection, width: 1 / fx, height: 1 / fy };
+  return { ...camera, projection, shift: shiftOf(cx, cy, pixel) };
 }
