@@ -36,6 +36,8 @@ export interface Layout {
   /** The model's own set, if that is what they are. */
   keptSet?: number;
   texelsPerUnit?: number;
+  /** In texels, around each chart that was unwrapped. */
+  margin?: number;
 }
 
 interface Fault {
@@ -109,5 +111,5 @@ export function layOut(sheet: Sheet, request: LayoutRequest, warn: Warn): Layout
   const { atlases = 1, margin = DEFAULT_MARGIN_TEXELS } = request.bake;
   const unwrapped = unwrap(sheet, { ...request, atlases, margin }, warn);
   const sides = [unwrapped.size.width, unwrapped.atlases * unwrapped.size.height];
-  return { ...unwrapped, uvs: unwrapped.uvs.map((texels, at) => texels / sides[at % 2]) };
+  return { ...unwrapped, margin, uvs: unwrapped.uvs.map((texels, at) => texels / sides[at % 2]) };
 }

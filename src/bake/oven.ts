@@ -49,18 +49,19 @@ export class Oven {
 
   constructor(tools: Tools, surface: Surface, settings: TraceSettings, reach: { distance: number; margin?: number }) {
     const { device } = tools.scratch;
-    const { arrangement } = tools.tracer;
+    const { arrangement, typicalRadiance = 1 } = tools.tracer;
     const bounds = sceneBounds(surface.lit.scene);
     if (!arrangement || !bounds) throw new Error('there is no scene to bake');
     const { words, ...offsets } = packTable(surface, arrangement);
     const table = device.createBuffer("the map's texels", words.byteLength);
     device.write(table, 0, words);
     const skyWorld = add(bounds.max, [0, length(subtract(bounds.max, bounds.min)), 0]);
+    const unit = 2 ** Math.max(-58, Math.round(Math.log2(typicalRadiance)));
     this.#tools = tools;
     this.#surface = surface;
     // The layered film has the channel that counts backs.
     this.#settings = { ...settings, transparent: true };
-    this.#sites = { table, ...offsets, distance: reach.distance, skyWorld };
+    this.#sites = { table, ...offsets, distance: reach.distance, skyWorld, unit };
     this.#nearest = nearestCovered(surface.owners, surface.size, Math.max(FILLED_TEXELS, reach.margin ?? 0));
   }
 
@@ -85,7 +86,7 @@ export class Oven {
       },
     );
     if (!isLight(measure)) {
-      const unit = source.unitIn();
+      const { unit } = this.#sites;
       for (let at = 0; at < pixels.length; at++) if (at % 4 < 3) pixels[at] /= unit;
     }
     return [pixels, result];

@@ -45,6 +45,7 @@ export interface TexelSites {
   firstTangent: number;
   distance: number;
   skyWorld: Vec3;
+  unit: number;
 }
 
 const forBirths = (entry: string, when: boolean): KernelCall => ({ program, entry, launch: FINISHED_QUEUE, when });
@@ -72,23 +73,15 @@ function texelRound(calls: KernelCall[], measure: Measure): KernelCall[] {
   ];
 }
 
-export interface TexelRays extends RaySource {
-  /** What stands for 1 in the film, once a range has been traced. */
-  unit: number;
-}
-
-export function texelRays({ table, skyWorld, ...sites }: TexelSites, measure: Measure): TexelRays {
-  const rays: TexelRays = {
+export function texelRays({ table, skyWorld, ...sites }: TexelSites, measure: Measure): RaySource {
+  return {
     program,
-    unit: 1,
     constants: isLight(measure) ? {} : { HAS_MEDIA: false, HAS_INTERFACES: false },
     buffers: { texelTable: table },
     round: (calls) => texelRound(calls, measure),
-    encode({ width }, { arrangement, typicalRadiance }) {
-      if (!isLight(measure)) rays.unit = 2 ** Math.max(-58, Math.round(Math.log2(typicalRadiance)));
+    encode({ width }, { arrangement }) {
       const sky = subtract(skyWorld, arrangement.originWorld);
-      return encodeStruct(TexelSource, { ...sites, skyWorld: sky, measure: MEASURES[measure], width, unit: rays.unit });
+      return encodeStruct(TexelSource, { ...sites, skyWorld: sky, measure: MEASURES[measure], width });
     },
   };
-  return rays;
 }
