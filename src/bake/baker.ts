@@ -1,10 +1,10 @@
 // Turns the plan of a job with a `bake` field into one of maps, and takes them in place of its pictures.
 import type { Conversion } from '../finish/convert.ts';
 import type { Encoding, Raster } from '../formats/images/raster.ts';
-import type { SceneFiles } from '../formats/reader.ts';
-import type { JobBake } from '../job/bake.ts';
+import { isModelFile, type JobBake } from '../job/bake.ts';
 import type { Job } from '../job/job.ts';
-import { InputError, type Warn } from '../platform/errors.ts';
+import type { Output } from '../job/outputs.ts';
+import { InputError } from '../platform/errors.ts';
 import type { TraceResult, TraceSettings } from '../render/settings.ts';
 import { sceneBounds } from '../scene/bounds.ts';
 import { length, subtract } from '../scene/matrix.ts';
@@ -12,10 +12,9 @@ import type { Size } from '../scene/projection.ts';
 import { latest } from '../scene/same.ts';
 import { loadTangentGenerator } from '../scene/tangents.ts';
 import type { LitScene, Plan, PlannedShot, Shot } from '../stage/plan.ts';
-import type { Shelf } from '../stage/shelf.ts';
-import type { Stage } from '../stage/stage.ts';
+import type { Planner } from '../stage/planner.ts';
+import type { FileAccess } from '../stage/shelf.ts';
 import { isIrradiance, mapRaster, measureOf } from './maps.ts';
-import type { ModelMaker } from './model.ts';
 import { type MapHooks, Oven, type Tools } from './oven.ts';
 import { isLight } from './source.ts';
 import { type Surface, surfaceOf } from './surface.ts';
@@ -25,13 +24,11 @@ const DEFAULT_SIDE_TEXELS = 1024;
 const OCCLUSION_REACH = 0.1;
 const DETAIL_REACH = 0.02;
 
-export interface BakeRequest {
-  job: Job;
-  plan: Plan;
-  stages: Stage[];
-  shelf: Shelf;
-  /** Given if the output is a model. It opens the job's `scene`. */
-  openScene?(path: string): Promise<SceneFiles>;
+/** What a job was planned with, and for. */
+export interface BakeContext {
+  planner: Planner;
+  access: FileAccess;
+  output: Output;
 }
 
 export interface BakedPicture extends TraceResult {
@@ -58,16 +55,21 @@ export interface Baker {
   ): Promise<BakedPicture>;
 }
 
-function refuseMisfits({ passes }: Job, bake: JobBake, isModel: boolean): void {
+function refuseMisfits({ passes, labels, random }: Job, bake: JobBake, isModel: boolean): void {
   const { map = 'color', from, distance, uvSet, unwrap, atlases, margin, vertexColors } = bake;
   const laysOut = unwrap || atlases || margin;
   const misfits: [unknown, problem: string, remedy: string][] = [
     [passes?.length, 'a map has no passes', 'Leave out "passes", and bake "baseColor", "roughness" or "normal"'],
+    [labels || random, 'a map has no labels, and nothing in it is drawn at random', 'Leave out "labels" and "random"'],
     [from && map !== 'normal', '"from" is only for normals', 'Give the map "normal"'],
     [distance && map !== 'occlusion' && !from, '"distance" is only for occlusion, and for "from"', 'Leave it out'],
     [laysOut && (uvSet !== undefined || unwrap === false), 'it asks both to unwrap and to keep a UV set', 'Give one'],
     [vertexColors && !isModel, 'a picture has no vertices to colour', 'Write a .glb'],
-    [vertexColors && ['normal', 'roughness', 'metallic'].includes(map), `"${map}" is no colour`, 'Bake it to a texture'],
+    [
+      vertexColors && ['normal', 'roughness', 'metallic'].includes(map),
+      `"${map}" is no colour`,
+      'Bake it to a texture',
+    ],
   ];
   const [, problem, remedy] = misfits.find(([isMisfit]) => isMisfit) ?? [];
   if (problem) throw new InputError({ place: 'bake', problem, remedy });
@@ -79,13 +81,16 @@ function distanceOf({ distance, from }: JobBake, { sheet }: Surface): number {
 }
 
 /** Everything about the first map that can be refused is refused here. */
-export async function planBake(request: BakeRequest, warn: Warn): Promise<Baker> {
-  const { job, plan, stages, openScene } = request;
+export async function planBake(job: Job, plan: Plan, { planner, access, output }: BakeContext): Promise<Baker> {
+  const { options } = planner.shelf;
+  const { warn } = options;
+  const stages = await planner.stagehand.stagesOf(job);
+  const isModel = isModelFile(output.pattern);
   const { bake = {} } = job;
   const { map = 'color' } = bake;
   const measure = measureOf(map, bake.from !== undefined);
-  refuseMisfits(job, bake, openScene !== undefined);
-  const maker: ModelMaker | undefined = openScene && (await (await import('./model.ts')).openModel({ ...request, openScene }, warn));
+  refuseMisfits(job, bake, isModel);
+  const maker = isModel ? await (await import('./model.ts')).openModel(job, stages, access, options) : undefined;
   const addTangents = map === 'normal' || maker?.needsTangents ? await loadTangentGenerator() : undefined;
 
   const width = job.width ?? job.height ?? DEFAULT_SIDE_TEXELS;
@@ -97,8 +102,11 @@ export async function planBake(request: BakeRequest, warn: Warn): Promise<Baker>
     const stage = stages.find(({ variant }) => variant === planned.variant) ?? stages[0];
     const size = atlasSize ?? { width, height: job.height ?? width };
     const mayGrow = !atlasSize && job.width === undefined && job.height === undefined;
-    const wanted = { bake, size, mayGrow, isModel: maker !== undefined, addTangents };
-    const surface = surfaceOf({ ...wanted, stage, timeSeconds: planned.timeSeconds, lit: shot.lit }, warn);
+    const wanted = { bake, size, mayGrow, isModel, addTangents };
+    const surface = surfaceOf(
+      { ...wanted, stage, timeSeconds: planned.timeSeconds, lit: shot.lit, camera: shot.camera },
+      warn,
+    );
     atlasSize = surface.layout.size;
     laidOut.set(surface.lit, { surface, unwrapSeconds: (performance.now() - start) / 1000 });
     return { ...shot, lit: surface.lit, fadeMargins: undefined };
@@ -133,7 +141,13 @@ export async function planBake(request: BakeRequest, warn: Warn): Promise<Baker>
         const model = await maker?.gather({ oven, surface, shot, pixels, raster, conversion });
         const { charts, layout, owners } = surface;
         const filled = owners.reduce((sum, owner) => sum + Number(owner >= 0), 0) / owners.length;
-        const stats = { unwrapSeconds, finishSeconds, charts: charts.count, filled, texelsPerUnit: layout.texelsPerUnit };
+        const stats = {
+          unwrapSeconds,
+          finishSeconds,
+          charts: charts.count,
+          filled,
+          texelsPerUnit: layout.texelsPerUnit,
+        };
         return { ...traced, complete: !hooks.signal?.aborted, stats: { ...traced.stats, ...stats }, raster, model };
       } finally {
         oven.dispose();

@@ -32,7 +32,9 @@ export function chartColors(pixels: Float32Array, { owners, charts }: Surface): 
 }
 
 export const levelsOf = (colors: Float64Array): Float64Array =>
-  new Float64Array(colors.length / 3).map((_, chart) => colors[3 * chart] + colors[3 * chart + 1] + colors[3 * chart + 2]);
+  new Float64Array(colors.length / 3).map(
+    (_, chart) => colors[3 * chart] + colors[3 * chart + 1] + colors[3 * chart + 2],
+  );
 
 function levelledPicture(
   scratch: Scratch,

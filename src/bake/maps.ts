@@ -42,9 +42,17 @@ export function mapRaster(
   if (map === 'baseColor') return oven.convert(pixels, UNCHANGED, encoding);
   if (map === 'color') return oven.convert(pixels, conversion, encoding);
   if (isIrradiance(map)) {
-    return oven.convert(pixels, { ...conversion, scale: conversion.scale * (isLinear(encoding) ? Math.PI : 1) }, encoding);
+    return oven.convert(
+      pixels,
+      { ...conversion, scale: conversion.scale * (isLinear(encoding) ? Math.PI : 1) },
+      encoding,
+    );
   }
   if (!isOfMaterial(map)) return dataRaster(oven, pixels, encoding);
   const lane = map === 'roughness' ? 1 : 2;
-  return dataRaster(oven, pixels.map((value, at) => (at % 4 === 3 ? value : pixels[at - (at % 4) + lane])), encoding);
+  return dataRaster(
+    oven,
+    pixels.map((value, at) => (at % 4 === 3 ? value : pixels[at - (at % 4) + lane])),
+    encoding,
+  );
 }

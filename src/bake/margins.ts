@@ -16,7 +16,8 @@ export function nearestCovered(owners: Int32Array, { width, height }: Size, reac
     const owner = owners[texel];
     nearest[texel] = owner < 0 ? -1 : texel;
     if (owner < 0) continue;
-    const isInner = owners[texel - 1] >= 0 && owners[texel + 1] >= 0 && owners[texel - width] >= 0 && owners[texel + width] >= 0;
+    const isInner =
+      owners[texel - 1] >= 0 && owners[texel + 1] >= 0 && owners[texel - width] >= 0 && owners[texel + width] >= 0;
     if (!isInner) queue[end++] = texel;
   }
   for (let ring = 0, first = 0; ring < reach; ring++) {

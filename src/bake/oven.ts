@@ -66,7 +66,11 @@ export class Oven {
   }
 
   /** With all the job's samples. */
-  async trace(measure: Measure, changes: Partial<TraceSettings>, hooks: MapHooks): Promise<[Float32Array, TraceResult]> {
+  async trace(
+    measure: Measure,
+    changes: Partial<TraceSettings>,
+    hooks: MapHooks,
+  ): Promise<[Float32Array, TraceResult]> {
     const { width, height } = this.#surface.size;
     const { tracer, scratch } = this.#tools;
     const pixels = new Float32Array(4 * width * height);
@@ -109,13 +113,16 @@ export class Oven {
   async finish(pixels: Float32Array, measure: Measure, denoise: boolean, signal?: AbortSignal): Promise<void> {
     const surface = this.#surface;
     const isShading = isLight(measure) || measure === 'occlusion';
-    if (isShading) mendBuried({ ...surface, pixels }, isLight(measure) ? levelsOf(chartColors(pixels, surface)) : undefined);
+    if (isShading)
+      mendBuried({ ...surface, pixels }, isLight(measure) ? levelsOf(chartColors(pixels, surface)) : undefined);
     if (isShading && denoise && !signal?.aborted) {
       const facing = await this.plain('facing');
       const albedo = measure === 'color' ? await this.plain('baseColor') : undefined;
-      await denoiseCharts(this.#tools.scratch, pixels, { facing, albedo }, surface, this.#nearest, signal).catch((error) => {
-        if (error !== signal?.reason) throw error;
-      });
+      await denoiseCharts(this.#tools.scratch, pixels, { facing, albedo }, surface, this.#nearest, signal).catch(
+        (error) => {
+          if (error !== signal?.reason) throw error;
+        },
+      );
     }
     fillMargins(pixels, this.#nearest, isNormal(measure) ? [0.5, 0.5, 1] : undefined);
     if (isShading) matchSeams(pixels, surface, measure === 'color');

@@ -12,7 +12,14 @@ const SWEEPS = 8;
 const RELAXATION = 0.6;
 
 /** Writes the four texels around a point, and their weights, from `at` on. */
-export function writeTaps(x: number, y: number, size: Size, texels: Int32Array, weights: Float32Array, at: number): void {
+export function writeTaps(
+  x: number,
+  y: number,
+  size: Size,
+  texels: Int32Array,
+  weights: Float32Array,
+  at: number,
+): void {
   const { width, height } = size;
   const [left, top] = [Math.floor(x - 0.5), Math.floor(y - 0.5)];
   for (let tap = 0; tap < 4; tap++) {
@@ -28,9 +35,13 @@ type Seam = [start: number, end: number, otherStart: number, otherEnd: number, p
 function findSeams({ sheet, uvs, size, adjacency: { points, rings } }: Surface, isByMaterial: boolean): Seam[] {
   const { normals, areas } = sheet;
   const materials = labelsOf(sheet, ({ primitive }) => (isByMaterial ? primitive.material : 0));
-  const apart = (a: number, b: number): number => Math.abs(uvs[2 * a] - uvs[2 * b]) + Math.abs(uvs[2 * a + 1] - uvs[2 * b + 1]);
+  const apart = (a: number, b: number): number =>
+    Math.abs(uvs[2 * a] - uvs[2 * b]) + Math.abs(uvs[2 * a + 1] - uvs[2 * b + 1]);
   const isSmooth = (a: number, b: number): boolean =>
-    normals[3 * a] * normals[3 * b] + normals[3 * a + 1] * normals[3 * b + 1] + normals[3 * a + 2] * normals[3 * b + 2] > SMOOTH_COSINE;
+    normals[3 * a] * normals[3 * b] +
+      normals[3 * a + 1] * normals[3 * b + 1] +
+      normals[3 * a + 2] * normals[3 * b + 2] >
+    SMOOTH_COSINE;
   const isInside = (corner: number): boolean =>
     Math.abs(uvs[2 * corner] / size.width - 0.5) < 0.501 && Math.abs(uvs[2 * corner + 1] / size.height - 0.5) < 0.501;
   const seams: Seam[] = [];
@@ -43,7 +54,8 @@ function findSeams({ sheet, uvs, size, adjacency: { points, rings } }: Surface, 
     if (apart(start, otherStart) + apart(end, otherEnd) === 0) continue;
     const [own, other] = [Math.floor(start / 3), Math.floor(twin / 3)];
     if (materials[own] !== materials[other] || !(areas[own] > 0 && areas[other] > 0)) continue;
-    if (!isSmooth(start, otherStart) || !isSmooth(end, otherEnd) || ![start, end, otherStart, otherEnd].every(isInside)) continue;
+    if (!isSmooth(start, otherStart) || !isSmooth(end, otherEnd) || ![start, end, otherStart, otherEnd].every(isInside))
+      continue;
     const length = Math.max(apart(start, end), apart(otherStart, otherEnd));
     seams.push([start, end, otherStart, otherEnd, Math.ceil(POINTS_PER_TEXEL * length)]);
   }

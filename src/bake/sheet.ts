@@ -39,13 +39,16 @@ function addPiece(sheet: Sheet, { instance, primitive }: Piece, first: number, o
   for (let corner = 0, to = 9 * first; corner < indices.length; corner++) {
     const at = 3 * indices[corner];
     for (let axis = 0; axis < 3; axis++) {
-      p[to++] = m[axis] * from[at] + m[4 + axis] * from[at + 1] + m[8 + axis] * from[at + 2] + m[12 + axis] - origin[axis];
+      p[to++] =
+        m[axis] * from[at] + m[4 + axis] * from[at + 1] + m[8 + axis] * from[at + 2] + m[12 + axis] - origin[axis];
     }
   }
   const turned = (at: number, axis: number): number =>
     own ? back[4 * axis] * own[at] + back[4 * axis + 1] * own[at + 1] + back[4 * axis + 2] * own[at + 2] : 0;
   const across = (at: number, u: number, v: number): number =>
-    side * ((p[at + 3 + u] - p[at + u]) * (p[at + 6 + v] - p[at + v]) - (p[at + 3 + v] - p[at + v]) * (p[at + 6 + u] - p[at + u]));
+    side *
+    ((p[at + 3 + u] - p[at + u]) * (p[at + 6 + v] - p[at + v]) -
+      (p[at + 3 + v] - p[at + v]) * (p[at + 6 + u] - p[at + u]));
   for (let triangle = first, corner = 0; corner < indices.length; triangle++) {
     const at = 9 * triangle;
     areas[triangle] = writeUnit(faceNormals, 3 * triangle, across(at, 1, 2), across(at, 2, 0), across(at, 0, 1)) / 2;

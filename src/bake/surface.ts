@@ -3,7 +3,7 @@ import type { JobBake } from '../job/bake.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { createMaterial, type Material } from '../scene/material.ts';
 import type { Size } from '../scene/projection.ts';
-import type { Instance, Primitive, Scene } from '../scene/scene.ts';
+import type { Camera, Instance, Primitive, Scene } from '../scene/scene.ts';
 import { type AddTangents, tangentUvSet } from '../scene/tangents.ts';
 import { copyVertices, gather } from '../scene/vertices.ts';
 import type { Cast } from '../stage/cast.ts';
@@ -11,7 +11,7 @@ import type { LitScene } from '../stage/plan.ts';
 import type { Stage } from '../stage/stage.ts';
 import { ownersOf, type Raster } from './coverage.ts';
 import { type Layout, type LayoutRequest, layOut } from './layout.ts';
-import { type Piece, type Sheet, cornerUvs, sheetOf } from './sheet.ts';
+import { cornerUvs, type Piece, type Sheet, sheetOf } from './sheet.ts';
 import { type Adjacency, adjacencyOf, type Charts, type Column, chartsOf, splitVertices } from './topology.ts';
 
 /** A piece as its file has it, and what the map adds. */
@@ -44,6 +44,8 @@ export interface SurfaceRequest extends Omit<LayoutRequest, 'file'> {
   stage: Stage;
   timeSeconds: number;
   lit: LitScene;
+  /** It decides how finely displacement is diced. */
+  camera: Camera;
   /** Given where the map needs tangents. */
   addTangents?: AddTangents;
 }
@@ -75,7 +77,10 @@ function piecesOf(scene: Scene, ids: Set<number>, { bake, isModel }: SurfaceRequ
     ? { problem: `"${flat.name}" has no area`, remedy: 'Check its scale and its triangles, or name another instance' }
     : all.length > 0
       ? { problem: 'all of it is glass, whose colour cannot be baked', remedy: 'Bake another map' }
-      : { problem: 'it shows no triangles with an area', remedy: 'Name an instance that is visible and not scaled to 0' };
+      : {
+          problem: 'it shows no triangles with an area',
+          remedy: 'Name an instance that is visible and not scaled to 0',
+        };
   throw new InputError({ file: scene.file, place: 'bake', ...fault });
 }
 
@@ -114,11 +119,15 @@ function sceneWith(mapped: MappedPiece[], firstSet: number, undressed: Scene, re
     const primitives = changed.get(instance);
     return primitives ? { ...instance, mesh: { ...instance.mesh, primitives } } : instance;
   });
-  const dressed = new Map(request.stage.dress({ ...undressed, instances }).instances.map(({ id, mesh }) => [id, mesh]));
+  const { stage, camera, size } = request;
+  const whole = stage.refine(stage.dress({ ...undressed, instances }), () => ({ cameras: [camera], size }));
+  const dressed = new Map(whole.instances.map(({ id, mesh }) => [id, mesh]));
   const ids = new Set([...changed.keys()].map(({ id }) => id));
   const { scene } = request.lit;
   const rebuilt = (instance: Instance): Instance =>
-    ids.has(instance.id) ? { ...instance, mesh: dressed.get(instance.id) ?? instance.mesh, motion: undefined } : instance;
+    ids.has(instance.id)
+      ? { ...instance, mesh: dressed.get(instance.id) ?? instance.mesh, motion: undefined }
+      : instance;
   return { ...scene, instances: scene.instances.map(rebuilt) };
 }
 
@@ -130,7 +139,8 @@ function detailScene(scene: Scene, targets: Set<number>, details: Set<number>): 
     const primitives = instance.mesh.primitives.map((primitive) => ({ ...primitive, material }));
     return { ...instance, mesh: { ...instance.mesh, primitives } };
   });
-  if (instances.some(({ id }) => !targets.has(id))) return { ...scene, instances, materials: [...scene.materials, GHOST] };
+  if (instances.some(({ id }) => !targets.has(id)))
+    return { ...scene, instances, materials: [...scene.materials, GHOST] };
   const remedy = 'Name the detailed mesh, and leave it visible';
   throw new InputError({ place: 'bake.from', problem: 'it shows nothing besides what is baked', remedy });
 }
@@ -146,7 +156,10 @@ export function surfaceOf(request: SurfaceRequest, warn: Warn): Surface {
   const { targets, details } = chosenIds(stage.cast, bake);
   const places = new Map(lit.scene.instances.map(({ id, worldFromObject }) => [id, worldFromObject]));
   const posed = stage.undressed(request.timeSeconds);
-  const placed = posed.instances.map((each) => ({ ...each, worldFromObject: places.get(each.id) ?? each.worldFromObject }));
+  const placed = posed.instances.map((each) => ({
+    ...each,
+    worldFromObject: places.get(each.id) ?? each.worldFromObject,
+  }));
   const undressed = { ...posed, instances: placed };
   const plain = sheetOf(piecesOf(undressed, targets, request, warn));
   const layout = layOut(plain, { ...request, file: undressed.file }, warn);
@@ -160,8 +173,13 @@ export function surfaceOf(request: SurfaceRequest, warn: Warn): Surface {
 
   const primitives = placed.flatMap(({ mesh }) => mesh.primitives);
   // A texture may name a set that its mesh lacks, and must not find the map's there.
-  const textureSets = undressed.materials.flatMap(({ textures }) => Object.values(textures).map((each) => each?.uvSet ?? 0));
-  const mapSet = primitives.reduce((most, { uvs }) => Math.max(most, uvs.length), 1 + Math.max(0, ...new Set(textureSets)));
+  const textureSets = undressed.materials.flatMap(({ textures }) =>
+    Object.values(textures).map((each) => each?.uvSet ?? 0),
+  );
+  const mapSet = primitives.reduce(
+    (most, { uvs }) => Math.max(most, uvs.length),
+    1 + Math.max(0, ...new Set(textureSets)),
+  );
   const whole = sceneWith(mapped, mapSet, undressed, request);
   const scene = details ? detailScene(whole, targets, details) : whole;
   const sheet = sheetOf(
@@ -175,5 +193,16 @@ export function surfaceOf(request: SurfaceRequest, warn: Warn): Surface {
   const charts = chartsOf(adjacency, raster.uvs);
   const owners = ownersOf(raster, charts.labels);
   const tangentSet = addTangents && mapSet + 1;
-  return { ...raster, lit: { ...lit, scene, ground: undefined }, sheet, adjacency, charts, owners, tangentSet, layout, undressed, mapped };
+  return {
+    ...raster,
+    lit: { ...lit, scene, ground: undefined },
+    sheet,
+    adjacency,
+    charts,
+    owners,
+    tangentSet,
+    layout,
+    undressed,
+    mapped,
+  };
 }

@@ -98,7 +98,11 @@ export function unwrap(sheet: Sheet, request: UnwrapRequest, warn: Warn): Unwrap
         place(own[at], { ...box, y: box.y + atlas * size.height }, margin, shares, uvs);
       }
     }
-    const { shared, held, layers } = overlapOf({ uvs, areas: sheet.areas, size: { ...size, height: atlases * size.height } });
+    const { shared, held, layers } = overlapOf({
+      uvs,
+      areas: sheet.areas,
+      size: { ...size, height: atlases * size.height },
+    });
     // A stray texel or two, in folds too small to see, are not worth another round.
     if (shared <= held / 50_000 || round === MOST_ROUNDS) {
       for (const message of warnings) warn(message);

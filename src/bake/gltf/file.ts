@@ -61,7 +61,10 @@ export class GltfFile {
   }
 
   /** Appends to a list at the top of the file, and gives the index. */
-  add(list: 'accessors' | 'bufferViews' | 'images' | 'meshes' | 'nodes' | 'samplers' | 'textures', item: object): number {
+  add(
+    list: 'accessors' | 'bufferViews' | 'images' | 'meshes' | 'nodes' | 'samplers' | 'textures',
+    item: object,
+  ): number {
     this.json[list] ??= [];
     return (this.json[list] as object[]).push(item) - 1;
   }
@@ -132,7 +135,13 @@ export class GltfFile {
     const lists = Object.entries(json).filter(([, value]) => !Array.isArray(value) || value.length > 0);
     const text = new TextEncoder().encode(JSON.stringify(Object.fromEntries(lists)));
     const spaces = new Uint8Array(padded(text.length) - text.length).fill(0x20);
-    const header = Uint32Array.of(0x46546c67, 2, 28 + padded(text.length) + byteLength, padded(text.length), 0x4e4f534a);
+    const header = Uint32Array.of(
+      0x46546c67,
+      2,
+      28 + padded(text.length) + byteLength,
+      padded(text.length),
+      0x4e4f534a,
+    );
     return [bytesOf(header), text, spaces, bytesOf(Uint32Array.of(byteLength, 0x004e4942)), ...pieces];
   }
 }

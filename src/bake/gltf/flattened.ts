@@ -18,12 +18,16 @@ function nodeMatrixOf(worldFromObject: Matrix4): number[] {
   return compose(column(worldFromObject, 3), [0, 0, 0, 1], [Math.sign(determinant(worldFromObject)), 1, 1]);
 }
 
-function attributesOf({ positions, normals, tangents, uvs, colors }: Primitive, { textures }: Material): Record<string, Attribute> {
+function attributesOf(
+  { positions, normals, tangents, uvs, colors }: Primitive,
+  { textures }: Material,
+): Record<string, Attribute> {
   const attributes: Record<string, Attribute> = { POSITION: { values: positions, size: 3 } };
   if (normals) attributes.NORMAL = { values: normals, size: 3 };
   if (normals && tangents) attributes.TANGENT = { values: tangents, size: 4 };
   if (colors) attributes.COLOR_0 = { values: colors.map((value) => Math.min(1, Math.max(0, value))), size: 4 };
-  const sets = Math.max(uvs.findLastIndex(Boolean), ...Object.values(textures).map((texture) => texture?.uvSet ?? -1)) + 1;
+  const sets =
+    Math.max(uvs.findLastIndex(Boolean), ...Object.values(textures).map((texture) => texture?.uvSet ?? -1)) + 1;
   for (let set = 0; set < sets; set++) {
     attributes[`TEXCOORD_${set}`] = { values: uvs[set] ?? new Float32Array((2 * positions.length) / 3), size: 2 };
   }
@@ -42,13 +46,21 @@ export function flattenedHost({ undressed, mapped }: Surface, warn: Warn): Host 
       if (primitive.indices.length === 0) return [];
       const json = { attributes: {} };
       const material = undressed.materials[primitive.material];
-      const vertices: Berth['vertices'] = () => ({ attributes: attributesOf(primitive, material), targets: [], nodeFromObject });
+      const vertices: Berth['vertices'] = () => ({
+        attributes: attributesOf(primitive, material),
+        targets: [],
+        nodeFromObject,
+      });
       berths.push({ json, primitive, piece: pieces.get(`${id} ${slot}`), vertices });
       return [json];
     });
     if (primitives.length === 0) return [];
     const isMoved = identity().some((value, at) => value !== matrix[at]);
-    return file.add('nodes', { name, mesh: file.add('meshes', { name: mesh.name, primitives }), matrix: isMoved ? matrix : undefined });
+    return file.add('nodes', {
+      name,
+      mesh: file.add('meshes', { name: mesh.name, primitives }),
+      matrix: isMoved ? matrix : undefined,
+    });
   });
   Object.assign(file.json, { scene: 0, scenes: [{ nodes }] });
   return { file, berths };

@@ -34,7 +34,8 @@ function gathered({ values, size, normalized }: Attribute, sources: Uint32Array)
 function moveInto(nodeFromObject: Matrix4, { POSITION, NORMAL, TANGENT }: Partial<Record<string, Attribute>>): void {
   const back = invert(nodeFromObject);
   const transposed = back.map((_, at) => back[4 * (at % 4) + Math.floor(at / 4)]);
-  const unit = (matrix: Matrix4, vector: Vec3): Vec3 => (length(vector) > 0 ? normalize(transformDirection(matrix, vector)) : [0, 1, 0]);
+  const unit = (matrix: Matrix4, vector: Vec3): Vec3 =>
+    length(vector) > 0 ? normalize(transformDirection(matrix, vector)) : [0, 1, 0];
   const change = (attribute: Attribute | undefined, to: (vector: Vec3) => Vec3): void => {
     const { values = new Float32Array(0), size = 3 } = attribute ?? {};
     for (let at = 0; at < values.length; at += size) values.set(to(vectorAt(values.subarray(at), 0)), at);
@@ -59,7 +60,11 @@ function vertexColors({ map, main, finish }: Maps, uvs: Float32Array, own: Float
     }
     if (finish) colors[4 * vertex + 3] *= filtered((first) => finish.samples[first] / 255);
   }
-  return { values: Uint16Array.from(colors, (value) => Math.round(65_535 * Math.min(1, Math.max(0, value)))), size: 4, normalized: true };
+  return {
+    values: Uint16Array.from(colors, (value) => Math.round(65_535 * Math.min(1, Math.max(0, value)))),
+    size: 4,
+    normalized: true,
+  };
 }
 
 export function writeGeometry(file: GltfFile, { json, primitive, piece, vertices }: Berth, additions: Additions): void {
@@ -67,28 +72,44 @@ export function writeGeometry(file: GltfFile, { json, primitive, piece, vertices
   const source = vertices();
   // Without normals, glTF has tangents ignored.
   const tangents = additions.takesTangents && primitive.normals ? piece?.tangents : undefined;
-  const columns: Column[] = [...(piece ? [[piece.uvs, 2] as Column] : []), ...(tangents ? [[tangents, 4] as Column] : [])];
+  const columns: Column[] = [
+    ...(piece ? [[piece.uvs, 2] as Column] : []),
+    ...(tangents ? [[tangents, 4] as Column] : []),
+  ];
   const { indices, corners } = splitVertices(primitive.indices, ...columns);
   const sources = corners.map((corner) => primitive.indices[corner]);
-  const isReplaced = (name: string): boolean => (name === 'COLOR_0' && (losesColor || !!maps)) || (name === 'TANGENT' && !!tangents);
+  const isReplaced = (name: string): boolean =>
+    (name === 'COLOR_0' && (losesColor || !!maps)) || (name === 'TANGENT' && !!tangents);
   const copy = (from: Record<string, Attribute>): Record<string, Attribute> =>
-    Object.fromEntries(Object.entries(from).flatMap(([name, each]) => (isReplaced(name) ? [] : [[name, gathered(each, sources)]])));
+    Object.fromEntries(
+      Object.entries(from).flatMap(([name, each]) => (isReplaced(name) ? [] : [[name, gathered(each, sources)]])),
+    );
   const write = (from: Record<string, Attribute>): Record<string, number> =>
-    Object.fromEntries(Object.entries(from).map(([name, each]) => [name, file.addAttribute(each, name === 'POSITION')]));
+    Object.fromEntries(
+      Object.entries(from).map(([name, each]) => [name, file.addAttribute(each, name === 'POSITION')]),
+    );
 
   const attributes = copy(source.attributes);
   const uvs = piece && gather(piece.uvs, 2, corners);
   if (tangents) attributes.TANGENT = { values: gather(tangents, 4, corners), size: 4 };
   if (uvs && maps) {
-    attributes.COLOR_0 = vertexColors(maps, uvs, losesColor ? undefined : primitive.colors && gather(primitive.colors, 4, sources));
+    attributes.COLOR_0 = vertexColors(
+      maps,
+      uvs,
+      losesColor ? undefined : primitive.colors && gather(primitive.colors, 4, sources),
+    );
   }
   if (uvs && uvSet !== undefined) {
-    attributes[`TEXCOORD_${uvSet}`] = { values: uvs.map((value, at) => (at % 2 ? value * atlases - piece.atlas : value)), size: 2 };
+    attributes[`TEXCOORD_${uvSet}`] = {
+      values: uvs.map((value, at) => (at % 2 ? value * atlases - piece.atlas : value)),
+      size: 2,
+    };
   }
   if (source.nodeFromObject) moveInto(source.nodeFromObject, attributes);
   json.attributes = write(attributes);
   // Sets are numbered without gaps.
-  for (let set = 0; set < (uvSet ?? 0); set++) json.attributes[`TEXCOORD_${set}`] ??= json.attributes[`TEXCOORD_${uvSet}`];
+  for (let set = 0; set < (uvSet ?? 0); set++)
+    json.attributes[`TEXCOORD_${set}`] ??= json.attributes[`TEXCOORD_${uvSet}`];
   json.targets &&= source.targets.map((target) => write(copy(target)));
   json.indices = file.addIndices(indices, corners.length);
   json.mode = undefined;

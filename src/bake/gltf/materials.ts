@@ -7,17 +7,15 @@ import type { GltfFile } from './file.ts';
 const WRAPS = { repeat: 10497, clamp: 33071, mirror: 33648 };
 const FILTERS = { nearest: 9728, linear: 9729 };
 
-const graphOf = (material: Material): Record<string, unknown> | undefined => (material as { graph?: Record<string, unknown> }).graph;
-
 /** Whether glTF's factors and textures can give its colour, roughness and metallic. Those of any other are baked. */
 export function isPlain(material: Material): boolean {
-  const { mix, hair, specularGlossiness, textures } = material;
+  const { graph, mix, hair, specularGlossiness, textures } = material;
   const isPacked = !['alpha', 'roughness', 'metallic'].some((slot) => slot in textures);
-  const isWhole = Object.values(textures).every((texture) => !texture || !('channel' in texture && texture.channel !== undefined));
-  return !graphOf(material) && !mix && !hair && !specularGlossiness && isPacked && isWhole && Math.max(...material.baseColor) <= 1;
+  const isWhole = Object.values(textures).every((texture) => texture?.channel === undefined);
+  return !graph && !mix && !hair && !specularGlossiness && isPacked && isWhole && Math.max(...material.baseColor) <= 1;
 }
 
-export const hasBumps = (material: Material): boolean => graphOf(material)?.normal !== undefined;
+export const hasBumps = (material: Material): boolean => material.graph?.normal !== undefined;
 
 function transformOf([a, b, u, c, d, v]: NonNullable<Texture['uvTransform']>): object {
   const rotation = Math.atan2(-c, a);
@@ -31,17 +29,23 @@ function layersOf(m: Material): Record<string, Fields | false | undefined> {
   const strength = Math.max(...m.emissive);
   const slots = (...names: TextureSlot[]): Fields => Object.fromEntries(names.map((slot) => [`${slot}Texture`, slot]));
   const [iridescenceThicknessMinimum, iridescenceThicknessMaximum] = m.iridescenceThicknessNm;
-  const hasSpecular = m.specular !== 1 || m.specularColor.some((value) => value !== 1) || m.textures.specular || m.textures.specularColor;
+  const hasSpecular =
+    m.specular !== 1 || m.specularColor.some((value) => value !== 1) || m.textures.specular || m.textures.specularColor;
   return {
     emissive_strength: strength > 1 && { emissiveStrength: strength },
     ior: m.ior !== 1.5 && { ior: m.ior && Math.max(m.ior, 1) },
-    specular: hasSpecular && { specularFactor: Math.min(m.specular, 1), specularColorFactor: m.specularColor, ...slots('specular', 'specularColor') },
-    transmission: m.transmission > 0 && { transmissionFactor: m.transmission, ...slots('transmission') },
-    volume: m.transmission > 0 && m.volume && {
-      thicknessFactor: 1,
-      attenuationColor: m.volume.attenuationColor,
-      attenuationDistance: m.volume.attenuationDistance < Infinity ? m.volume.attenuationDistance : undefined,
+    specular: hasSpecular && {
+      specularFactor: Math.min(m.specular, 1),
+      specularColorFactor: m.specularColor,
+      ...slots('specular', 'specularColor'),
     },
+    transmission: m.transmission > 0 && { transmissionFactor: m.transmission, ...slots('transmission') },
+    volume: m.transmission > 0 &&
+      m.volume && {
+        thicknessFactor: 1,
+        attenuationColor: m.volume.attenuationColor,
+        attenuationDistance: m.volume.attenuationDistance < Infinity ? m.volume.attenuationDistance : undefined,
+      },
     clearcoat: m.clearcoat > 0 && {
       clearcoatFactor: m.clearcoat,
       clearcoatRoughnessFactor: m.clearcoatRoughness,
@@ -53,7 +57,12 @@ function layersOf(m: Material): Record<string, Fields | false | undefined> {
       ...slots('sheenColor', 'sheenRoughness'),
     },
     iridescence: m.iridescence > 0 && {
-      ...{ iridescenceFactor: m.iridescence, iridescenceIor: m.iridescenceIor, iridescenceThicknessMinimum, iridescenceThicknessMaximum },
+      ...{
+        iridescenceFactor: m.iridescence,
+        iridescenceIor: m.iridescenceIor,
+        iridescenceThicknessMinimum,
+        iridescenceThicknessMaximum,
+      },
       ...slots('iridescence', 'iridescenceThickness'),
     },
   };
@@ -77,7 +86,8 @@ export class MaterialWriter {
     const extensions: Fields = unlit ? { KHR_materials_unlit: {} } : {};
     for (const [layer, fields] of Object.entries(unlit ? {} : layersOf(material))) {
       if (!fields) continue;
-      for (const key of Object.keys(fields)) if (key.endsWith('Texture')) fields[key] = await info(fields[key] as TextureSlot);
+      for (const key of Object.keys(fields))
+        if (key.endsWith('Texture')) fields[key] = await info(fields[key] as TextureSlot);
       extensions[`KHR_materials_${layer}`] = fields;
     }
     const normalTexture = await info('normal');

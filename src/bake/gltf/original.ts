@@ -45,7 +45,10 @@ async function readWhole(files: SceneFiles, { allowMissing }: ReadOptions): Prom
   return () => new GltfFile(structuredClone(json), views);
 }
 
-function attributesOf(holder: { listSemantics(): string[]; getAttribute(name: string): Accessor | null }): Record<string, Attribute> {
+function attributesOf(holder: {
+  listSemantics(): string[];
+  getAttribute(name: string): Accessor | null;
+}): Record<string, Attribute> {
   const entries = holder.listSemantics().map((name) => {
     const accessor = holder.getAttribute(name) as Accessor;
     const values = accessor.getArray() as Values;
@@ -69,7 +72,12 @@ function separateCopies(file: GltfFile, document: Document, index: number): GLTF
     const turn = part('ROTATION', 4, copy);
     const rotation = turn?.map((value) => value / Math.hypot(...turn));
     const place = { translation: part('TRANSLATION', 3, copy), rotation, scale: part('SCALE', 3, copy) };
-    return file.add('nodes', { name: node.name && `${node.name} ${copy}`, mesh: node.mesh, weights: node.weights, ...place });
+    return file.add('nodes', {
+      name: node.name && `${node.name} ${copy}`,
+      mesh: node.mesh,
+      weights: node.weights,
+      ...place,
+    });
   });
   const { [INSTANCING]: _, ...extensions } = node.extensions ?? {};
   Object.assign(node, { mesh: undefined, weights: undefined, children: [...(node.children ?? []), ...children] });
@@ -102,7 +110,10 @@ function hostOf(file: GltfFile, document: Document, surface: Surface, model: Mod
     // The reader leaves out primitives that show nothing.
     const at = Number(model.asset.nodes[index].mesh?.primitives[slot].place?.split('/').at(-1));
     const source = sources[home].listPrimitives()[at];
-    const vertices = (): Vertices => ({ attributes: attributesOf(source), targets: source.listTargets().map(attributesOf) });
+    const vertices = (): Vertices => ({
+      attributes: attributesOf(source),
+      targets: source.listTargets().map(attributesOf),
+    });
     const isOwn = surface.undressed.materials[primitive.material] === model.asset.materials[primitive.material];
     const material = isOwn && primitive.material < materials.length ? primitive.material : undefined;
     return { json: own.item.primitives[at], primitive, piece, vertices, material };

@@ -73,7 +73,9 @@ export function sweeperOf(json: GLTF.IGLTF): () => void {
       const references = REFERENCES[list](json);
       const used = usedIn(references);
       const kept: object[] = [];
-      const numbers = json[list]?.map((item, index) => (used.has(index) || !before[at].has(index) ? kept.push(item) - 1 : -1));
+      const numbers = json[list]?.map((item, index) =>
+        used.has(index) || !before[at].has(index) ? kept.push(item) - 1 : -1,
+      );
       for (const [holder, key] of references) holder[key] = numbers?.[holder[key] as number];
       Object.assign(json, { [list]: kept });
     }
@@ -97,7 +99,9 @@ export function seat<Item, Key extends string>(
   key: Key,
   wanted: Map<Partial<Record<Key, number>>, Newcomer<Item>>,
 ): void {
-  const taken = new Set<number | undefined>(holders.filter((holder) => !wanted.has(holder)).map((holder) => holder[key]));
+  const taken = new Set<number | undefined>(
+    holders.filter((holder) => !wanted.has(holder)).map((holder) => holder[key]),
+  );
   const seats = new Map<Item, number>();
   for (const [holder, { item, home }] of wanted) {
     const index = seats.get(item) ?? (home === undefined || taken.has(home) ? list.length : home);

@@ -84,22 +84,30 @@ export class Wiring {
     const { pbrMetallicRoughness: pbr = {} } = material;
     // The map's alpha is the share of a texel that is there.
     if (worn && losesColor(maps, worn)) material.alphaCutoff = undefined;
-    if (map === 'color') return unlitOf(material, { baseColorTexture: vertexColors ? undefined : await texture('main') });
+    if (map === 'color')
+      return unlitOf(material, { baseColorTexture: vertexColors ? undefined : await texture('main') });
     if (vertexColors) {
       if (isIrradiance(map)) return unlitOf(material, pbr);
-      if (map === 'baseColor') material.pbrMetallicRoughness = { ...pbr, baseColorFactor: undefined, baseColorTexture: undefined };
+      if (map === 'baseColor')
+        material.pbrMetallicRoughness = { ...pbr, baseColorFactor: undefined, baseColorTexture: undefined };
       return material;
     }
     if (worn && maps.isRedone(worn)) {
-      const textures = { baseColorTexture: await texture('baseColor'), metallicRoughnessTexture: await texture('finish') };
-      material.pbrMetallicRoughness = { ...textures, extras: pbr.extras, extensions: pbr.extensions };
+      const textures = {
+        baseColorTexture: await texture('baseColor'),
+        metallicRoughnessTexture: await texture('finish'),
+      };
+      material.pbrMetallicRoughness = textures;
       delete material.extensions?.KHR_materials_pbrSpecularGlossiness;
       if (maps.bumps && hasBumps(worn)) material.normalTexture = await texture('bumps');
     }
     if (map === 'occlusion') material.occlusionTexture = await texture('main');
     if (map === 'normal') material.normalTexture = await texture('main');
     if (isIrradiance(map)) {
-      material.extensions = { ...material.extensions, MOZ_lightmap: { ...(await texture('main')), intensity: maps.whiteLux } };
+      material.extensions = {
+        ...material.extensions,
+        MOZ_lightmap: { ...(await texture('main')), intensity: maps.whiteLux },
+      };
     }
     return material;
   }

@@ -182,7 +182,7 @@ fn surfaceValue(path: u32, site: Site) -> vec3f {
   }
   let traits = surfaceTraits(chooseFromMix(shown, path), normal);
   if (source.measure == MEASURES_BASE_COLOR) { return traits.albedo; }
-  if (source.measure == MEASURES_FINISH) { return vec3f(materialOpacity(own.point), traits.roughness, traits.metallic); }
+  if (source.measure == MEASURES_FINISH) { return vec3f(materialOpacity(own.point, normal), traits.roughness, traits.metallic); }
   own.tangentWorld = siteTangentWorld(site);
   let axes = meshFrame(own);
   let found = traits.normalWorld;
