@@ -3,6 +3,7 @@ export { openDevice } from '../devices/open.ts';
 export { IMAGE_FORMATS } from '../formats/images/encode.ts';
 export type { SceneFiles } from '../formats/reader.ts';
 export { SCENE_EXTENSIONS, sceneExtensionOf } from '../formats/registry.ts';
+export { BAKE_FIELDS, BAKED_MAPS } from '../job/bake.ts';
 export { checkFields, checkJob, overrideJob } from '../job/check.ts';
 export { jobFiles, mainModelOf, mapJobFiles } from '../job/files.ts';
 export { SKY_FIELDS } from '../job/lights.ts';

@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import type * as z from 'zod/mini';
 import { InputError, type Job } from '../api/index.ts';
 import {
+  BAKE_FIELDS,
   CAMERA_FIELDS,
   checkFields,
   checkPixelLimit,
@@ -41,6 +42,7 @@ const GROUPS = {
     toneMap: ['curve', 'neutral (default), agx, aces, reinhard, cineon or none'],
     bitDepth: ['bits', '8 or 16 for PNG, 16 or 32 for EXR'],
     quality: ['1-100', 'for JPEG and WebP'],
+    bake: ['map|json', "a map of the model's surface in place of a picture; see splitray bake"],
     passes: ['names', `all, or some of ${PASS_NAMES.join(', ')}`],
   },
   Sampling: {
@@ -235,6 +237,7 @@ export function applyFlags(job: Job, given: Record<string, string | boolean | un
     else if (field === 'sky' && text === 'auto') whole.sky = {};
     else if (field === 'fog' && !text.startsWith('{'))
       whole.fog = { density: text === 'auto' ? undefined : flagValue(name, FOG_FIELDS.density, text) };
+    else if (field === 'bake' && !text.startsWith('{')) whole.bake = { map: flagValue(name, BAKE_FIELDS.map, text) };
     else if (field === 'passes' && /^(?!all$)\w/.test(text))
       whole.passes = checkValue(JOB_FIELDS.passes, text.split(/\s*,\s*/), { place: name });
     else whole[field] = flagValue<unknown>(name, JOB_FIELDS[field as keyof typeof JOB_FIELDS], text);

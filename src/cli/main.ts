@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, SplitrayError } from '../api/index.ts';
 import { explained } from '../api/internal.ts';
+import { addBakeCommand } from './bake.ts';
 import { addBatchCommand } from './batch.ts';
 import { addDevicesCommand } from './devices.ts';
 import { addFarmCommand } from './farm.ts';
@@ -34,6 +35,7 @@ const program = new Command('splitray')
       ),
   });
 addRenderCommand(program);
+addBakeCommand(program);
 addInfoCommand(program);
 addBatchCommand(program);
 addFarmCommand(program);

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Job, type RenderOptions, type RenderResult, readJob, render } from '../api/index.ts';
-import { checkWritable, guardFiles, OPTION_FIELDS, writeAtomically, SCENE_EXTENSIONS } from '../api/internal.ts';
+import { checkWritable, guardFiles, OPTION_FIELDS, SCENE_EXTENSIONS, writeAtomically } from '../api/internal.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { limitOptions, limitsOf } from './limits.ts';
 import { formatDuration, ProgressBar } from './progress.ts';
@@ -67,12 +67,12 @@ function summary({ complete, pictures }: RenderResult): string {
   return complete ? `Wrote ${files} in ${formatDuration(process.uptime())}.` : `Interrupted. Wrote ${files} so far.`;
 }
 
-async function renderCommand(input: string, flags: RenderFlags): Promise<void> {
+async function renderCommand(input: string, flags: RenderFlags, adjust: (job: Job) => Job): Promise<void> {
   let started = false;
   const interrupt = interruptSignal(() => started);
   const options = optionsOf(flags);
   const base: Job = /\.json$/i.test(input) ? await readJob(input) : { scene: input };
-  const job = applyFlags(base, flags);
+  const job = adjust(applyFlags(base, flags));
   if (flags.stats !== undefined) await checkWritable(flags.stats);
 
   const bar = new ProgressBar();
@@ -96,6 +96,20 @@ async function renderCommand(input: string, flags: RenderFlags): Promise<void> {
   process.exitCode = result.complete ? EXIT.done : EXIT.interrupted;
 }
 
+/** `adjust` has the last word on the job. */
+export function runCommand(input: string, flags: RenderFlags, adjust = (job: Job): Job => job): Promise<void> {
+  const stats = flags.stats === undefined ? [] : [{ file: flags.stats, mark: STATS_MARK }];
+  return guardFiles(() => renderCommand(input, flags, adjust), stats);
+}
+
+export function addRunOptions(command: Command): Command {
+  return command
+    .option('--checkpoint <file>', 'save the work so far there, and go on from it if it exists')
+    .option('--checkpoint-interval <seconds>', 'default: 30')
+    .option('--stats <file>', 'write timings and counts as JSON')
+    .option('-q, --quiet', 'print only warnings and errors');
+}
+
 export function addRenderCommand(program: Command): void {
   const command = program
     .command('render')
@@ -106,17 +120,8 @@ export function addRenderCommand(program: Command): void {
       '.png, .jpg, .webp, .exr, .pfm, .mp4 or .gif; may hold {view}, {frame}, {variant}, {pass}',
     )
     .option('--transforms <file>', 'write the cameras as a NeRF transforms.json')
-    .option('--coco <file>', 'where the labels go as one COCO file; default: coco.json beside the pictures')
-    .option('--checkpoint <file>', 'save the work so far there, and go on from it if it exists')
-    .option('--checkpoint-interval <seconds>', 'default: 30')
-    .option('--stats <file>', 'write timings and counts as JSON')
-    .option('-q, --quiet', 'print only warnings and errors')
-    .action((input: string, flags: RenderFlags) =>
-      guardFiles(
-        () => renderCommand(input, flags),
-        flags.stats === undefined ? [] : [{ file: flags.stats, mark: STATS_MARK }],
-      ),
-    );
+    .option('--coco <file>', 'where the labels go as one COCO file; default: coco.json beside the pictures');
+  addRunOptions(command).action((input: string, flags: RenderFlags) => runCommand(input, flags));
   for (const option of [...jobOptions(), ...machineOptions()]) command.addOption(option);
 }
 

@@ -1,4 +1,5 @@
 import type { Vec3 } from '../scene/scene.ts';
+import type { JobBake } from './bake.ts';
 import type { Color } from './color.ts';
 import type { JobLabels, JobRandom } from './dataset.ts';
 import type { JobGround } from './grounds.ts';
@@ -158,6 +159,8 @@ export interface Job extends Staging {
   quality?: number;
   /** Data to write with the picture: as layers of an EXR, or as files that `{pass}` tells apart. */
   passes?: PassName[] | 'all';
+  /** Makes the picture a map of the model's surface, and lets the output be a .glb that wears it. */
+  bake?: JobBake;
   /** Writes masks, boxes and poses with each picture. */
   labels?: JobLabels;
   /** What is drawn afresh for each view, from `seed`. */

@@ -5,6 +5,7 @@ import { resolvePath } from '../platform/index.ts';
 import { checkPixelLimit, type Limits } from '../scene/limits.ts';
 import { distinctNames } from '../scene/names.ts';
 import type { Size } from '../scene/projection.ts';
+import { isModelFile } from './bake.ts';
 import type { Job } from './job.ts';
 import { PASSES, type PassName, passesOf } from './passes.ts';
 import { nearestName } from './values.ts';
@@ -39,7 +40,9 @@ export interface PictureFiles {
   isFrame?: boolean;
 }
 
+/** A model's maps are PNGs. */
 function formatOf(file: string): ImageFormat {
+  if (isModelFile(file)) return formatOf('.png');
   const format = IMAGE_FORMATS.find(({ extensions }) =>
     extensions.some((ending) => file.toLowerCase().endsWith(ending)),
   );
@@ -51,6 +54,13 @@ function formatOf(file: string): ImageFormat {
 const needsExr = (name: PassName, encoding: Encoding): boolean => !isLinear(encoding) && !PASSES[name].display;
 
 export function outputOf(job: Job, file: string, warn: Warn): Output {
+  if (isModelFile(file) && !job.bake) {
+    throw new InputError({
+      file,
+      problem: 'only a bake writes a model',
+      remedy: 'Run splitray bake, or name a picture',
+    });
+  }
   const format = formatOf(file);
   const title = format.name.toUpperCase();
   for (const [, name] of file.matchAll(PLACEHOLDER)) {

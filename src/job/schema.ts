@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { cross, dot, normalize } from '../scene/matrix.ts';
 import type { Vec3 } from '../scene/scene.ts';
+import { bakeField } from './bake.ts';
 import { DATASET_FIELDS } from './dataset.ts';
 import { groundField } from './grounds.ts';
 import { apart, elevation, lightsField, skyField, whiteBalanceField } from './lights.ts';
@@ -136,6 +137,7 @@ export const JOB_FIELDS = {
   bitDepth: oneOf(8, 16, 32),
   quality: wholeNumber(1, 100),
   passes: z.union([oneOf('all'), z.array(oneOf(...PASS_NAMES))], 'a list of passes, or "all"'),
+  bake: bakeField,
   ...DATASET_FIELDS,
 };
 

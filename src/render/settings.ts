@@ -4,6 +4,7 @@ import type { PackedScene } from '../pack/scene-store.ts';
 import type { Camera } from '../scene/scene.ts';
 import type { FeatureFilm, FeatureKind, FeatureRows } from './features.ts';
 import type { Rectangle } from './plan.ts';
+import type { KernelCall } from './round.ts';
 import type { TraceStats } from './stats.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -15,6 +16,8 @@ export interface RaySource {
   constants?: Constants;
   /** By WGSL name. They stay their maker's to destroy. */
   buffers?: Record<string, DeviceBuffer>;
+  /** Puts kernels of its own among those of a round of paths, or leaves some out. */
+  round?(calls: KernelCall[]): KernelCall[];
   /** The words of the program's `source` uniform. */
   encode(settings: TraceSettings, scene: PackedScene): Uint32Array;
 }

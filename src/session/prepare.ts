@@ -1,3 +1,4 @@
+import type { Baker } from '../bake/baker.ts';
 import type { ReadOptions } from '../formats/reader.ts';
 import type { Job } from '../job/job.ts';
 import { checkSize, type Output, type PictureFiles, pictureFiles } from '../job/outputs.ts';
@@ -20,6 +21,7 @@ export interface Prepared {
   transformsFile?: string;
   cocoFile?: string;
   checkpointer?: Checkpointer;
+  baker?: Baker;
 }
 
 type Permissions = Pick<ReadOptions, 'warn' | 'onFile' | 'allowMissing' | 'allowNetwork' | 'allowOutside' | 'limits'>;
@@ -93,7 +95,11 @@ async function prepare(
 
   const inputDigests: string[] = [];
   const onFile = options.checkpoint ? (bytes: Uint8Array): void => void inputDigests.push(sha256Hex(bytes)) : undefined;
-  const plan = await new Planner(shelfFor(job, access, { ...options, warn, onFile })).plan(job);
+  const planner = new Planner(shelfFor(job, access, { ...options, warn, onFile }));
+  const planned = await planner.plan(job);
+  const baker =
+    job.bake && (await (await import('../bake/baker.ts')).planBake(job, planned, { planner, access, output }));
+  const plan = baker?.plan ?? planned;
   checkSize(plan.size, output, options.limits);
   const files = pictureFiles(
     output,
@@ -103,8 +109,8 @@ async function prepare(
   if (files[0].isFrame) checkClips(files, plan, output, options);
   await checkTargets(output, files, { transformsFile, coco: cocoFile, checkpoint: options.checkpoint });
   const { checkpoint: file, checkpointIntervalSeconds: intervalSeconds } = options;
-  if (file === undefined) return { plan, files, transformsFile, cocoFile };
+  if (file === undefined) return { plan, files, transformsFile, cocoFile, baker };
   const { Checkpointer } = await import('./checkpointer.ts');
   const checkpointer = await Checkpointer.open({ file, intervalSeconds, job, output, plan, inputDigests }, warn);
-  return { plan, files, transformsFile, cocoFile, checkpointer };
+  return { plan, files, transformsFile, cocoFile, checkpointer, baker };
 }

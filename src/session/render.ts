@@ -34,6 +34,17 @@ export async function render(job: Job, options: RenderOptions): Promise<RenderRe
   }
 }
 
+/**
+ * Bakes a job's `bake.map`, by default its lit colour. An output that ends in .glb is the model with the map wired in.
+ *
+ * @example
+ * await bake({ scene: 'room.glb', bake: { map: 'irradiance' } }, { output: 'room-baked.glb' });
+ */
+export async function bake(job: Job, options: RenderOptions): Promise<RenderResult> {
+  const checked = checkJob(job);
+  return render({ ...checked, bake: checked.bake ?? {} }, options);
+}
+
 /** What a job's models hold: nodes, materials, size, cameras, clips and warnings. It opens no device. */
 export async function inspect(job: Job, options: InspectOptions = {}): Promise<Inspection> {
   return (await import('./inspect.ts')).inspectJob(job, options);

@@ -85,7 +85,7 @@ type ManyPictures = 'frames' | 'fps' | 'turntable' | 'views' | 'cameras' | 'vari
 type AboutFiles = 'version' | 'extends' | 'scene' | 'maxTextureSize' | 'up' | 'smooth' | 'bitDepth' | 'quality';
 
 /** The fields of a job that describe one picture. With a `scene` they are the job that writes the same picture as a PNG. */
-export interface PictureSettings extends Omit<Job, ManyPictures | AboutFiles | 'variant'> {
+export interface PictureSettings extends Omit<Job, ManyPictures | AboutFiles | 'variant' | 'bake'> {
   /** A material variant's name. */
   variant?: string;
 }

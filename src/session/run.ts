@@ -83,7 +83,7 @@ export async function runJob(
     'load',
     () => hooks.load?.() ?? prepareJob(job, output, { ...options, coco }, warn),
   );
-  const { plan, files, transformsFile, cocoFile, checkpointer } = prepared;
+  const { plan, files, transformsFile, cocoFile, checkpointer, baker } = prepared;
   const { size, shots, transparent, backdrop, normalization } = plan;
   const fileOptions = { ...output, alpha: transparent && !backdrop && !plan.backplate };
   const writer = new Writer();
@@ -133,7 +133,7 @@ export async function runJob(
       await checkpointer?.settleScale(index, () => session.thumbnail(shot, target, stops));
       const keeper = hooks.keeper ?? checkpointer?.keeperFor(index, exposure, () => writer.drain());
       const taken = await stopwatch.time('trace', () =>
-        session.take(shot, target, stops, { signal, isAbandoned, onProgress, keeper }),
+        session.take(shot, target, stops, { signal, isAbandoned, onProgress, keeper, baker }),
       );
       complete = taken.complete;
       const { raster } = taken;
@@ -143,7 +143,9 @@ export async function runJob(
       record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, planned, camera);
       await hooks.onTaken?.(pictures[pictures.length - 1], { raster, shot });
       const written =
-        clips?.add(names.file, raster) ?? writePicture(files[index], { ...taken, raster, shot }, fileOptions, warn);
+        taken.model?.().then((bytes) => writeAtomically(names.file, bytes)) ??
+        clips?.add(names.file, raster) ??
+        writePicture(files[index], { ...taken, raster, shot }, fileOptions, warn);
       const held = [raster.samples, ...Object.values(taken.passes ?? {})];
       const heldBytes = held.reduce((sum, { byteLength }) => sum + byteLength, 0);
       await stopwatch.time('write', () => writer.add(written, heldBytes));

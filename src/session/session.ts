@@ -1,3 +1,4 @@
+import type { BakedPicture, Baker } from '../bake/baker.ts';
 import type { Device } from '../devices/device.ts';
 import { type Conversion, Converter, type PixelRectangle } from '../finish/convert.ts';
 import { Denoiser, isHuge, prepareDenoiser } from '../finish/denoise/denoiser.ts';
@@ -46,9 +47,11 @@ interface DevelopHooks extends Omit<TraceHooks, 'onTile'> {
 export interface TakeHooks extends Omit<DevelopHooks, 'onPreview' | 'workspace'> {
   /** Is lent the picture so far, not denoised, a few times a second. Tracing waits for it. */
   onDraft?(raster: Raster, preview: Preview): Promise<void>;
+  /** The one that planned the shot, which is then a map. */
+  baker?: Baker;
 }
 
-export interface TakenPicture extends TraceResult {
+export interface TakenPicture extends TraceResult, Pick<BakedPicture, 'model'> {
   /** Undefined if the signal came before any pixel did. */
   raster?: Raster;
   /** Undefined if the signal came at all. */
@@ -136,7 +139,12 @@ export class Session {
   }
 
   /** The shot, which has been set up, at this exposure. */
-  async take(shot: Shot, target: Target, stops: number, { onDraft, ...hooks }: TakeHooks): Promise<TakenPicture> {
+  async take(
+    shot: Shot,
+    target: Target,
+    stops: number,
+    { onDraft, baker, ...hooks }: TakeHooks,
+  ): Promise<TakenPicture> {
     const { job, plan, fadeMargins } = shot;
     const { format, encoding, passes, memoryBytes, profile } = target;
     const scale = 2 ** stops;
@@ -151,6 +159,10 @@ export class Session {
     };
     const settings = { ...settingsOf(shot, isLinear(encoding) ? undefined : 1 / scale, memoryBytes), profile };
     const denoise = denoises(job, target);
+    if (baker) {
+      const tools = { tracer: this.tracer, scratch: await this.scratch, converter: await this.converter };
+      return baker.take(tools, shot, settings, { conversion, encoding, denoise }, hooks);
+    }
     let draft: Raster | undefined;
     const onPreview = async (preview: Preview): Promise<void> => {
       const isWhole = preview.width === settings.width && preview.height === settings.height;

@@ -22,6 +22,9 @@ export interface Stage {
   variant?: string;
   /** What has not changed keeps its identity, also from one variant to the next. */
   pose(timeSeconds: number): Scene;
+  /** The two halves of `pose`, for a caller that changes meshes between them. */
+  undressed(timeSeconds: number): Scene;
+  dress(scene: Scene): Scene;
   refine: Dresser['refine'];
 }
 
@@ -150,8 +153,18 @@ export class Stagehand {
       outlines: job.backfaces !== 'show',
       visibility: overrides.visibility,
     };
-    const pose = latest((time: number) => this.#dresser.dress(override(cast.pose({ ...choices, time }))));
-    return { cast, job, variant: name, pose, refine: (scene, viewing) => this.#dresser.refine(scene, viewing) };
+    const undressed = (time: number): Scene => override(cast.pose({ ...choices, time }));
+    const dress = (scene: Scene): Scene => this.#dresser.dress(scene);
+    const pose = latest((time: number) => dress(undressed(time)));
+    return {
+      cast,
+      job,
+      variant: name,
+      pose,
+      undressed,
+      dress,
+      refine: (scene, viewing) => this.#dresser.refine(scene, viewing),
+    };
   }
 
   #override(overrides: Overrides, cast: Cast, [{ materials = {}, instances = {} }, prefix]: Layer): void {

@@ -34,6 +34,7 @@ const {
   bitDepth,
   quality,
   variants,
+  bake,
   extends: _,
   ...pictureFields
 } = JOB_FIELDS;
