@@ -28,8 +28,9 @@ export class PictureKernels {
 
   async forPaths(): Promise<WavefrontKernels> {
     const { source, constants } = this;
+    const calls = pathRound(source.program, constants);
     const [kernels] = await Promise.all([
-      compileWavefront(this.#device, pathRound(source.program, constants), constants),
+      compileWavefront(this.#device, source.round?.(calls) ?? calls, constants),
       compileResolve(this.#device, constants),
     ]);
     return kernels;

@@ -39,6 +39,10 @@ export class Tracer {
     return this.#scene?.arrangement;
   }
 
+  get typicalRadiance(): number | undefined {
+    return this.#scene?.typicalRadiance;
+  }
+
   /** Only what differs from the last scene, by object identity, is packed again. */
   async setScene(scene: Scene, options: SceneOptions, hints: KernelHints = {}): Promise<void> {
     const { device, store } = await this.#opened;
