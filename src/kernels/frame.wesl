@@ -30,6 +30,8 @@ struct Frame {
   samplesInFlight: u32,
   // The sample count at which noise was last measured.
   measuredSamples: u32,
+  // The share of its variance that the denoiser leaves in a pixel without detail; 0 to judge the noise as it is.
+  unmendedShare: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

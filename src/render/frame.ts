@@ -36,6 +36,7 @@ export function encodeFrame(
     typicalRadiance: Math.max(scene.typicalRadiance, 1e-20),
     whiteRadiance: settings.whiteRadiance ?? 0,
     noiseThreshold: range.measuredSamples === undefined ? 0 : settings.noiseThreshold,
+    unmendedShare: settings.unmendedShare ?? 0,
     seed: settings.seed,
     maxBounces: settings.maxBounces,
     tileOrigin: [tile.x, tile.y],

@@ -39,6 +39,8 @@ export interface TraceSettings {
   clamp: number;
   /** 0 turns adaptive sampling off. */
   noiseThreshold: number;
+  /** With it, adaptive sampling counts on a denoiser that leaves this share of the variance where there is no detail. */
+  unmendedShare?: number;
   /** What the exposure brings to 1, for a picture that will be tone-mapped. */
   whiteRadiance?: number;
   /** The environment lights the scene but is not seen, and alpha is coverage. */
