@@ -1,100 +1,84 @@
 // Each of pbrt's materials in terms of the layered model.
+import * as g from '../../scene/graph/build.ts';
+import { survey } from '../../scene/graph/evaluate.ts';
+import type { GraphNode } from '../../scene/graph/graph.ts';
+import type { Inputs } from '../../scene/graph/inputs.ts';
 import type { Material } from '../../scene/material.ts';
 import { scale } from '../../scene/matrix.ts';
 import { mediumFromAlbedo } from '../../scene/medium.ts';
 import type { Rgb } from '../../scene/scene.ts';
 import { clamp } from '../shared/numbers.ts';
-import {
-  bake,
-  colorSlot,
-  combine,
-  grey,
-  isConstant,
-  mapPaint,
-  multiplyPaints,
-  type Paint,
-  roughnessSlot,
-} from '../shared/paint.ts';
 import type { Entity } from './entity.ts';
 import { mediumFrom } from './media.ts';
 import { COPPER } from './spectra.ts';
 import type { Textures } from './textures.ts';
 
-/** The base colour stays a paint, since a shape's alpha has to go into the same texture. */
 export interface Finish extends Partial<Material> {
-  color: Paint;
+  /** What may vary over the surface. */
+  inputs: Inputs;
 }
 
 type Convert = (entity: Entity, textures: Textures) => Promise<Finish>;
 
-const WHITE = grey(1);
+const WHITE: Rgb = [1, 1, 1];
 const CLEAR = { attenuationColor: WHITE, attenuationDistance: Infinity };
 const COAT_IOR = 1.5;
 /** Below this width a lobe is a mirror, which has no anisotropy. */
 const LEAST_ALPHA = 0.002;
 
-export function matte(color: Paint = grey(0.5)): Finish {
-  return { color, specular: 0 };
+export function matte(baseColor: g.Operand = 0.5): Finish {
+  return { inputs: { baseColor }, specular: 0 };
 }
 
 /** The width of the microfacets' distribution along u and v. */
-async function alphasOf(entity: Entity, textures: Textures, prefix = ''): Promise<Paint[]> {
-  const read = (axis: string): Promise<Paint | undefined> =>
-    textures.paint(entity, `${prefix}${axis}roughness`, 'float');
-  const both = (await read('')) ?? grey(0);
+async function alphasOf(entity: Entity, textures: Textures, prefix = ''): Promise<GraphNode[]> {
+  const read = (axis: string): Promise<GraphNode | undefined> => textures.value(entity, `${prefix}${axis}roughness`, 'float');
+  const both = (await read('')) ?? g.node(0);
   const power = (entity.bool('remaproughness') ?? true) ? 0.5 : 1;
-  return [(await read('u')) ?? both, (await read('v')) ?? both].map((paint) =>
-    mapPaint(paint, (value) => clamp(value) ** power),
-  );
+  const given = [(await read('u')) ?? both, (await read('v')) ?? both];
+  const [u, v] = given.map((value) => g.power(g.clamp(value), power));
+  return [u, given[0] === given[1] ? u : v];
 }
 
 /** One roughness for both directions. Ours is the root of the width. */
-function evenRoughness(entity: Entity, [u, v]: Paint[]): Paint {
-  const source = (paint: Paint): number | string => (isConstant(paint) ? paint[0] : paint.name);
-  if (source(u) !== source(v)) entity.note('one roughness takes the place of those along u and v');
-  return combine([u, v], (_, [a, b]) => Math.sqrt((a[0] + b[0]) / 2));
+function evenRoughness(entity: Entity, [u, v]: GraphNode[]): GraphNode {
+  if (u !== v && !g.isAlways(g.subtract(u, v), 0)) entity.note('one roughness takes the place of those along u and v');
+  return g.sqrt(g.mix(u, v, 0.5));
 }
 
-async function roughnessOf(
-  entity: Entity,
-  textures: Textures,
-  { prefix = '', metallic = 0, isEven = false } = {},
-): Promise<Partial<Material>> {
-  const [u, v] = await alphasOf(entity, textures, prefix);
-  if (isConstant(u) && isConstant(v) && !isEven && Math.abs(u[0] - v[0]) > LEAST_ALPHA) {
-    const [narrow, wide] = [Math.max(Math.min(u[0], v[0]), LEAST_ALPHA), Math.max(u[0], v[0])];
-    const anisotropy = Math.sqrt((wide - narrow) / (1 - narrow));
-    return {
-      metallic,
-      roughness: Math.sqrt(narrow),
-      anisotropy,
-      anisotropyRotationRadians: u[0] > v[0] ? 0 : Math.PI / 2,
-    };
-  }
-  const { texture, ...factors } = roughnessSlot(evenRoughness(entity, [u, v]), grey(metallic));
-  return { ...factors, textures: texture ? { metallicRoughness: texture } : {} };
+async function surfaceOf(entity: Entity, textures: Textures, baseColor: g.Operand, { prefix = '', isEven = false } = {}): Promise<Finish> {
+  const alphas = await alphasOf(entity, textures, prefix);
+  const [u, v] = alphas.map((alpha) => g.constantOf(alpha)?.[0] ?? Number.NaN);
+  if (isEven || !(Math.abs(u - v) > LEAST_ALPHA)) return { inputs: { baseColor, roughness: evenRoughness(entity, alphas) } };
+  const [narrow, wide] = [Math.max(Math.min(u, v), LEAST_ALPHA), Math.max(u, v)];
+  return {
+    inputs: { baseColor, roughness: Math.sqrt(narrow) },
+    anisotropy: Math.sqrt((wide - narrow) / (1 - narrow)),
+    anisotropyRotationRadians: u > v ? 0 : Math.PI / 2,
+  };
 }
 
 /** A parameter that we cannot vary over the surface. */
 async function plainColor(entity: Entity, textures: Textures, name: string): Promise<Rgb | undefined> {
-  const paint = await textures.paint(entity, name, 'spectrum');
-  if (!paint || isConstant(paint)) return paint;
-  entity.note(`"${name}" cannot vary, so its value in the middle of the texture is used`);
-  return (await paint.load())(0.5, 0.5).map((value) => clamp(value, 0, 1e9)) as Rgb;
+  const value = await textures.value(entity, name, 'spectrum');
+  if (value && !g.constantOf(value)) entity.note(`"${name}" cannot vary, so its mean is used`);
+  return value && ((await survey(value)).mean.slice(0, 3) as Rgb);
 }
 
 async function metalOf(entity: Entity, textures: Textures, prefix = '', coatIor = 1): Promise<Finish> {
-  const surface = await roughnessOf(entity, textures, { prefix, metallic: 1 });
-  const reflectance = await textures.paint(entity, 'reflectance', 'spectrum');
-  if (reflectance && !isConstant(reflectance)) {
+  const value = await textures.value(entity, 'reflectance', 'spectrum');
+  const reflectance = value && g.constantOf(value)?.slice(0, 3);
+  const varying = reflectance ? undefined : value;
+  const surface = { ...(await surfaceOf(entity, textures, varying ?? 1, { prefix })), metallic: 1 };
+  if (varying) {
     entity.note("a textured reflectance follows Schlick's curve");
-    return { ...surface, color: reflectance };
+    return surface;
   }
   const given = reflectance?.map((value) => 2 * Math.sqrt(1 / (1 - clamp(value, 0, 0.9999)) - 1)) as Rgb | undefined;
   const eta = given ? WHITE : ((await plainColor(entity, textures, `${prefix}eta`)) ?? COPPER.eta);
   const k = given ?? (await plainColor(entity, textures, `${prefix}k`)) ?? COPPER.k;
   const under = (index: Rgb, least: number): Rgb => index.map((value) => clamp(value / coatIor, least, 1e4)) as Rgb;
-  return { ...surface, color: WHITE, conductor: { eta: under(eta, 1e-3), k: under(k, 0) } };
+  return { ...surface, conductor: { eta: under(eta, 1e-3), k: under(k, 0) } };
 }
 
 /** The share of diffuse light that a surface reflects back inside (Egan and Hilgeman's fit). */
@@ -115,10 +99,9 @@ const coatedDiffuse: Convert = async (entity, textures) => {
   const { ior } = entity.refraction('eta', COAT_IOR);
   const [inner, through] = [innerReflectance(Math.max(ior, 1)), coatTransmittance(entity, 1.5)];
   // Light that the coat sends back in meets the base again, which deepens its colour.
-  const deepen = (value: number): number =>
-    ((1 - inner) * clamp(value) * through) / (1 - inner * clamp(value) * through);
-  const color = mapPaint((await textures.paint(entity, 'reflectance', 'spectrum')) ?? grey(0.5), deepen);
-  return { ...(await roughnessOf(entity, textures)), color, ior };
+  const albedo = g.multiply(g.clamp((await textures.value(entity, 'reflectance', 'spectrum')) ?? 0.5), through);
+  const deepened = g.divide(g.multiply(albedo, 1 - inner), g.complement(g.multiply(albedo, inner)));
+  return { ...(await surfaceOf(entity, textures, deepened)), ior };
 };
 
 const coatedConductor: Convert = async (entity, textures) => {
@@ -126,13 +109,8 @@ const coatedConductor: Convert = async (entity, textures) => {
   entity.note(`a clearcoat of index ${COAT_IOR} stands in for the walk between its layers`);
   const metal = await metalOf(entity, textures, 'conductor.', ior);
   const coat = evenRoughness(entity, await alphasOf(entity, textures, 'interface.'));
-  return {
-    ...metal,
-    color: multiplyPaints(metal.color, grey(coatTransmittance(entity, 1.15))),
-    clearcoat: 1,
-    clearcoatRoughness: isConstant(coat) ? coat[0] : 1,
-    textures: { ...metal.textures, ...(isConstant(coat) ? {} : { clearcoatRoughness: bake(coat, 'linear') }) },
-  };
+  const baseColor = g.multiply(metal.inputs.baseColor ?? 1, coatTransmittance(entity, 1.15));
+  return { ...metal, clearcoat: 1, inputs: { ...metal.inputs, baseColor, clearcoatRoughness: coat } };
 };
 
 const thinDielectric: Convert = async (entity) => {
@@ -141,34 +119,24 @@ const thinDielectric: Convert = async (entity) => {
   const oneSide = ((ior - 1) / (ior + 1)) ** 2;
   // The index at which one surface reflects as much as the sheet's two.
   const root = Math.min(Math.sqrt((2 * oneSide) / (1 + oneSide)), 0.999);
-  return { color: WHITE, transmission: 1, roughness: 0, ior: (1 + root) / (1 - root) };
+  return { inputs: {}, transmission: 1, roughness: 0, ior: (1 + root) / (1 - root) };
 };
 
 const diffuseTransmission: Convert = async (entity, textures) => {
   const factor = entity.within('scale', 0) ?? 1;
-  const read = async (name: string): Promise<Paint> =>
-    mapPaint((await textures.paint(entity, name, 'spectrum')) ?? grey(0.25), (value) => clamp(value * factor));
-  const sides = [await read('reflectance'), await read('transmittance')];
-  const shareOf = ([front, back]: Rgb[]): number => Math.max(...back) / (Math.max(...front) + Math.max(...back) || 1);
-  const share = combine(sides, (_, values) => shareOf(values));
-  const front = combine(sides, (channel, values) => values[0][channel] / (1 - shareOf(values) || 1));
-  const back = combine(sides, (channel, values) => values[1][channel] / (shareOf(values) || 1));
-  if ([front, back].some((paint) => isConstant(paint) && Math.max(...paint) > 1.001))
-    entity.note('its reflectance and transmittance are cut to a sum of 1');
-  const { factor: diffuseTransmissionColor, texture } = colorSlot(back);
-  const varying = texture && { diffuseTransmissionColor: texture, diffuseTransmission: bake(WHITE, 'linear', share) };
-  return {
-    ...matte(front),
-    diffuseTransmission: isConstant(share) ? share[0] : 1,
-    diffuseTransmissionColor,
-    textures: varying ?? {},
-  };
+  const read = async (name: string): Promise<GraphNode> => g.clamp(g.multiply((await textures.value(entity, name, 'spectrum')) ?? 0.25, factor));
+  const [reflected, passed] = [await read('reflectance'), await read('transmittance')];
+  const sum = g.add(g.largest(reflected), g.largest(passed));
+  if ((g.constantOf(sum)?.[0] ?? 0) > 1.001) entity.note('its reflectance and transmittance are cut to a sum of 1');
+  const share = g.divide(g.largest(passed), sum);
+  const baseColor = g.divide(reflected, g.complement(share));
+  return { specular: 0, inputs: { baseColor, diffuseTransmission: share, diffuseTransmissionColor: g.divide(passed, share) } };
 };
 
 /** Light goes in and out diffusely, as in pbrt's own model, so that every kind of lamp can be sampled where it leaves. */
 const subsurface: Convert = async (entity, textures) => {
-  const solid = { ...(await roughnessOf(entity, textures)), ior: entity.refraction('eta', 1.33).ior };
-  const surface = { ...solid, color: grey(0), volume: CLEAR, diffuseTransmission: 1 };
+  const solid = { ...(await surfaceOf(entity, textures, 0)), ior: entity.refraction('eta', 1.33).ior };
+  const surface = { ...solid, volume: CLEAR, diffuseTransmission: 1 };
   const preset = entity.string('name');
   if (preset || entity.color('sigma_a') || entity.color('sigma_s'))
     return { ...surface, subsurface: mediumFrom(entity, preset) };
@@ -206,12 +174,12 @@ async function hair(entity: Entity, textures: Textures): Promise<Finish> {
 
 export const FINISHES = new Map<string, Convert>(
   Object.entries({
-    diffuse: async (entity, textures) => matte(await textures.paint(entity, 'reflectance', 'spectrum')),
+    diffuse: async (entity, textures) => matte(await textures.value(entity, 'reflectance', 'spectrum')),
     conductor: (entity, textures) => metalOf(entity, textures),
     dielectric: async (entity, textures) => ({
-      ...(await roughnessOf(entity, textures, { isEven: true })),
+      ...(await surfaceOf(entity, textures, 1, { isEven: true })),
       ...entity.refraction('eta', 1.5),
-      ...{ color: WHITE, transmission: 1, volume: CLEAR, iorIsRelative: true },
+      ...{ transmission: 1, volume: CLEAR, iorIsRelative: true },
     }),
     thindielectric: thinDielectric,
     coateddiffuse: coatedDiffuse,
