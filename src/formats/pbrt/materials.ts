@@ -134,7 +134,7 @@ export class Materials {
       finish.textures = { ...finish.textures, normal };
     }
     // pbrt only tilts the normals by a material's displacement, and only if there is no normal map.
-    const height = convert && (await this.#textures.value(entity, 'displacement', 'float'));
+    const height = convert && entity.find('displacement', 'texture') && (await this.#textures.value(entity, 'displacement', 'float'));
     if (height && !image && !g.constantOf(height)) {
       const normal = bumpedNormal(height);
       finish.inputs = { ...finish.inputs, normal, clearcoatNormal: finish.clearcoat ? normal : undefined };
