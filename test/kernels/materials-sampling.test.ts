@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { PLAIN_LAYERS } from '../../src/scene/material.ts';
 import { chiSquareOnSphere } from '../support/chi-square.ts';
 import { eachDevice } from '../support/kernels.ts';
 import { directionAt, distance, dot, evenInputs, flatTexture, probeOf, randomInputs } from './materials-probe.ts';
@@ -15,6 +16,8 @@ const everything = {
   sheenRoughness: 0.5,
   anisotropy: 0.5,
 };
+
+const layers = (values) => ({ openPbr: { ...PLAIN_LAYERS, ...values } });
 
 /** White, so that each should return all the light. */
 const WHITE = {
@@ -40,6 +43,10 @@ const WHITE = {
   paper: { metallic: 0, diffuseTransmission: 0.5 },
   'every thin lobe': everything,
   'every solid lobe': { ...everything, volume },
+  'rough diffuse': { metallic: 0, specular: 0, ...layers({ diffuseRoughness: 1 }) },
+  'rough diffuse under gloss': { metallic: 0, ...layers({ diffuseRoughness: 0.5 }) },
+  'a dense coat that darkens': { metallic: 0, clearcoat: 1, clearcoatRoughness: 0.4, ...layers({ clearcoatIor: 2, clearcoatDarkening: 1 }) },
+  'a brushed coat over brushed metal': { anisotropy: 0.6, clearcoat: 1, clearcoatRoughness: 0.4, ...layers({ clearcoatAnisotropy: 0.7 }) },
 };
 
 const tilted = {
@@ -55,6 +62,7 @@ const FIT_CASES = [
     material: { ...values, roughness: [0.3, 0.6, 1][index % 3] },
     theta: [50, 80, 15, 65][index % 4],
   })),
+  { name: 'metal with a tinted edge', material: { roughness: 0.4, ...layers({ metalEdgeColor: [1, 0.5, 0.2] }) }, theta: 75 },
   { name: 'polished metal', material: { roughness: 0.2 }, theta: 40 },
   { name: 'the roughest metal', material: { roughness: 1 }, theta: 0 },
   { name: 'glass from inside', material: { ...glass, roughness: 0.4 }, theta: 160 },
@@ -88,6 +96,27 @@ eachDevice('BSDF sampling', (device) => {
       const error = distance(results[index].albedo(), [1, 1, 1]);
       expect.soft(error, `roughness ${roughness}, ${theta} degrees`).toBeLessThan(tolerance);
     }
+  });
+
+  test("OpenPBR's layers follow its formulas", async () => {
+    const matte = { metallic: 0, specular: 0, baseColor: [0.5, 0.5, 0.5] };
+    const probe = probeOf(device(), [
+      { ...matte, clearcoat: 1, ...layers({ clearcoatDarkening: 1, clearcoatColor: [1, 0.5, 0] }) },
+      { baseColor: [0.5, 0.5, 0.5], roughness: 0, ...layers({ metalEdgeColor: [1, 0.5, 0] }) },
+      { ...matte, transmission: 1, ...layers({ transmissionColor: [1, 0.5, 0] }) },
+      { ...matte, baseColor: [0.001, 0.001, 0.001], ...layers({ diffuseRoughness: 1 }) },
+    ]);
+    const grazing = directionAt((Math.acos(1 / 7) * 180) / Math.PI);
+    const [coat, metal, pane] = await probe.sample([{}, { material: 1, wo: grazing }, { material: 2 }], evenInputs(4096));
+    const trapped = 1 - 0.96 / 2.25;
+    const under = (0.96 * 0.5 * (1 - trapped)) / (1 - 0.5 * trapped);
+    expect(distance(coat.albedo(), [0.04 + under, 0.04 + under / 2, 0.04])).toBeLessThan(0.003);
+    const schlick = 0.5 + 0.5 * (6 / 7) ** 5;
+    expect(distance(metal.albedo(), [schlick, schlick / 2, 0])).toBeLessThan(0.003);
+    expect(distance(pane.albedo(), [1, 0.5, 0])).toBeLessThan(0.01);
+    // So dark a surface has only Fujii's single bounce. Straight back at 60 degrees, s / t is 1.5.
+    const [back] = await probe.evaluate([{ material: 3, wo: directionAt(60) }], Float32Array.of(...directionAt(60), 0));
+    expect(back.at(0).value[0] / ((0.001 * 0.5) / Math.PI)).toBeCloseTo(2.5 / (1.5 - 2 / (3 * Math.PI)), 2);
   });
 
   test('a film makes no energy', async () => {

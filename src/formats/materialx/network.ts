@@ -6,13 +6,12 @@ import { checkProgramSize } from '../../scene/graph/program.ts';
 import type { Material } from '../../scene/material.ts';
 import type { ReadOptions } from '../reader.ts';
 import type { Where } from '../shared/files.ts';
-import type { Images } from '../shared/images.ts';
 import { quoted } from '../shared/numbers.ts';
 import { colorSpaceNamed, toLinear } from './color-spaces.ts';
 import { geometricProperty } from './library/geometry.ts';
 import { definitionOf, readDefinitionName } from './library/index.ts';
 import { parseValue } from './literals.ts';
-import { openPicture } from './pictures.ts';
+import { type ImageSource, openPicture } from './pictures.ts';
 import { materialFrom, type Shading } from './shading.ts';
 import { type Port, readSignature } from './signature.ts';
 import { type Call, type Content, LANES, type Make, ROWS, type Value } from './values.ts';
@@ -34,6 +33,8 @@ export interface NetworkInput {
   colorSpace?: string;
   /** Takes the value's unit to metres or degrees. */
   unitScale?: number;
+  /** For a file that is named in another place than the network's others. */
+  images?: ImageSource;
   where?: () => Where;
 }
 
@@ -69,14 +70,14 @@ function fits(type: string, wanted: string, isStated: boolean): boolean {
 }
 
 class Evaluator {
-  readonly #images: Images;
+  readonly #images: ImageSource;
   readonly #options: ReadOptions;
   /** Undefined while it is being made. */
   readonly #made = new Map<NetworkNode, Map<string, Value> | undefined>();
   readonly #told = new Set<string>();
   #calls = 0;
 
-  constructor(images: Images, options: ReadOptions) {
+  constructor(images: ImageSource, options: ReadOptions) {
     this.#images = images;
     this.#options = options;
   }
@@ -213,7 +214,7 @@ class Evaluator {
       return {
         type,
         content: isGiven
-          ? await openPicture(this.#images, String(literal), where, space ?? { curve: 1 }, unitScale)
+          ? await openPicture(input.images ?? this.#images, String(literal), where, space ?? { curve: 1 }, unitScale)
           : undefined,
       };
     }
@@ -225,10 +226,14 @@ class Evaluator {
   }
 }
 
+export function valueOfNetwork(root: NetworkNode, images: ImageSource, options: ReadOptions, output?: string): Promise<Value> {
+  return new Evaluator(images, options).outputOf(root, output);
+}
+
 /** `root` is a `surfacematerial`, a surface shader, or a colour to show. `images` may serve several materials. */
 export async function materialFromNetwork(
   root: NetworkNode,
-  images: Images,
+  images: ImageSource,
   options: ReadOptions,
   output?: string,
 ): Promise<Material> {

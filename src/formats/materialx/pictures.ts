@@ -7,11 +7,13 @@ import { type ColorSpace, toLinear } from './color-spaces.ts';
 import { flipV } from './library/geometry.ts';
 import type { Picture } from './values.ts';
 
+export type ImageSource = Pick<Images, 'open' | 'exists'>;
+
 const FIRST_UDIM = 1001;
 const UDIM_COLUMNS = 10;
 const UDIM_ROWS = 10;
 
-async function openOne(images: Images, path: string, where: Where, space: ColorSpace): Promise<Picture | undefined> {
+async function openOne(images: ImageSource, path: string, where: Where, space: ColorSpace): Promise<Picture | undefined> {
   const opened = await images.open([path], where);
   if (!opened) return undefined;
   const { image, scale, offset } = textureOf(opened);
@@ -31,7 +33,7 @@ async function openOne(images: Images, path: string, where: Where, space: ColorS
 }
 
 /** One image for each square of UVs that has a file. */
-async function openTiles(images: Images, path: string, where: Where, space: ColorSpace): Promise<Picture | undefined> {
+async function openTiles(images: ImageSource, path: string, where: Where, space: ColorSpace): Promise<Picture | undefined> {
   const tiles: { corner: number[]; picture: Picture }[] = [];
   const pathOf = (u: number, v: number): string =>
     path.replace('<UDIM>', String(FIRST_UDIM + UDIM_COLUMNS * v + u)).replace('<UVTILE>', `u${u + 1}_v${v + 1}`);
@@ -56,7 +58,7 @@ async function openTiles(images: Images, path: string, where: Where, space: Colo
 
 /** Undefined if the file is missing, and that is allowed. */
 export async function openPicture(
-  images: Images,
+  images: ImageSource,
   path: string,
   where: Where,
   space: ColorSpace,

@@ -149,17 +149,18 @@ const subsurface: Convert = async (entity, textures) => {
 
 async function hair(entity: Entity, textures: Textures): Promise<Finish> {
   const even = async (name: string, type: 'float' | 'spectrum'): Promise<Rgb | undefined> => {
-    const paint = await textures.paint(entity, name, type);
-    return !paint || isConstant(paint) ? paint : void entity.note(`the texture of "${name}" is ignored`);
+    const value = await textures.value(entity, name, type);
+    const constant = value && (g.constantOf(value)?.slice(0, 3) as Rgb | undefined);
+    return !value || constant ? constant : void entity.note(`the texture of "${name}" is ignored`);
   };
   const number = async (name: string): Promise<number | undefined> => (await even(name, 'float'))?.[0];
   const absorption = await even('sigma_a', 'spectrum');
-  const colorOf = (name: string): Promise<Paint | undefined> => textures.paint(entity, name, 'spectrum');
+  const colorOf = (name: string): Promise<GraphNode | undefined> => textures.value(entity, name, 'spectrum');
   const color = absorption ? undefined : ((await colorOf('reflectance')) ?? (await colorOf('color')));
   const [eumelanin, pheomelanin] =
     absorption || color ? [0, 0] : [await number('eumelanin'), await number('pheomelanin')];
   return {
-    color: color ?? WHITE,
+    inputs: { baseColor: color ?? 1 },
     ior: (await number('eta')) ?? 1.55,
     hair: {
       absorption,

@@ -1,7 +1,8 @@
 // What a graph can ask about the surface. scene/graph/graph.ts says what each means.
 import package::geometry::arena::geometry;
 import package::geometry::instances::{Affine, apply, applyTransposed, isPlaced, placementOf, pointToObject};
-import package::geometry::surface::{Surface, isOnStrand, isShape, surfaceColor, triangleCornersWorld};
+import package::geometry::shapes::isSphere;
+import package::geometry::surface::{Surface, isOnStrand, isShape, shapeForm, surfaceColor, triangleCornersWorld};
 import package::materials::normals::meshFrame;
 import package::sampling::hash::hash;
 
@@ -35,8 +36,9 @@ fn alongShape(surface: Surface, isU: bool) -> vec3f {
   let instance = surface.point.hit.y;
   let point = pointToObject(instance, surface.positionWorld);
   let around = vec3f(-point.y, point.x, 0.0);
-  let outward = cross(around, select(point, vec3f(0.0, 0.0, 1.0), point.z == 0.0)) * inverseSqrt(max(dot(around, around), 1e-12));
-  return transformDirection(instance, 0u, select(outward * select(-3.14159265, -1.0, abs(point.z) == 0.0), 6.28318531 * around, isU));
+  let axis = select(vec3f(0.0, 0.0, 1.0), 3.14159265 * point, isSphere(shapeForm(surface.point.hit.x)));
+  let across = cross(axis, around) * inverseSqrt(max(dot(around, around), 1e-12));
+  return transformDirection(instance, 0u, select(across, 6.28318531 * around, isU));
 }
 
 fn measureTriangle(surface: Surface, quantity: u32) -> vec3f {
