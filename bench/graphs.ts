@@ -6,6 +6,7 @@ import { previewOf } from '../src/formats/materialx/preview.ts';
 import { readMaterialX } from '../src/formats/materialx/read.ts';
 import { filesInSet } from '../src/formats/shared/memory.ts';
 import { openTextureImage } from '../src/formats/texture-image.ts';
+import { coreCount } from '../src/platform/index.ts';
 import { Tracer, type TraceSettings } from '../src/render/tracer.ts';
 import { Dresser } from '../src/scene/dress.ts';
 import { createMaterial, type Material, type Texture } from '../src/scene/material.ts';
@@ -36,7 +37,7 @@ async function prepare(device: Device, material: Material): Promise<() => Promis
   const side = device.info.kind === 'gpu' && !device.info.software ? 1024 : 96;
   const settings: TraceSettings = {
     camera: { worldFromCamera: lookAt([2, 2.5, 5], [0, 0.8, 0]), projection: { type: 'perspective', fovYRadians: 0.38 } },
-    ...{ width: side, height: side, samples: side > 96 ? 64 : 32 * (device.info.threads ?? 1), seed: 0, maxBounces: 8 },
+    ...{ width: side, height: side, samples: side > 96 ? 64 : 16 * coreCount(), seed: 0, maxBounces: 8 },
     ...{ filter: 'box', clamp: 0, noiseThreshold: 0, transparent: false },
   };
   // On the CPU it is processor time, which other work on the machine hardly changes.

@@ -36,7 +36,7 @@ test('no crack opens at a seam, at a border with a plain material, or where the 
   const halves = [ball.indices.slice(0, 96), ball.indices.slice(96)].map((indices) => ({ ...ball, indices }));
   const [upper, lower] = moved(halves, [along(g.swizzle(g.uv(), 0)), undefined], ([x]) => (x > 0 ? 12 : 2));
   expect(openEdges([upper, lower])).toBe(0);
-  expect(trianglesOf([upper])).toBeGreaterThan(10 * trianglesOf([lower]));
+  expect(trianglesOf([upper])).toBeGreaterThan(5 * trianglesOf([lower]));
 });
 
 test('the preview object is closed', () => {

@@ -38,10 +38,12 @@ test('solid textures lie in the space of their definition', async () => {
 });
 
 test("the noises are made of Perlin's", async () => {
-  // pbrt's gradients differ from Perlin's in two of sixteen, which the cell at the origin does not have.
   const { noise } = new ImprovedNoise();
-  expect([...PERLIN_PERMUTATION].sort((a, b) => a - b)).toEqual([...PERLIN_PERMUTATION.keys()]);
-  const point = [0.3, 0.45, 0.2];
+  // pbrt's gradients 13 and 14 differ from Perlin's, so the point lies in cells that have neither.
+  const permute = (...cell) => cell.reduce((hash, index) => PERLIN_PERMUTATION[(hash + Math.floor(index)) & 255], 0);
+  const isAlike = ([x, y, z]) => [...Array(8).keys()].every((c) => ![13, 14].includes(permute(x + (c & 1), y + ((c >> 1) & 1), z + (c >> 2)) & 15));
+  const points = Array.from({ length: 99 }, (_, x) => [x + 0.3, 0.45, 1.2]);
+  const point = points.find((at) => isAlike(at) && isAlike(at.map((value) => value * 1.99)));
   const [first, second] = [1, 1.99].map((scale) => noise(...point.map((value) => value * scale)));
   expect(await colorOf('"fbm" "integer octaves" 2 "float roughness" 0.7', point)).toEqual(near(first + 0.7 * second));
   expect(await colorOf('"wrinkled" "integer octaves" 2', point)).toEqual(near(Math.abs(first) + 0.5 * Math.abs(second) + 0.05));

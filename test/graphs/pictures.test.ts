@@ -67,7 +67,7 @@ eachTracer('graphs', (shoot, _, kind) => {
   test.runIf(kind === 'cpu')('a share of subsurface scattering loses no light on its way out', async () => {
     const white = 'color3 1, 1, 1';
     const { material } = await read(surface('open_pbr_surface', { base_color: white, subsurface_color: white, subsurface_weight: 'float 0.4' }));
-    const picture = await shoot(await sceneOf([sphere(16), material]), { camera: orthographic([0, 0, 5], [0, 0, 0], 1) });
+    const picture = await shoot(await sceneOf([sphere(64), material]), { camera: orthographic([0, 0, 5], [0, 0, 0], 1) });
     expect(Math.abs(picture.mean() - 1)).toBeLessThan(0.02);
   });
 });

@@ -68,6 +68,6 @@ export function toLinear(color: GraphNode, { curve, primaries }: ColorSpace): Gr
 export const COLOR_SPACE_NODES: Definitions = Object.fromEntries(
   [...SPACES].map(([name, space]): [string, Definition] => [
     `${name}_to_lin_rec709`,
-    ['in:T > T', (i) => toLinear(i.in, space)],
+    ['in:T=0,0,0,1 > T', (i) => toLinear(i.in, space)],
   ]),
 );

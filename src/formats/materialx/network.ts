@@ -49,7 +49,8 @@ export interface NetworkNode {
   where(): Where;
 }
 
-const PASSING = /^(constant|dot)$/;
+/** These can give a value of any type. */
+const PASSING = /^(constant|dot|geompropvalueuniform|UsdPrimvarReader)$/;
 const isTypeVariable = (type: string): boolean => type === 'T' || type === 'S';
 const isGraph = (content: unknown): content is GraphNode =>
   typeof content === 'object' && content !== null && 'op' in content;
@@ -199,7 +200,7 @@ class Evaluator {
     const isGiven = input.value !== undefined && (input.value !== '' || types[0] === 'string');
     const literal = isGiven ? (input.value as NonNullable<typeof input.value>) : otherwise;
     const lanes = typeof literal === 'object' ? literal.length : 1;
-    const type = input.type ?? types.find((other) => isGiven && LANES[other] === lanes) ?? types[0];
+    const type = input.type ?? types.find((other) => isGiven && (LANES[other] ?? (ROWS[other] ?? 0) ** 2) === lanes) ?? types[0];
     const property = input.geometry ?? (!isGiven && otherwise.startsWith('@') ? otherwise.slice(1) : undefined);
     if (property)
       return { type, content: geometricProperty(property) ?? fail(`names the unknown property ${quoted(property)}`) };

@@ -78,3 +78,7 @@ export async function readPreview(files: SceneFiles, options: ReadOptions): Prom
   });
   return readVariant();
 }
+
+export async function materialNamesIn(files: SceneFiles, path?: string): Promise<string[]> {
+  return looksIn(await readDocument(files, path)).map(({ name }) => name);
+}

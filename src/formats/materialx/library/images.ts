@@ -2,7 +2,7 @@
 import * as g from '../../../scene/graph/build.ts';
 import type { GraphNode } from '../../../scene/graph/graph.ts';
 import type { Wrap } from '../../../scene/texture.ts';
-import type { Call, Definitions, Numbers, Picture } from '../values.ts';
+import type { Call, Definition, Definitions, Numbers, Picture } from '../values.ts';
 import { LUMA } from './colors.ts';
 import { FRAME, normalMap } from './geometry.ts';
 import { asin, place2d, rotate2d } from './math.ts';
@@ -130,6 +130,11 @@ function gltfTexel(i: Numbers, call: Call): GraphNode {
   return texel(call, uv, i.default);
 }
 
+const gltfImage = (order: number): Definition => [`${gltfInputs('T', '0,1', order)} factor:T=1 > T`, (i, call) => g.multiply(fitted(call, gltfTexel(i, call)), i.factor)];
+
+/** In place of the node of this name, where it gives a color4. Only a default differs. */
+export const FOR_COLOR4: Definitions = { gltf_image: gltfImage(1) };
+
 export const IMAGES: Definitions = {
   image: [
     `file:file layer:s default:T texcoord:v2=@UV0 ${MODES} ${FRAMES} > T`,
@@ -205,10 +210,7 @@ export const IMAGES: Definitions = {
       return i.in;
     },
   ],
-  gltf_image: [
-    `${gltfInputs('T')} factor:T=1 > T`,
-    (i, call) => g.multiply(fitted(call, gltfTexel(i, call)), i.factor),
-  ],
+  gltf_image: gltfImage(0),
   gltf_colorimage: [
     `${gltfInputs('c4', '0,1', 1)} color,geomcolor:c4=1 > outcolor:c3 outa:f`,
     (i, call) => {

@@ -2,11 +2,11 @@
 
 import { COLOR_SPACE_NODES } from '../color-spaces.ts';
 import type { Definition, Definitions } from '../values.ts';
-import { CHANNELS } from './channels.ts';
+import { CHANNELS, FOR_BOOLEANS } from './channels.ts';
 import { CLOSURES, FOR_GLOWS, FOR_SHADINGS } from './closures.ts';
 import { COLORS } from './colors.ts';
 import { GEOMETRY } from './geometry.ts';
-import { IMAGES } from './images.ts';
+import { FOR_COLOR4, IMAGES } from './images.ts';
 import { MATH } from './math.ts';
 import { FOR_MATRICES, MATRICES } from './matrices.ts';
 import { NOISES } from './noises.ts';
@@ -32,6 +32,8 @@ const LIBRARY = new Map(PARTS.flatMap((part) => Object.entries(part)));
 
 const BY_TYPE = new Map<string | undefined, Definitions>(
   Object.entries({
+    boolean: FOR_BOOLEANS,
+    color4: FOR_COLOR4,
     matrix33: FOR_MATRICES,
     matrix44: FOR_MATRICES,
     BSDF: FOR_SHADINGS,
@@ -57,5 +59,7 @@ export function readDefinitionName(name: string): { category: string; type?: str
   const fitting = CATEGORIES.filter((category) => `${rest}_`.startsWith(`${category}_`));
   const category = fitting.sort((a, b) => b.length - a.length)[0] ?? rest;
   const type = rest.slice(category.length).match(TYPE_IN_NAME)?.at(-1);
+  // This one is named for what it takes.
+  if (category === 'extract') return { category, type: type?.startsWith('matrix') ? `vector${type.at(-1)}` : 'float' };
   return { category, type: type?.endsWith('df') ? type.toUpperCase() : type };
 }

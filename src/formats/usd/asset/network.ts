@@ -4,7 +4,8 @@ import type { Texture } from '../../../scene/material.ts';
 import { type Attribute, isNumbers } from '../compose/attribute.ts';
 import type { FoundLayer } from '../compose/layer-stacks.ts';
 import type { Prim } from '../compose/prim.ts';
-import { primAt } from '../compose/stage.ts';
+import { idOf, primAt } from '../compose/stage.ts';
+import { MATERIALX_NAME } from '../layer/materialx.ts';
 import { finiteFloats } from './primvars.ts';
 import { REST, type Reading } from './reading.ts';
 
@@ -37,6 +38,10 @@ export interface Look {
   name: string;
   /** By the names of UsdPreviewSurface's inputs. */
   feeds: Record<string, Feed>;
+  /** The id of its prim, if that has a MaterialX network. The feeds then only stand in for one that cannot be run. */
+  graph?: number;
+  /** The preview surface, if it displaces. */
+  displaced?: Prim;
 }
 
 /** Where a chain of connections ends: at a shader's output, or else at a value. */
@@ -147,10 +152,19 @@ class NetworkReader {
   }
 }
 
-/** Undefined, with a warning, if the material has no preview surface. */
+/** A preview surface counts only if other nodes than USD's own feed it. */
+function isMaterialX(shader: Prim, root: Prim): boolean {
+  const feeding = shader.propertyNames('inputs:').flatMap((input) => upstreamOf(root, shader, input).shader ?? []);
+  return [shader, ...feeding].some((node) => shaderId(node).startsWith('ND_'));
+}
+
+/** Undefined, with a warning, if the material has neither a preview surface nor MaterialX. */
 export function readLook(material: Prim, reading: Reading): Look | undefined {
   const surfaces = SURFACE_OUTPUTS.flatMap((output) => upstreamOf(reading.root, material, output).shader ?? []);
   const surface = surfaces.find((shader) => shaderId(shader) === 'UsdPreviewSurface');
+  const hasGraph = material.attribute(MATERIALX_NAME) || surfaces.some((shader) => isMaterialX(shader, reading.root));
+  const graph = hasGraph ? idOf(material) : undefined;
+  if (hasGraph && (!surface || isMaterialX(surface, reading.root))) return { name: material.name, feeds: {}, graph };
   if (!surface) {
     const kind = surfaces.length > 0 ? `is "${shaderId(surfaces[0])}" and not a` : 'has no';
     reading.note(material, `the material ${kind} UsdPreviewSurface, so display colours are used`);
@@ -161,6 +175,6 @@ export function readLook(material: Prim, reading: Reading): Look | undefined {
   // Occlusion is traced.
   const used = inputs.filter((input) => !/^(occlusion|displacement|opacityMode)$/.test(input));
   const displacement = reader.feed(surface, 'displacement');
-  if (displacement.texture || displacement.constant?.[0]) reading.note(surface, 'displacement is not rendered');
-  return { name: material.name, feeds: Object.fromEntries(used.map((input) => [input, reader.feed(surface, input)])) };
+  const feeds = Object.fromEntries(used.map((input) => [input, reader.feed(surface, input)]));
+  return { name: material.name, feeds, graph, displaced: displacement.texture || displacement.constant?.[0] ? surface : undefined };
 }
