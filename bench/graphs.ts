@@ -36,7 +36,10 @@ async function prepare(device: Device, material: Material): Promise<() => Promis
   await tracer.setScene(scene, { environment: { tint: [1, 1, 1], rotationRadians: 0 }, backfaces: 'show' });
   const side = device.info.kind === 'gpu' && !device.info.software ? 1024 : 96;
   const settings: TraceSettings = {
-    camera: { worldFromCamera: lookAt([2, 2.5, 5], [0, 0.8, 0]), projection: { type: 'perspective', fovYRadians: 0.38 } },
+    camera: {
+      worldFromCamera: lookAt([2, 2.5, 5], [0, 0.8, 0]),
+      projection: { type: 'perspective', fovYRadians: 0.38 },
+    },
     ...{ width: side, height: side, samples: side > 96 ? 64 : 16 * coreCount(), seed: 0, maxBounces: 8 },
     ...{ filter: 'box', clamp: 0, noiseThreshold: 0, transparent: false },
   };
@@ -63,7 +66,13 @@ export async function graphCosts(device: Device, documents: string[] = []): Prom
   const png = new Uint8Array(await sharp({ create }).png({ compressionLevel: 0 }).toBuffer());
   const read = (text: string): Promise<Material> => {
     const entries = Object.entries({ 'a.mtlx': new TextEncoder().encode(text), 'a.png': png, 'b.png': png });
-    return readMaterialX(filesInSet('a.mtlx', entries.map(([path, bytes]) => [path, async () => bytes])), { warn: console.warn });
+    return readMaterialX(
+      filesInSet(
+        'a.mtlx',
+        entries.map(([path, bytes]) => [path, async () => bytes]),
+      ),
+      { warn: console.warn },
+    );
   };
   const texture = async (): Promise<Texture> => {
     const image = await openTextureImage(png, { file: '', name: '' });

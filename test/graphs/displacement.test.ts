@@ -16,14 +16,17 @@ const geometryOf = ({ POSITION, NORMAL, TEXCOORD_0, indices }) => ({
 });
 const along = (height) => g.multiply(g.geometry('normal', 'object'), height);
 const trianglesOf = (geometries) => geometries.reduce((sum, { indices }) => sum + indices.length / 3, 0);
-const moved = (sources, offsets, density, mostTriangles = 1e6) => displace(sources, { offsets, images: new Map(), density, mostTriangles });
+const moved = (sources, offsets, density, mostTriangles = 1e6) =>
+  displace(sources, { offsets, images: new Map(), density, mostTriangles });
 
 /** The edges that no other triangle has the other way round. */
 function openEdges(geometries) {
   const counts = new Map();
   for (const { positions, indices } of geometries) {
     for (let corner = 0; corner < indices.length; corner++) {
-      const [a, b] = [corner, corner % 3 === 2 ? corner - 2 : corner + 1].map((at) => vectorAt(positions, indices[at]).join());
+      const [a, b] = [corner, corner % 3 === 2 ? corner - 2 : corner + 1].map((at) =>
+        vectorAt(positions, indices[at]).join(),
+      );
       const key = [a, b].sort().join(' ');
       counts.set(key, (counts.get(key) ?? 0) + Number(a < b) - Number(b < a));
     }
@@ -64,9 +67,17 @@ test("dicing follows the picture's size, and an orbit keeps it", async () => {
   const mesh = { name: '', primitives: [{ ...geometryOf(square()), material: 0 }] };
   const dresser = new Dresser();
   await dresser.prepare(materials);
-  const dressed = dresser.dress({ file: '', materials, lamps: [], instances: [{ name: '', id: 0, mesh, worldFromObject: identity() }] });
+  const dressed = dresser.dress({
+    file: '',
+    materials,
+    lamps: [],
+    instances: [{ name: '', id: 0, mesh, worldFromObject: identity() }],
+  });
   const meshFor = (position, side) =>
-    dresser.refine(dressed, () => ({ cameras: [perspective(position, [0, 0, 0.5], 0.5)], size: { width: side, height: side } })).instances[0].mesh;
+    dresser.refine(dressed, () => ({
+      cameras: [perspective(position, [0, 0, 0.5], 0.5)],
+      size: { width: side, height: side },
+    })).instances[0].mesh;
   expect(dressed.instances[0].mesh.primitives[0].positions[2]).toBe(0.5);
   const [small, large] = [16, 64].map((side) => meshFor([0, 0, 6.5], side));
   expect(trianglesOf(large.primitives) / trianglesOf(small.primitives)).toBe(16);

@@ -225,5 +225,11 @@ export const NODE_CASES = (BY_FORMULA + BY_IMPLEMENTATION)
   .map((line) => {
     const [call, values] = line.split(' : ');
     const [category, gives, ...inputs] = call.split(' ');
-    return { line, category, gives, inputs: inputs.map((input) => input.split('=')), expected: values.split(',').map(Number) };
+    return {
+      line,
+      category,
+      gives,
+      inputs: inputs.map((input) => input.split('=')),
+      expected: values.split(',').map(Number),
+    };
   });

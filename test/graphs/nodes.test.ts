@@ -51,7 +51,8 @@ function expectValues({ line, expected }, rows) {
 
 test('each node gives its values on the host, from constants and from what varies', async () => {
   for (const entry of NODE_CASES) {
-    for (const varies of [false, true]) expectValues(entry, await Promise.all((await rootsOf(entry, varies)).map((root) => onHost(root))));
+    for (const varies of [false, true])
+      expectValues(entry, await Promise.all((await rootsOf(entry, varies)).map((root) => onHost(root))));
   }
 });
 
@@ -68,18 +69,27 @@ eachDevice('the interpreter', (device) => {
       ['perlin', { dimensions: 3, isPbrt: true, isTurbulent: dimensions === 2 }],
     ]);
     const roots = kinds.flatMap(([op, kind]) =>
-      Array.from({ length: 24 }, (_, at) => g.noise(op, kind, [7.31 * at - 80.1, 40.2 - 3.77 * at, 1.13 * at - 9.4], [op === 'perlin' ? 3 : 0.9, 2, 0.5])),
+      Array.from({ length: 24 }, (_, at) =>
+        g.noise(op, kind, [7.31 * at - 80.1, 40.2 - 3.77 * at, 1.13 * at - 9.4], [op === 'perlin' ? 3 : 0.9, 2, 0.5]),
+      ),
     );
     const results = await inKernel(device(), roots);
-    for (const [at, root] of roots.entries()) expect(results[at]).toEqual((await onHost(root)).map((value) => expect.closeTo(value, 3)));
+    for (const [at, root] of roots.entries())
+      expect(results[at]).toEqual((await onHost(root)).map((value) => expect.closeTo(value, 3)));
   });
 });
 
 test('every node that gives a value has a case', () => {
-  const isValue = (category) => !/(BSDF|EDF|VDF|surface|material)$/.test(definitionOf(category)[0]) && !category.endsWith('_to_lin_rec709');
-  expect(CATEGORIES.filter((category) => isValue(category) && !NODE_CASES.some((entry) => entry.category === category))).toEqual([]);
+  const isValue = (category) =>
+    !/(BSDF|EDF|VDF|surface|material)$/.test(definitionOf(category)[0]) && !category.endsWith('_to_lin_rec709');
+  expect(
+    CATEGORIES.filter((category) => isValue(category) && !NODE_CASES.some((entry) => entry.category === category)),
+  ).toEqual([]);
   expect(layouts.GRAPH_REGISTERS).toBe(MOST_REGISTERS);
 });
+
+/** Their defaults differ from those of their namesakes, with which they share a signature. */
+const OWN_DEFAULTS = /_100$|creatematrix|ifequal_boolean/;
 
 test("the library has MaterialX 1.39's definitions, with their types and defaults", async () => {
   const numbersOf = (text) => text.split(',').map((word) => ({ true: 1, false: 0 })[word.trim()] ?? Number(word));
@@ -94,18 +104,28 @@ test("the library has MaterialX 1.39's definitions, with their types and default
     const ports = readSignature(definition[0]).inputs;
     for (const [input, { type: own, value = '', defaultgeomprop }] of Object.entries(inputs)) {
       const otherwise = ports.get(input)?.otherwise;
-      if (defaultgeomprop || own === 'string') expect.soft(otherwise, `${name} ${input}`).toBe(defaultgeomprop ? `@${defaultgeomprop}` : value);
-      else if (!own.startsWith('matrix') && !name.endsWith('_100') && !name.includes('creatematrix')) {
+      if (defaultgeomprop || own === 'string')
+        expect.soft(otherwise, `${name} ${input}`).toBe(defaultgeomprop ? `@${defaultgeomprop}` : value);
+      else if (!own.startsWith('matrix') && !OWN_DEFAULTS.test(name)) {
         const ours = numbersOf(otherwise ?? 'NaN');
-        expect.soft(numbersOf(value).every((number, at) => number === (ours[at] ?? ours.at(-1))), `${name} ${input}`).toBe(true);
+        expect
+          .soft(
+            numbersOf(value).every((number, at) => number === (ours[at] ?? ours.at(-1))),
+            `${name} ${input}`,
+          )
+          .toBe(true);
       }
     }
     const typed = Object.fromEntries(Object.entries(inputs).map(([input, port]) => [input, { type: port.type }]));
     for (const [output, gives] of Object.entries(outputs)) {
-      const made = await valueOfNetwork(make(name, undefined, typed), images, options, output).catch((error) => ({ type: error.message }));
+      const made = await valueOfNetwork(make(name, undefined, typed), images, options, output).catch((error) => ({
+        type: error.message,
+      }));
       expect.soft(made.type, name).toBe(gives);
     }
   }
   // docs/materialx.md lists these.
-  expect([...missing].filter((node) => !/^(Lama|flake|disney|volumematerial)|_hair_|_surface_to_/.test(node))).toEqual([]);
+  expect([...missing].filter((node) => !/^(Lama|flake|disney|volumematerial)|_hair_|_surface_to_/.test(node))).toEqual(
+    [],
+  );
 });

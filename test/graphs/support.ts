@@ -20,7 +20,9 @@ export function node(category, name, type, inputs = {}) {
   const tags = Object.entries(inputs).map(([input, text]) => {
     const [, kind, value, more = ''] = /^(\S+) ([^|]*)\|?(.*)$/.exec(text);
     const [source, output] = value.slice(1).split('.');
-    const what = value.startsWith('@') ? `nodename="${source}"${output ? ` output="${output}"` : ''}` : `value="${value}"`;
+    const what = value.startsWith('@')
+      ? `nodename="${source}"${output ? ` output="${output}"` : ''}`
+      : `value="${value}"`;
     return `<input name="${input}" type="${kind}" ${what} ${more}/>`;
   });
   return `<${category} name="${name}" type="${type}">${tags.join('')}</${category}>\n`;
@@ -70,7 +72,10 @@ export async function inKernel(device, roots) {
   const arena = new MaterialArena();
   const writer = new ProgramWriter(arena, layout, [0, 0, 0]);
   const programs = Uint32Array.from(roots, (node) => writer.write([{ node, slot: 0, least: -1e9, greatest: 1e9 }]));
-  const buffers = { result: device.createBuffer('result', 16 * roots.length), texels: await uploadTextures(device, layout) };
+  const buffers = {
+    result: device.createBuffer('result', 16 * roots.length),
+    texels: await uploadTextures(device, layout),
+  };
   for (const [name, words] of Object.entries({ programs, materials: arena.finish(), geometry: new Uint32Array(64) })) {
     buffers[name] = device.createBuffer(name, words.byteLength);
     device.write(buffers[name], 0, words);

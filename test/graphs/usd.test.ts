@@ -12,14 +12,20 @@ const network = (id) => `token outputs:mtlx:surface.connect = </Look/S.outputs:o
   ${shader('R', id, 'color3f inputs:valuer.connect = </Look.inputs:right>')}`;
 
 test('a MaterialX network comes before the preview surface', async () => {
-  const { materials, warnings } = await readUsd({ 'a.usda': bound(`def Material "Look" {\n${network('ND_ramplr_color3')}\n${PREVIEW}}`) });
+  const { materials, warnings } = await readUsd({
+    'a.usda': bound(`def Material "Look" {\n${network('ND_ramplr_color3')}\n${PREVIEW}}`),
+  });
   const [{ baseColor, graph, transmission, volume }] = materials;
-  expect((await onHost(graph.baseColor)).slice(0, 3).map((value, at) => value * baseColor[at])).toEqual([0.25, 0.125, 0]);
+  expect((await onHost(graph.baseColor)).slice(0, 3).map((value, at) => value * baseColor[at])).toEqual([
+    0.25, 0.125, 0,
+  ]);
   expect([transmission, volume, warnings]).toEqual([0.5, undefined, []]);
 });
 
 test('the preview surface stands in for a network that cannot be run', async () => {
-  const { materials, warnings } = await readUsd({ 'a.usda': bound(`def Material "Look" {\n${network('ND_sparkle_color3')}\n${PREVIEW}}`) });
+  const { materials, warnings } = await readUsd({
+    'a.usda': bound(`def Material "Look" {\n${network('ND_sparkle_color3')}\n${PREVIEW}}`),
+  });
   expect([materials[0].baseColor, warnings]).toEqual([[0, 0, 1], [expect.stringContaining('"ND_sparkle_color3"')]]);
 });
 
@@ -37,7 +43,8 @@ test('a reference reaches into a MaterialX document', async () => {
 });
 
 test("a preview surface's displacement is read", async () => {
-  const texture = 'asset inputs:file = @h.png@\nfloat4 inputs:scale = (2, 2, 2, 2)\ntoken inputs:sourceColorSpace = "raw"\nfloat2 inputs:st.connect = </Look/U.outputs:result>';
+  const texture =
+    'asset inputs:file = @h.png@\nfloat4 inputs:scale = (2, 2, 2, 2)\ntoken inputs:sourceColorSpace = "raw"\nfloat2 inputs:st.connect = </Look/U.outputs:result>';
   const { materials, warnings } = await readUsd({
     'a.usda': bound(`def Material "Look" {\ntoken outputs:surface.connect = </Look/P.outputs:surface>
       ${shader('P', 'UsdPreviewSurface', 'float inputs:displacement.connect = </Look/T.outputs:r>')}

@@ -125,7 +125,11 @@ export function probeOf(device, materialValues, { specialize = false } = {}) {
   const graphs = graphConstants(materials);
 
   async function run(entry, points, inputs) {
-    const kernel = await device.compile(testProgram(SOURCE), entry, specialize ? { ...constants, ...graphs } : { HAS_OPEN_PBR: true });
+    const kernel = await device.compile(
+      testProgram(SOURCE),
+      entry,
+      specialize ? { ...constants, ...graphs } : { HAS_OPEN_PBR: true },
+    );
     const contents = {
       materials: arena.finish(),
       geometry: geometryOf(points),

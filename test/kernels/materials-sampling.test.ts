@@ -45,8 +45,18 @@ const WHITE = {
   'every solid lobe': { ...everything, volume },
   'rough diffuse': { metallic: 0, specular: 0, ...layers({ diffuseRoughness: 1 }) },
   'rough diffuse under gloss': { metallic: 0, ...layers({ diffuseRoughness: 0.5 }) },
-  'a dense coat that darkens': { metallic: 0, clearcoat: 1, clearcoatRoughness: 0.4, ...layers({ clearcoatIor: 2, clearcoatDarkening: 1 }) },
-  'a brushed coat over brushed metal': { anisotropy: 0.6, clearcoat: 1, clearcoatRoughness: 0.4, ...layers({ clearcoatAnisotropy: 0.7 }) },
+  'a dense coat that darkens': {
+    metallic: 0,
+    clearcoat: 1,
+    clearcoatRoughness: 0.4,
+    ...layers({ clearcoatIor: 2, clearcoatDarkening: 1 }),
+  },
+  'a brushed coat over brushed metal': {
+    anisotropy: 0.6,
+    clearcoat: 1,
+    clearcoatRoughness: 0.4,
+    ...layers({ clearcoatAnisotropy: 0.7 }),
+  },
 };
 
 const tilted = {
@@ -62,7 +72,11 @@ const FIT_CASES = [
     material: { ...values, roughness: [0.3, 0.6, 1][index % 3] },
     theta: [50, 80, 15, 65][index % 4],
   })),
-  { name: 'metal with a tinted edge', material: { roughness: 0.4, ...layers({ metalEdgeColor: [1, 0.5, 0.2] }) }, theta: 75 },
+  {
+    name: 'metal with a tinted edge',
+    material: { roughness: 0.4, ...layers({ metalEdgeColor: [1, 0.5, 0.2] }) },
+    theta: 75,
+  },
   { name: 'polished metal', material: { roughness: 0.2 }, theta: 40 },
   { name: 'the roughest metal', material: { roughness: 1 }, theta: 0 },
   { name: 'glass from inside', material: { ...glass, roughness: 0.4 }, theta: 160 },
@@ -107,7 +121,10 @@ eachDevice('BSDF sampling', (device) => {
       { ...matte, baseColor: [0.001, 0.001, 0.001], ...layers({ diffuseRoughness: 1 }) },
     ]);
     const grazing = directionAt((Math.acos(1 / 7) * 180) / Math.PI);
-    const [coat, metal, pane] = await probe.sample([{}, { material: 1, wo: grazing }, { material: 2 }], evenInputs(4096));
+    const [coat, metal, pane] = await probe.sample(
+      [{}, { material: 1, wo: grazing }, { material: 2 }],
+      evenInputs(4096),
+    );
     const trapped = 1 - 0.96 / 2.25;
     const under = (0.96 * 0.5 * (1 - trapped)) / (1 - 0.5 * trapped);
     expect(distance(coat.albedo(), [0.04 + under, 0.04 + under / 2, 0.04])).toBeLessThan(0.003);

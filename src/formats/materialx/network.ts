@@ -200,7 +200,8 @@ class Evaluator {
     const isGiven = input.value !== undefined && (input.value !== '' || types[0] === 'string');
     const literal = isGiven ? (input.value as NonNullable<typeof input.value>) : otherwise;
     const lanes = typeof literal === 'object' ? literal.length : 1;
-    const type = input.type ?? types.find((other) => isGiven && (LANES[other] ?? (ROWS[other] ?? 0) ** 2) === lanes) ?? types[0];
+    const type =
+      input.type ?? types.find((other) => isGiven && (LANES[other] ?? (ROWS[other] ?? 0) ** 2) === lanes) ?? types[0];
     const property = input.geometry ?? (!isGiven && otherwise.startsWith('@') ? otherwise.slice(1) : undefined);
     if (property)
       return { type, content: geometricProperty(property) ?? fail(`names the unknown property ${quoted(property)}`) };
@@ -227,7 +228,12 @@ class Evaluator {
   }
 }
 
-export function valueOfNetwork(root: NetworkNode, images: ImageSource, options: ReadOptions, output?: string): Promise<Value> {
+export function valueOfNetwork(
+  root: NetworkNode,
+  images: ImageSource,
+  options: ReadOptions,
+  output?: string,
+): Promise<Value> {
   return new Evaluator(images, options).outputOf(root, output);
 }
 

@@ -13,7 +13,12 @@ const FIRST_UDIM = 1001;
 const UDIM_COLUMNS = 10;
 const UDIM_ROWS = 10;
 
-async function openOne(images: ImageSource, path: string, where: Where, space: ColorSpace): Promise<Picture | undefined> {
+async function openOne(
+  images: ImageSource,
+  path: string,
+  where: Where,
+  space: ColorSpace,
+): Promise<Picture | undefined> {
   const opened = await images.open([path], where);
   if (!opened) return undefined;
   const { image, scale, offset } = textureOf(opened);
@@ -33,7 +38,12 @@ async function openOne(images: ImageSource, path: string, where: Where, space: C
 }
 
 /** One image for each square of UVs that has a file. */
-async function openTiles(images: ImageSource, path: string, where: Where, space: ColorSpace): Promise<Picture | undefined> {
+async function openTiles(
+  images: ImageSource,
+  path: string,
+  where: Where,
+  space: ColorSpace,
+): Promise<Picture | undefined> {
   const tiles: { corner: number[]; picture: Picture }[] = [];
   const pathOf = (u: number, v: number): string =>
     path.replace('<UDIM>', String(FIRST_UDIM + UDIM_COLUMNS * v + u)).replace('<UVTILE>', `u${u + 1}_v${v + 1}`);

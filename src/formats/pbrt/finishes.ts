@@ -32,7 +32,8 @@ export function matte(baseColor: g.Operand = 0.5): Finish {
 
 /** The width of the microfacets' distribution along u and v. */
 async function alphasOf(entity: Entity, textures: Textures, prefix = ''): Promise<GraphNode[]> {
-  const read = (axis: string): Promise<GraphNode | undefined> => textures.value(entity, `${prefix}${axis}roughness`, 'float');
+  const read = (axis: string): Promise<GraphNode | undefined> =>
+    textures.value(entity, `${prefix}${axis}roughness`, 'float');
   const both = (await read('')) ?? g.node(0);
   const power = (entity.bool('remaproughness') ?? true) ? 0.5 : 1;
   const given = [(await read('u')) ?? both, (await read('v')) ?? both];
@@ -46,10 +47,16 @@ function evenRoughness(entity: Entity, [u, v]: GraphNode[]): GraphNode {
   return g.sqrt(g.mix(u, v, 0.5));
 }
 
-async function surfaceOf(entity: Entity, textures: Textures, baseColor: g.Operand, { prefix = '', isEven = false } = {}): Promise<Finish> {
+async function surfaceOf(
+  entity: Entity,
+  textures: Textures,
+  baseColor: g.Operand,
+  { prefix = '', isEven = false } = {},
+): Promise<Finish> {
   const alphas = await alphasOf(entity, textures, prefix);
   const [u, v] = alphas.map((alpha) => g.constantOf(alpha)?.[0] ?? Number.NaN);
-  if (isEven || !(Math.abs(u - v) > LEAST_ALPHA)) return { inputs: { baseColor, roughness: evenRoughness(entity, alphas) } };
+  if (isEven || !(Math.abs(u - v) > LEAST_ALPHA))
+    return { inputs: { baseColor, roughness: evenRoughness(entity, alphas) } };
   const [narrow, wide] = [Math.max(Math.min(u, v), LEAST_ALPHA), Math.max(u, v)];
   return {
     inputs: { baseColor, roughness: Math.sqrt(narrow) },
@@ -124,13 +131,17 @@ const thinDielectric: Convert = async (entity) => {
 
 const diffuseTransmission: Convert = async (entity, textures) => {
   const factor = entity.within('scale', 0) ?? 1;
-  const read = async (name: string): Promise<GraphNode> => g.clamp(g.multiply((await textures.value(entity, name, 'spectrum')) ?? 0.25, factor));
+  const read = async (name: string): Promise<GraphNode> =>
+    g.clamp(g.multiply((await textures.value(entity, name, 'spectrum')) ?? 0.25, factor));
   const [reflected, passed] = [await read('reflectance'), await read('transmittance')];
   const sum = g.add(g.largest(reflected), g.largest(passed));
   if ((g.constantOf(sum)?.[0] ?? 0) > 1.001) entity.note('its reflectance and transmittance are cut to a sum of 1');
   const share = g.divide(g.largest(passed), sum);
   const baseColor = g.divide(reflected, g.complement(share));
-  return { specular: 0, inputs: { baseColor, diffuseTransmission: share, diffuseTransmissionColor: g.divide(passed, share) } };
+  return {
+    specular: 0,
+    inputs: { baseColor, diffuseTransmission: share, diffuseTransmissionColor: g.divide(passed, share) },
+  };
 };
 
 /** Light goes in and out diffusely, as in pbrt's own model, so that every kind of lamp can be sampled where it leaves. */

@@ -66,7 +66,11 @@ export class Materials {
     const { areaLight } = state;
     const glowingArea = areaLight?.number('power') === undefined ? 0 : area();
     const values = [alpha, height].map((value) => value && (g.constantOf(value)?.[0] ?? `#${this.#identityOf(value)}`));
-    const key = [...[source, areaLight, inside, outside].map((part) => this.#identityOf(part)), ...values, glowingArea].join();
+    const key = [
+      ...[source, areaLight, inside, outside].map((part) => this.#identityOf(part)),
+      ...values,
+      glowingArea,
+    ].join();
     const known = this.#indices.get(key);
     if (known !== undefined) return known;
 
@@ -100,12 +104,20 @@ export class Materials {
 
   #dress(name: string, { inputs, ...values }: Finish, alpha: GraphNode, height?: GraphNode): Material {
     const isOpaque = (g.constantOf(alpha)?.[0] ?? 0) >= 1;
-    const plain = createMaterial({ name, metallic: 0, doubleSided: true, ...values, alphaMode: isOpaque ? 'opaque' : 'blend' });
+    const plain = createMaterial({
+      name,
+      metallic: 0,
+      doubleSided: true,
+      ...values,
+      alphaMode: isOpaque ? 'opaque' : 'blend',
+    });
     const material = withInputs(plain, {
       ...folded({ ...inputs, alpha }),
       displacement: height && g.multiply(g.geometry('normal', 'object'), height),
     });
-    return material.mix ? { ...material, transmission: 0, mix: { ...material.mix, amount: material.transmission } } : material;
+    return material.mix
+      ? { ...material, transmission: 0, mix: { ...material.mix, amount: material.transmission } }
+      : material;
   }
 
   /** `within` lists the mixes that lead to it. */
@@ -134,7 +146,10 @@ export class Materials {
       finish.textures = { ...finish.textures, normal };
     }
     // pbrt only tilts the normals by a material's displacement, and only if there is no normal map.
-    const height = convert && entity.find('displacement', 'texture') && (await this.#textures.value(entity, 'displacement', 'float'));
+    const height =
+      convert &&
+      entity.find('displacement', 'texture') &&
+      (await this.#textures.value(entity, 'displacement', 'float'));
     if (height && !image && !g.constantOf(height)) {
       const normal = bumpedNormal(height);
       finish.inputs = { ...finish.inputs, normal, clearcoatNormal: finish.clearcoat ? normal : undefined };
@@ -154,6 +169,10 @@ export class Materials {
     }
     // A mix keeps its amount's texture or graph as that of transmission.
     const transmission = (await this.#textures.value(entity, 'amount', 'float')) ?? 0.5;
-    return { specular: 0, inputs: { baseColor: 0.5, transmission }, mix: { first: indices[0], second: indices[1], amount: 1 } };
+    return {
+      specular: 0,
+      inputs: { baseColor: 0.5, transmission },
+      mix: { first: indices[0], second: indices[1], amount: 1 },
+    };
   }
 }

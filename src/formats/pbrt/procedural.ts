@@ -23,13 +23,17 @@ export function vectorOf(entity: Entity, name: string, otherwise: Vec3): Vec3 {
 /** pbrt's s and t. UVs stay as the file gives them, with v upward. */
 export function coordinatesOf(entity: Entity, point: GraphNode): GraphNode {
   const mapping = entity.string('mapping') ?? 'uv';
-  const pair = (first: string, second: string, otherwise: number): number[] => [first, second].map((name) => entity.number(name) ?? otherwise);
+  const pair = (first: string, second: string, otherwise: number): number[] =>
+    [first, second].map((name) => entity.number(name) ?? otherwise);
   const turns = g.divide(g.atan2(lane(point, 1), lane(point, 0)), 2 * Math.PI);
   if (mapping === 'uv') return g.add(g.multiply(g.uv(), pair('uscale', 'vscale', 1)), pair('udelta', 'vdelta', 0));
   if (mapping === 'spherical') return g.combine(g.divide(g.acos(lane(g.normalize(point), 2)), Math.PI), g.fract(turns));
   if (mapping === 'cylindrical') return g.combine(g.add(turns, 0.5), lane(point, 2));
-  if (mapping !== 'planar') entity.fail(`there is no mapping ${quoted(mapping)}`, 'Use "uv", "spherical", "cylindrical" or "planar"');
-  const [s, t] = [vectorOf(entity, 'v1', [1, 0, 0]), vectorOf(entity, 'v2', [0, 1, 0])].map((axis) => g.dot(point, axis));
+  if (mapping !== 'planar')
+    entity.fail(`there is no mapping ${quoted(mapping)}`, 'Use "uv", "spherical", "cylindrical" or "planar"');
+  const [s, t] = [vectorOf(entity, 'v1', [1, 0, 0]), vectorOf(entity, 'v2', [0, 1, 0])].map((axis) =>
+    g.dot(point, axis),
+  );
   return g.add(g.combine(s, t), pair('udelta', 'vdelta', 0));
 }
 
@@ -46,7 +50,8 @@ export function fractal(entity: Entity, point: g.Operand): GraphNode {
   return g.add(octavesOf(point, octaves, roughness, true), 0.2 * roughness ** octaves);
 }
 
-export const windy = (point: GraphNode): GraphNode => g.multiply(g.abs(octavesOf(g.multiply(point, 0.1), 3)), octavesOf(point, 6));
+export const windy = (point: GraphNode): GraphNode =>
+  g.multiply(g.abs(octavesOf(g.multiply(point, 0.1), 3)), octavesOf(point, 6));
 
 const STONE = [0.58, 0.58, 0.6];
 const MARBLE_COLORS = [STONE, STONE, STONE, [0.5], [0.6, 0.59, 0.58], STONE, STONE, [0.2, 0.2, 0.33], STONE];
@@ -60,7 +65,9 @@ export function marble(entity: Entity, point: GraphNode): GraphNode {
   const first = g.clamp(g.floor(along), 0, curves - 1);
   const share = g.subtract(along, first);
   let points = [0, 1, 2, 3].map((at) =>
-    MARBLE_COLORS.slice(at, at + curves).map(g.node).reduce((earlier, color, curve) => g.select(earlier, color, g.less(curve - 1, first))),
+    MARBLE_COLORS.slice(at, at + curves)
+      .map(g.node)
+      .reduce((earlier, color, curve) => g.select(earlier, color, g.less(curve - 1, first))),
   );
   while (points.length > 1) points = points.slice(1).map((next, at) => g.mix(points[at], next, share));
   return g.multiply(points[0], 1.5);

@@ -19,10 +19,15 @@ export function tabulated(operand: g.Operand, encoding: 'srgb' | 'linear'): Grap
   const { texture, channels } = lookup;
   const decode = async (): Promise<Uint8Array | Uint16Array> => {
     const top = 2 ** texture.image.bitDepth - 1;
-    const colors = new Float32Array(4 * (top + 1)).map((_, at) => (texture.encoding === 'srgb' ? linearFromSrgb : Number)((at >> 2) / top));
+    const colors = new Float32Array(4 * (top + 1)).map((_, at) =>
+      (texture.encoding === 'srgb' ? linearFromSrgb : Number)((at >> 2) / top),
+    );
     const [curve] = rewrite([root], (node) => (node.op === 'image' ? g.geometry('color', 'object') : node));
     const values = evaluate(curve, { positions: new Float32Array(3 * (top + 1)), uvs: [], colors }, new Map());
-    const table = Uint16Array.from(values, (value) => top * (encoding === 'srgb' ? srgbFromLinear : Number)(clamp(value)) + 0.5);
+    const table = Uint16Array.from(
+      values,
+      (value) => top * (encoding === 'srgb' ? srgbFromLinear : Number)(clamp(value)) + 0.5,
+    );
     const texels = await texture.image.decode();
     for (let at = 0; at < texels.length; at += 4) {
       const red = texels[at + channels[0]];

@@ -30,7 +30,8 @@ const CHECKS: g.ImageNode['texture'] = {
     width: 2,
     height: 2,
     bitDepth: 16,
-    decode: async () => Uint16Array.from({ length: 16 }, (_, at) => (at % 4 === 3 || (at >= 4 && at < 12) ? 0xffff : 0)),
+    decode: async () =>
+      Uint16Array.from({ length: 16 }, (_, at) => (at % 4 === 3 || (at >= 4 && at < 12) ? 0xffff : 0)),
   },
   wrapU: 'repeat',
   wrapV: 'repeat',
@@ -66,7 +67,8 @@ export class Textures {
       // Going on in a later turn keeps a long chain of textures off the stack.
       await undefined;
       const value = await this.#make(texture, own);
-      if (g.constantOf(value)?.some((lane) => !(Math.abs(lane) < LARGEST_CONSTANT))) texture.fail('its value is too large');
+      if (g.constantOf(value)?.some((lane) => !(Math.abs(lane) < LARGEST_CONSTANT)))
+        texture.fail('its value is too large');
       if (inOrder([value]).length > MOST_STEPS) texture.fail(`it is made of more than ${MOST_STEPS} parts`);
       this.#made.set(texture, value);
     }
@@ -98,7 +100,9 @@ export class Textures {
       },
       async checkerboard() {
         const isSolid = entity.within('dimension', 2, 3) === 3;
-        const isOdd = isSolid ? g.modulo(g.dot(g.floor(point), 1), 2) : g.swizzle(g.image(CHECKS, g.multiply(coordinates(), 0.5)), 0);
+        const isOdd = isSolid
+          ? g.modulo(g.dot(g.floor(point), 1), 2)
+          : g.swizzle(g.image(CHECKS, g.multiply(coordinates(), 0.5)), 0);
         return g.mix(await input('tex1', 1), await input('tex2', 0), isOdd);
       },
       async bilerp() {
@@ -125,7 +129,14 @@ export class Textures {
   #single(image: TextureImage, encoding: 'srgb' | number): TextureImage {
     const made = this.#singles.get(image) ?? new Map<string | number, TextureImage>();
     this.#singles.set(image, made);
-    const paint = imagePaint(image, { scale: [1, 1], offset: [0, 0], wrap: 'clamp', filter: 'nearest', encoding, channel: 'cover' });
+    const paint = imagePaint(image, {
+      scale: [1, 1],
+      offset: [0, 0],
+      wrap: 'clamp',
+      filter: 'nearest',
+      encoding,
+      channel: 'cover',
+    });
     if (!made.has(encoding)) made.set(encoding, bake(paint, 'linear').image);
     return made.get(encoding) as TextureImage;
   }
@@ -141,15 +152,24 @@ export class Textures {
       entity.fail(`there is no encoding ${quoted(written)}`, 'Use "sRGB", "linear" or "gamma 2.2"');
     if (!entity.string('filename')) entity.fail('it needs a "string filename"');
     const opened = await this.image(entity, 'filename');
-    const [wrap, filter] = [mode === 'repeat' ? mode : 'clamp', entity.string('filter') === 'point' ? 'nearest' : 'linear'] as const;
+    const [wrap, filter] = [
+      mode === 'repeat' ? mode : 'clamp',
+      entity.string('filter') === 'point' ? 'nearest' : 'linear',
+    ] as const;
     const read = (image: TextureImage, isSrgb = false): GraphNode =>
-      g.image({ image, wrapU: wrap, wrapV: wrap, filter, encoding: isSrgb ? 'srgb' : 'linear' }, g.add(g.multiply(coordinates, UPRIGHT.scale), UPRIGHT.offset));
+      g.image(
+        { image, wrapU: wrap, wrapV: wrap, filter, encoding: isSrgb ? 'srgb' : 'linear' },
+        g.add(g.multiply(coordinates, UPRIGHT.scale), UPRIGHT.offset),
+      );
 
     let texel = g.node(type === 'float' ? 1 : 0.5);
     if (opened) {
       const { image, scale, offset } = textureOf(opened);
       const curve = image === opened ? encoding : 1;
-      const stored = type === 'float' ? g.swizzle(read(this.#single(image, curve)), 0) : g.power(read(image, curve === 'srgb'), curve === 'srgb' ? 1 : curve);
+      const stored =
+        type === 'float'
+          ? g.swizzle(read(this.#single(image, curve)), 0)
+          : g.power(read(image, curve === 'srgb'), curve === 'srgb' ? 1 : curve);
       texel = g.add(g.multiply(stored, scale[0]), offset[0]);
     }
     if (mode === 'black') texel = g.select(texel, 0, g.dot(g.less(0.5, g.abs(g.subtract(coordinates, 0.5))), 1, 2));

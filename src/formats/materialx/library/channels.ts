@@ -37,9 +37,6 @@ function separate(count: number, types: string): Definition {
 
 const CHOICES = Array.from({ length: 10 }, (_, index) => `in${index + 1}`);
 
-/** In place of the node of this name, where it gives a boolean. Only a default differs. */
-export const FOR_BOOLEANS: Definitions = { ifequal: conditional(1, g.equal) };
-
 export const CHANNELS: Definitions = {
   constant: ['value:T > T', (_, call) => call.value('value').content],
   dot: ['in:T note:s > T', (_, call) => call.value('in').content],

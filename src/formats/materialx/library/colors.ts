@@ -81,12 +81,15 @@ export const COLORS: Definitions = {
   rgbtohsv: onRgb('in:T', (i) => hsvFromRgb(i.in)),
   hsvtorgb: onRgb('in:T', (i) => rgbFromHsv(i.in)),
   hsvadjust: onRgb('in:T amount:v3=0,1,1', (i) => adjustHsv(i.in, i.amount)),
-  colorcorrect: onRgb('in:T=1,1,1,0 hue,lift,exposure:f saturation,gamma,gain,contrast:f=1 contrastpivot:f=0.5', (i) => {
-    const turned = adjustHsv(i.in, g.combine(i.hue, 1));
-    const curved = safePower(g.mix(g.dot(turned, LUMA), turned, i.saturation), g.divide(1, i.gamma));
-    const gained = g.multiply(spread(curved, i.lift, 1), i.gain);
-    return g.multiply(contrast(gained, i.contrast, i.contrastpivot), g.power(2, i.exposure));
-  }),
+  colorcorrect: onRgb(
+    'in:T=1,1,1,0 hue,lift,exposure:f saturation,gamma,gain,contrast:f=1 contrastpivot:f=0.5',
+    (i) => {
+      const turned = adjustHsv(i.in, g.combine(i.hue, 1));
+      const curved = safePower(g.mix(g.dot(turned, LUMA), turned, i.saturation), g.divide(1, i.gamma));
+      const gained = g.multiply(spread(curved, i.lift, 1), i.gain);
+      return g.multiply(contrast(gained, i.contrast, i.contrastpivot), g.power(2, i.exposure));
+    },
+  ),
   premult: onRgb('in:c4=0,0,0,1', (i) => g.multiply(i.in, alphaOf(i.in))),
   unpremult: onRgb('in:c4=0,0,0,1', (i) => g.select(i.in, g.divide(i.in, alphaOf(i.in)), alphaOf(i.in))),
   mix: ['fg,bg:T mix:S > T', (i) => g.mix(i.bg, i.fg, i.mix)],

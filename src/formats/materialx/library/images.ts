@@ -130,7 +130,10 @@ function gltfTexel(i: Numbers, call: Call): GraphNode {
   return texel(call, uv, i.default);
 }
 
-const gltfImage = (order: number): Definition => [`${gltfInputs('T', '0,1', order)} factor:T=1 > T`, (i, call) => g.multiply(fitted(call, gltfTexel(i, call)), i.factor)];
+const gltfImage = (order: number): Definition => [
+  `${gltfInputs('T', '0,1', order)} factor:T=1 > T`,
+  (i, call) => g.multiply(fitted(call, gltfTexel(i, call)), i.factor),
+];
 
 /** In place of the node of this name, where it gives a color4. Only a default differs. */
 export const FOR_COLOR4: Definitions = { gltf_image: gltfImage(1) };

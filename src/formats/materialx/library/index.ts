@@ -2,7 +2,7 @@
 
 import { COLOR_SPACE_NODES } from '../color-spaces.ts';
 import type { Definition, Definitions } from '../values.ts';
-import { CHANNELS, FOR_BOOLEANS } from './channels.ts';
+import { CHANNELS } from './channels.ts';
 import { CLOSURES, FOR_GLOWS, FOR_SHADINGS } from './closures.ts';
 import { COLORS } from './colors.ts';
 import { GEOMETRY } from './geometry.ts';
@@ -32,7 +32,6 @@ const LIBRARY = new Map(PARTS.flatMap((part) => Object.entries(part)));
 
 const BY_TYPE = new Map<string | undefined, Definitions>(
   Object.entries({
-    boolean: FOR_BOOLEANS,
     color4: FOR_COLOR4,
     matrix33: FOR_MATRICES,
     matrix44: FOR_MATRICES,

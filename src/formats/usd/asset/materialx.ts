@@ -33,9 +33,11 @@ class Translator {
     const start = this.#inputOf(prim, property);
     // The map grows as it is gone through, so a long chain takes no recursion.
     for (const [shader, node] of this.#nodes) {
-      for (const name of shader.propertyNames('inputs:')) node.inputs[name.slice('inputs:'.length)] = this.#inputOf(shader, name);
+      for (const name of shader.propertyNames('inputs:'))
+        node.inputs[name.slice('inputs:'.length)] = this.#inputOf(shader, name);
       const { file, sourceColorSpace } = node.inputs;
-      if (file && sourceColorSpace && sourceColorSpace.value !== 'auto') file.colorSpace = String(sourceColorSpace.value);
+      if (file && sourceColorSpace && sourceColorSpace.value !== 'auto')
+        file.colorSpace = String(sourceColorSpace.value);
       delete node.inputs.sourceColorSpace;
     }
     return start;
@@ -73,7 +75,8 @@ export async function materialXOf(material: Prim, reading: Reading): Promise<Mat
   const { options } = reading.stacks;
   const named = material.attribute(MATERIALX_NAME);
   if (named) {
-    if (material.propertyNames('inputs:').length > 0) reading.note(material, "inputs that override a MaterialX document's are ignored");
+    if (material.propertyNames('inputs:').length > 0)
+      reading.note(material, "inputs that override a MaterialX document's are ignored");
     return readMaterialX(named.layer.folder.files, options, named.layer.path, String(named.at(REST)));
   }
   const translator = new Translator(reading);
@@ -99,6 +102,10 @@ export async function withDisplacement(material: Material, surface: Prim, readin
   const translator = new Translator(reading);
   const inputs = { displacement: translator.follow(surface, 'inputs:displacement') };
   const root = { name: surface.name, category: 'displacement', inputs, where: () => whereIs(surface) };
-  const { content } = await valueOfNetwork(root, translator.imagesOf(surface.opinions[0].layer, surface), reading.stacks.options);
+  const { content } = await valueOfNetwork(
+    root,
+    translator.imagesOf(surface.opinions[0].layer, surface),
+    reading.stacks.options,
+  );
   return withInputs(material, { displacement: content as GraphNode });
 }

@@ -176,5 +176,10 @@ export function readLook(material: Prim, reading: Reading): Look | undefined {
   const used = inputs.filter((input) => !/^(occlusion|displacement|opacityMode)$/.test(input));
   const displacement = reader.feed(surface, 'displacement');
   const feeds = Object.fromEntries(used.map((input) => [input, reader.feed(surface, input)]));
-  return { name: material.name, feeds, graph, displaced: displacement.texture || displacement.constant?.[0] ? surface : undefined };
+  return {
+    name: material.name,
+    feeds,
+    graph,
+    displaced: displacement.texture || displacement.constant?.[0] ? surface : undefined,
+  };
 }

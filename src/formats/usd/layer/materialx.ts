@@ -10,5 +10,7 @@ export async function materialXLayer(files: SceneFiles, path: string): Promise<U
   const prims = (await materialNamesIn(files, path)).map(
     (name) => `def Material "${name.replace(/\W/g, '_')}" { string ${MATERIALX_NAME} = ${JSON.stringify(name)} }`,
   );
-  return new TextEncoder().encode(`#usda 1.0\n(defaultPrim = "MaterialX")\ndef "MaterialX" { def "Materials" {\n${prims.join('\n')}\n} }\n`);
+  return new TextEncoder().encode(
+    `#usda 1.0\n(defaultPrim = "MaterialX")\ndef "MaterialX" { def "Materials" {\n${prims.join('\n')}\n} }\n`,
+  );
 }
