@@ -25,7 +25,7 @@ function inputOf(text, port, varies) {
   if (text === 'ramp') return { node: make('ramplr', 'float', { valuer: { value: 1 } }) };
   const numbers = text.split(',').map(Number);
   if (numbers.some(Number.isNaN)) return { value: text };
-  const type = [, 'float', 'vector2', 'vector3', 'vector4'][numbers.length];
+  const type = ['float', 'vector2', 'vector3', 'vector4'][numbers.length - 1];
   if (!varies || !type || port.types[0] === 'integer') return { value: numbers };
   return { node: make('multiply', type, { in1: { value: numbers }, in2: { node: WHITE } }) };
 }
