@@ -92,16 +92,26 @@ const NOISES: Record<'perlin' | 'cell' | 'worley', Noise> = {
     const [x, y, z] = point.map(Math.floor);
     return channelsOf(kind).map((channel) => cellValue(kind.dimensions, kind.isVector ? channel : undefined, x, y, z));
   },
-  worley({ dimensions, givesPoint }, point, [jitter]) {
-    const found = Array.from({ length: 3 ** dimensions }, (_, index) => {
-      const cell = point.map((at, axis) =>
-        axis < dimensions ? Math.floor(at) + (Math.floor(index / 3 ** axis) % 3) - 1 : 0,
-      );
-      const offset = (axis: number): number => cellValue(dimensions, axis, cell[0], cell[1], cell[2]) - 0.5;
-      const place = cell.map((corner, axis) => (axis < dimensions ? corner + 0.5 + jitter * offset(axis) : 0));
-      return { place, distance: Math.hypot(...place.map((at, axis) => at - point[axis])) };
-    }).sort((a, b) => a.distance - b.distance);
-    return givesPoint ? found[0].place : found.slice(0, 3).map(({ distance }) => distance);
+  worley({ dimensions, givesPoint }, [x, y, z], [jitter]) {
+    let [first, second, third] = [Infinity, Infinity, Infinity];
+    let nearest: number[] = [];
+    for (let index = 0; index < 3 ** dimensions; index++) {
+      const i = Math.floor(x) + (index % 3) - 1;
+      const j = Math.floor(y) + (Math.floor(index / 3) % 3) - 1;
+      const k = dimensions === 3 ? Math.floor(z) + Math.floor(index / 9) - 1 : 0;
+      // Most cells are too far along their first axes to need the others hashed.
+      const dx = i + 0.5 + jitter * (cellValue(dimensions, 0, i, j, k) - 0.5) - x;
+      if (dx * dx >= third) continue;
+      const dy = j + 0.5 + jitter * (cellValue(dimensions, 1, i, j, k) - 0.5) - y;
+      if (dx * dx + dy * dy >= third) continue;
+      const dz = dimensions === 3 ? k + 0.5 + jitter * (cellValue(3, 2, i, j, k) - 0.5) - z : 0;
+      const squared = dx * dx + dy * dy + dz * dz;
+      if (squared < first) nearest = [x + dx, y + dy, z + dz];
+      third = Math.min(third, Math.max(second, squared));
+      second = Math.min(second, Math.max(first, squared));
+      first = Math.min(first, squared);
+    }
+    return givesPoint ? nearest : [first, second, third].map(Math.sqrt);
   },
 };
 
