@@ -125,7 +125,7 @@ const GROUPS = {
     objects: ['json', 'more models: [{"scene", "position", "rotation", "size", "on"}]'],
     materials: ['json', 'changes by name: {"fabric*": {"tint": "#c33"}}'],
     instances: ['json', 'changes by node: {"lid": {"visible": false}}'],
-    look: ['name', 'materials (default) or clay'],
+    look: ['name', 'materials (default), clay or wireframe'],
     variants: ['json', "the job's own variants of all these, by name"],
     extends: ['file', 'a job file whose fields hold where none are given'],
   },

@@ -24,6 +24,7 @@ function mapValues<Value>(
 function mapMaterial(material: JobMaterial, visit: Visit, place: string): JobMaterial {
   const mapped = { ...material };
   if (material.file) mapped.file = visit(material.file, 'materialx', `${place}.file`);
+  if (material.logo) mapped.logo = { ...material.logo, file: visit(material.logo.file, 'image', `${place}.logo.file`) };
   if (material.textures) {
     mapped.textures = mapValues(material.textures, (texture, slot) => {
       const image = (path: string): string => visit(path, 'image', `${place}.textures.${slot}`);

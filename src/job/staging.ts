@@ -45,6 +45,22 @@ export interface JobTexture {
   filter?: 'linear' | 'nearest';
 }
 
+/** An image that is projected along parallel rays. Its alpha is how much it covers. */
+export interface JobLogo {
+  file: string;
+  /** Of its centre. */
+  position: Vec3;
+  width: number;
+  /** In which it is projected. Default: [0, 0, -1]. */
+  direction?: Vec3;
+  /** Default: +Y, or -Z for a projection from above. */
+  up?: Vec3;
+  /** How far it reaches before and behind `position`. Default: its width. */
+  depth?: number;
+  /** In place of the image's colours. */
+  color?: Color;
+}
+
 /** Changes to a material. */
 export interface JobMaterial extends MaterialValues<Color> {
   /** Starts from glTF's defaults. */
@@ -55,6 +71,7 @@ export interface JobMaterial extends MaterialValues<Color> {
   textures?: Partial<Record<TextureSlot, string | JobTexture | null>>;
   /** Gives it this colour, and keeps the light and dark of its textures. */
   tint?: Color;
+  logo?: JobLogo;
 }
 
 /** Changes to a node and all below it. */
@@ -71,7 +88,7 @@ export interface Staging {
   /** By a node's name or path, which may hold `*` and `?`. Later keys win. */
   instances?: Record<string, JobInstance>;
   /** In place of the materials of all that neither glows nor is glass. */
-  look?: 'materials' | 'clay';
+  look?: 'materials' | 'clay' | 'wireframe';
   /** Removes what lies on the normal's side of this plane, for every ray. */
   section?: { point: Vec3; normal: Vec3 };
 }
@@ -105,6 +122,16 @@ const texture = z.union(
   'the name of an image, an object with a "file", or null',
 );
 
+const logo = fields(
+  {
+    file: fileName,
+    position: vector,
+    width: positive,
+    ...optional({ direction, up: direction, depth: positive, color }),
+  },
+  'a logo, with a "file", a "position" and a "width"',
+);
+
 const material = fields(
   optional({
     ...materialFields(color, positive),
@@ -112,6 +139,7 @@ const material = fields(
     file: fileName,
     textures: textureSlots(texture),
     tint: color,
+    logo,
   }),
   'changes to a material, such as {"baseColor": "#c33"}',
 );
@@ -125,7 +153,7 @@ export const STAGING_FIELDS = {
   objects: z.array(object, 'a list of objects'),
   materials: z.record(z.string(), material, "changes by a material's name"),
   instances: z.record(z.string(), instance, "changes by a node's name or path"),
-  look: oneOf('materials', 'clay'),
+  look: oneOf('materials', 'clay', 'wireframe'),
 };
 
 export const variantsField = z.record(

@@ -5,6 +5,7 @@ import type { JobMaterial, JobTexture } from '../job/staging.ts';
 import { withoutGraphsFor } from '../scene/graph/inputs.ts';
 import { createMaterial, type Material, type Texture, type TextureSlot } from '../scene/material.ts';
 import { tinted } from './looks.ts';
+import { withLogo } from './marks.ts';
 import type { MaterialChange } from './overrides.ts';
 import type { Shelf } from './shelf.ts';
 
@@ -46,9 +47,10 @@ function linearValues(fields: Omit<JobMaterial, 'textures'>): MaterialValues {
 }
 
 export function materialChangeOf(request: JobMaterial, shelf: Shelf): MaterialChange {
-  const { replace, file, textures = {}, tint, ...fields } = request;
+  const { replace, file, textures = {}, tint, logo, ...fields } = request;
   const values = linearValues(fields);
   const document = file === undefined ? undefined : shelf.get('materialx', file);
+  const print = logo && shelf.get('image', logo.file);
   const slots = Object.entries(given(textures)).map(([slot, texture]) => {
     const { file: path, ...sampler }: Partial<JobTexture> =
       typeof texture === 'string' ? { file: texture } : (texture ?? {});
@@ -65,6 +67,7 @@ export function materialChangeOf(request: JobMaterial, shelf: Shelf): MaterialCh
       image ? { ...DEFAULT_SAMPLER, ...samplerOf(start.textures[slot]), image, ...sampler } : undefined,
     ]);
     const material = changeMaterial(start, values, Object.fromEntries(changed));
-    return tint === undefined ? material : tinted(material, linearColor(tint));
+    const colored = tint === undefined ? material : tinted(material, linearColor(tint));
+    return logo && print ? withLogo(colored, print, logo) : colored;
   };
 }

@@ -2,13 +2,16 @@
 import type { Job } from '../job/job.ts';
 import type { JobMaterial, JobObject, JobVariant, Staging } from '../job/staging.ts';
 import { InputError } from '../platform/errors.ts';
+import { type Bounds, sceneBounds } from '../scene/bounds.ts';
 import { Dresser } from '../scene/dress.ts';
 import { createMaterial } from '../scene/material.ts';
+import { subtract } from '../scene/matrix.ts';
 import { Model } from '../scene/pose/model.ts';
 import { latest, sameItems } from '../scene/same.ts';
 import type { Scene } from '../scene/scene.ts';
 import { Cast, type Role } from './cast.ts';
 import { clay } from './looks.ts';
+import { withEdges } from './marks.ts';
 import { materialChangeOf } from './materials.ts';
 import { Names } from './names.ts';
 import { applyBinding, type MaterialChange, Overrides, overrider } from './overrides.ts';
@@ -30,6 +33,10 @@ export interface Stage {
 
 /** Some of a job's fields, and the words before their names in messages. */
 type Layer = [staging: Staging, prefix: string];
+
+/** A wireframe's lines are this share of the scene's longest side. */
+const EDGE_SHARE = 1 / 600;
+const UNIT_BOX: Bounds = { min: [0, 0, 0], max: [1, 1, 1] };
 
 export const materialNamesOf = (cast: Cast): Names =>
   new Names(
@@ -53,7 +60,7 @@ export class Stagehand {
   async stagesOf(job: Job, edits?: Overrides): Promise<Stage[]> {
     const { scene, objects, materials, instances, look, variants, variant, gltfScene, gltfCamera, animation } = job;
     const fields = [scene, objects, materials, instances, look, variants, variant, gltfScene, gltfCamera, animation];
-    const key = JSON.stringify([fields, job.backfaces, objects && job.time]);
+    const key = JSON.stringify([fields, job.backfaces, job.normalize, objects && job.time]);
     const parts = [edits, ...this.#rolesOf(job).map(({ model }) => model)];
     if (this.#stages?.key !== key || !sameItems(this.#stages.parts, parts)) {
       const stages: Stage[] = [];
@@ -135,6 +142,15 @@ export class Stagehand {
     const cast = await this.castOf(job, variant);
     const overrides = new Overrides(edits);
     if (job.look === 'clay') overrides.changeMaterials([...cast.materials.keys()], clay, cast.materials);
+    if (job.look === 'wireframe') {
+      const { min, max } = (!job.normalize && sceneBounds(cast.pose({ time: 0 }))) || UNIT_BOX;
+      const width = EDGE_SHARE * Math.max(...subtract(max, min));
+      overrides.changeMaterials(
+        [...cast.materials.keys()],
+        (material) => withEdges(clay(material), width),
+        cast.materials,
+      );
+    }
     const layers: Layer[] = own
       ? [
           [whole, ''],

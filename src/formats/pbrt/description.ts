@@ -68,6 +68,8 @@ export class Description {
   readonly instances: (Reference & Transforms)[] = [];
   readonly materials = new Map<string, Entity>();
   readonly media = new Map<string, Entity>();
+  /** The transform at each texture's definition. */
+  readonly textureSpaces = new Map<Entity, State['transform']>();
   readonly textures = { float: new Map<string, Entity>(), spectrum: new Map<string, Entity>() };
   /** For each parameter that may name a spectrum's file. */
   readonly namedSpectra: Parameter[] = [];
@@ -177,11 +179,9 @@ export class Description {
     Texture: (statement) => {
       const [, type] = namesOf(statement, 3, true);
       if (!['float', 'spectrum', 'color'].includes(type)) fail(statement.args[1], 'a texture is "float" or "spectrum"');
-      this.#define(
-        this.textures[type === 'float' ? type : 'spectrum'],
-        statement,
-        this.#entity(statement, 'texture', 3),
-      );
+      const texture = this.#entity(statement, 'texture', 3);
+      this.#define(this.textures[type === 'float' ? type : 'spectrum'], statement, texture);
+      this.textureSpaces.set(texture, this.state.transform);
     },
     LightSource: (statement) => this.#place(this.lights, statement, 'light'),
     AreaLightSource: (statement) => this.#change({ areaLight: this.#entity(statement, 'light') }),

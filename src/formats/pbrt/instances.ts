@@ -68,7 +68,10 @@ async function dressed(given: Geometry, isReversed: boolean, parts: Material[]):
   if (given.strands) return given;
   let geometry = given;
   const needsTangents = parts.some((material) => tangentUvSet(material) !== undefined);
-  if (!geometry.uvs[0] && (needsTangents || parts.some(({ textures }) => Object.keys(textures).length > 0))) {
+  if (
+    !geometry.uvs[0] &&
+    (needsTangents || parts.some(({ textures, graph }) => graph || Object.keys(textures).length > 0))
+  ) {
     geometry = {
       ...unshare(geometry),
       uvs: [new Float32Array(2 * geometry.indices.length).map((_, at) => DEFAULT_UVS[at % 6])],

@@ -22,7 +22,7 @@ export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise
   const description = await parseScene(files, notesTo(options.warn), options);
   const settings = settingsOf(description);
   const { camera, isMirrored } = cameraOf(description, settings);
-  const textures = new Textures(description.textures, new Images(files, options));
+  const textures = new Textures(description, new Images(files, options));
   const materials = new Materials(description, textures);
   const isSky = ({ entity }: Placed): boolean => entity.kind === 'infinite';
   const instances = await new Assembly(new Shapes(files, options), materials).instancesOf(description, options.limits);

@@ -93,18 +93,23 @@ export class Materials {
   /** Into `list`. */
   async indexOf({ look: whole, prim, uvNames }: Outfit, tile: number): Promise<number> {
     const look = withFeeds(whole, (feed) => (feed.texture ? { texture: feedInTile(feed.texture, tile) } : feed));
-    const key = JSON.stringify(look, (field, value) => (field === 'layer' ? idOf(value) : value));
+    const key = JSON.stringify(look, (field, value) =>
+      value && (field === 'layer' || field === 'displaced') ? idOf(value) : value,
+    );
     const known = this.#indices.get(key);
     if (known !== undefined) return known;
     let material = this.#converted.get(key);
+    if (look.graph !== undefined) material ??= await (await import('./materialx.ts')).materialXOf(prim, this.#reading);
     if (!material) {
       const images = new Map<TextureFeed, Image | undefined>();
       const wholeFeeds = texturesOf(whole);
       for (const [at, feed] of texturesOf(look).entries())
         images.set(feed, await this.#image(feed, prim, feed !== wholeFeeds[at]));
       material = convertLook({ ...look, images, uvNames }, (problem) => this.#reading.note(prim, problem));
-      this.#converted.set(key, material);
+      if (look.displaced)
+        material = await (await import('./materialx.ts')).withDisplacement(material, look.displaced, this.#reading);
     }
+    this.#converted.set(key, material);
     this.#indices.set(key, this.list.length);
     return this.list.push(material) - 1;
   }

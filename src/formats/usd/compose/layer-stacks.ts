@@ -9,6 +9,7 @@ import { Images } from '../../shared/images.ts';
 import { quoted } from '../../shared/numbers.ts';
 import { readCrate } from '../layer/crate.ts';
 import { type Clock, damaged, type Layer, SAME_CLOCK } from '../layer/layer.ts';
+import { materialXLayer } from '../layer/materialx.ts';
 import { readText } from '../layer/text.ts';
 
 const DEFAULT_TIME_CODES_PER_SECOND = 24;
@@ -59,12 +60,12 @@ const startsWith = (bytes: Uint8Array, text: string): boolean =>
   new TextDecoder().decode(bytes.subarray(0, 16)).startsWith(text);
 
 export class LayerStacks {
-  readonly #options: ReadOptions;
+  readonly options: ReadOptions;
   readonly #top: Folder;
   readonly #stacks = new Map<FoundLayer, LayerStack>();
 
   constructor(files: SceneFiles, options: ReadOptions) {
-    this.#options = options;
+    this.options = options;
     this.#top = this.#folderOf(files);
   }
 
@@ -96,7 +97,7 @@ export class LayerStacks {
   }
 
   #folderOf(files: SceneFiles, zip?: Zip): Folder {
-    return { files, zip, images: new Images(files, this.#options), layers: new Map(), packages: new Map() };
+    return { files, zip, images: new Images(files, this.options), layers: new Map(), packages: new Map() };
   }
 
   /** `a.usdz[b.png]` is a file in a package. A path that starts with no dot may also start from the top. */
@@ -110,7 +111,7 @@ export class LayerStacks {
 
   #package(within: Folder, path: string, bytes?: Uint8Array, name = nameOf(within.files, path)): Promise<Folder> {
     const open = async (): Promise<Folder> => {
-      const zip = openZip(bytes ?? (await within.files.read(path)), name, this.#options.limits);
+      const zip = openZip(bytes ?? (await within.files.read(path)), name, this.options.limits);
       return this.#folderOf(zip.filesOf(''), zip);
     };
     const folder = within.packages.get(path) ?? open();
@@ -119,10 +120,10 @@ export class LayerStacks {
   }
 
   async #find(asset: string, by: FoundLayer, place: string): Promise<FoundLayer | undefined> {
-    const { warn, allowMissing } = this.#options;
+    const { warn, allowMissing } = this.options;
     const where: Where = { file: by.file, place };
-    if (!/\.usd[acz]?\]*$/i.test(asset)) {
-      warn(`${by.file}: ${place}: ${quoted(asset)} is skipped, since only USD files can be layers.`);
+    if (!/\.(usd[acz]?|mtlx)\]*$/i.test(asset)) {
+      warn(`${by.file}: ${place}: ${quoted(asset)} is skipped, since only USD and MaterialX files can be layers.`);
       return undefined;
     }
     try {
@@ -150,8 +151,10 @@ export class LayerStacks {
 
   /** The first bytes tell the form, since .usd stands for both text and crate. */
   async #read(folder: Folder, path: string, isScene: boolean): Promise<FoundLayer> {
-    const { limits, warn } = this.#options;
-    const bytes = await folder.files.read(isScene ? undefined : path);
+    const { limits, warn } = this.options;
+    const bytes = await (/\.mtlx$/i.test(path)
+      ? materialXLayer(folder.files, path)
+      : folder.files.read(isScene ? undefined : path));
     const file = nameOf(folder.files, isScene ? undefined : path);
     if (startsWith(bytes, 'PK')) {
       const inside = await this.#package(folder, path, bytes, file);
@@ -177,7 +180,7 @@ export class LayerStacks {
       const chain = [...above.slice(above.indexOf(layer)), layer].map(({ path }) => path).join(' -> ');
       throw new InputError({ ...where, problem: `they form a cycle: ${chain}`, remedy: 'Remove one of them' });
     }
-    checkLimit('nodeDepth', above.length, this.#options.limits, where);
+    checkLimit('nodeDepth', above.length, this.options.limits, where);
     const stack: LayerStack = [{ layer, clock: SAME_CLOCK }];
     for (const sublayer of layer.sublayers) {
       const found = await this.#find(sublayer.asset, layer, where.place);
