@@ -1,11 +1,15 @@
-// npm run bench -- [--device gpu|cpu] [threads] [triangles] [picture] [reductions] [megakernel]
+// npm run bench -- [--device gpu|cpu] [threads] [triangles] [picture] [reductions] [graphs [--mtlx FILE]] [megakernel]
 import { parseArgs } from 'node:util';
 import { openDevice } from '../src/devices/open.ts';
+import { graphCosts } from './graphs.ts';
 import { reductions } from './reductions.ts';
 import { largePicture, largeScenes } from './sizes.ts';
 import { threadScaling, wavefrontAgainstMegakernel } from './tracing.ts';
 
-const { values, positionals } = parseArgs({ options: { device: { type: 'string' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { device: { type: 'string' }, mtlx: { type: 'string', multiple: true } },
+  allowPositionals: true,
+});
 const device = await openDevice({
   device: values.device === 'gpu' || values.device === 'cpu' ? values.device : 'auto',
 });
@@ -14,6 +18,7 @@ const benchmarks: Record<string, () => Promise<void>> = {
   triangles: () => largeScenes(device.info.kind),
   picture: () => largePicture(device.info.kind),
   reductions: () => reductions(device),
+  graphs: () => graphCosts(device, values.mtlx),
   megakernel: () => wavefrontAgainstMegakernel(device),
 };
 
