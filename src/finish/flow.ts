@@ -3,13 +3,9 @@ import { add, invert, multiply, scale, transformPoint, vectorAt } from '../scene
 import type { Size } from '../scene/projection.ts';
 import { type Pixel, projectorOf } from '../scene/projector.ts';
 import { sameItems } from '../scene/same.ts';
-import type { Camera, Instance, Mesh, Scene, Vec3 } from '../scene/scene.ts';
+import type { Camera, Instance, Mesh, Vec3 } from '../scene/scene.ts';
+import type { Moment } from '../stage/plan.ts';
 import { canRasterise, rasterise } from './rasterise.ts';
-
-export interface Moment {
-  scene: Scene;
-  camera: Camera;
-}
 
 /** The passes that flow and labels are made from. */
 export interface Sighting extends Size {

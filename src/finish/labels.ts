@@ -16,8 +16,9 @@ import {
 import { exactBounds } from '../scene/measure.ts';
 import { type Pixel, projectorOf } from '../scene/projector.ts';
 import type { Camera, Instance, Matrix4, Vec3 } from '../scene/scene.ts';
+import type { Moment } from '../stage/plan.ts';
 import type { PlacedSubject } from '../stage/subjects.ts';
-import type { Moment, Sighting } from './flow.ts';
+import type { Sighting } from './flow.ts';
 import { canRasterise, rasterise } from './rasterise.ts';
 
 export interface Label {

@@ -17,7 +17,8 @@ import { type Tile, type TraceHooks, type TraceResult, Tracer, type TraceSetting
 import { Workspace } from '../render/workspace.ts';
 import type { Size } from '../scene/projection.ts';
 import { whiteBalanceGains } from '../stage/lighting.ts';
-import type { LitScene, Shot } from '../stage/plan.ts';
+import type { LitScene } from '../stage/lit.ts';
+import type { Shot } from '../stage/plan.ts';
 import { withSweep } from '../stage/sweep.ts';
 import { derive, tracedPasses } from './derived.ts';
 import { samplingOf } from './sampling.ts';

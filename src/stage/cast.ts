@@ -182,6 +182,12 @@ export class Cast {
     return this.nodesBelow(nodes).flatMap((at) => this.#tree[at].instances);
   }
 
+  /** When the earliest clip starts, which in USD and FBX need not be at 0. */
+  startSeconds(animation?: string): number {
+    const starts = this.#having(animation, (model) => model.animations).flatMap((model) => model.clips(animation));
+    return starts.length > 0 ? Math.min(...starts.map(({ startSeconds = 0 }) => startSeconds)) : 0;
+  }
+
   durationSeconds(animation?: string): number {
     const players = this.#having(animation, (model) => model.animations);
     return Math.max(0, ...players.map((model) => model.durationSeconds(animation)));

@@ -62,7 +62,7 @@ export class Model {
 
   /** When one animation ends, or the last of them. */
   durationSeconds(animation?: string): number {
-    return this.#clips(animation).reduce((last, { endSeconds }) => Math.max(last, endSeconds), 0);
+    return this.clips(animation).reduce((last, { endSeconds }) => Math.max(last, endSeconds), 0);
   }
 
   /** The instances that a scene of the file can show, with the ids that they have in every pose. */
@@ -106,11 +106,12 @@ export class Model {
   }
 
   #nodesAt(time: number, animation?: string): AssetNode[] {
-    const tracks = this.#clips(animation).flatMap((clip) => clip.tracks);
+    const tracks = this.clips(animation).flatMap((clip) => clip.tracks);
     return nodesAt(this.asset.nodes, tracks, time);
   }
 
-  #clips(animation?: string): Clip[] {
+  /** One by its name or position, or all. */
+  clips(animation?: string): Clip[] {
     const { clips = [] } = this.asset;
     return animation === undefined ? clips : [clips[this.#choose(animation, this.animations, 'animation')]];
   }

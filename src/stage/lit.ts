@@ -1,0 +1,81 @@
+// Puts a job's light, fog and floor around a posed scene.
+import type { Job } from '../job/job.ts';
+import type { Warn } from '../platform/errors.ts';
+import type { Asset } from '../scene/asset.ts';
+import { scale } from '../scene/matrix.ts';
+import { latest } from '../scene/same.ts';
+import type { Environment, Ground, Lamp, Scene } from '../scene/scene.ts';
+import { fogOf } from './fog.ts';
+import { warnOfDarkInside } from './framing-warnings.ts';
+import { environmentOf, hasRealLight, lampsOf, lightSourcesOf } from './lighting.ts';
+import { DEFAULT_AZIMUTH_DEGREES } from './orbits.ts';
+import type { DrawnLight } from './random.ts';
+import type { rigMap } from './rigs.ts';
+import type { Shelf } from './shelf.ts';
+import { skyOf } from './sky.ts';
+import type { Sweep } from './sweep.ts';
+import type { Timeline } from './timeline.ts';
+import type { View } from './views.ts';
+
+/** All that is in front of the camera. Pictures that share one need nothing rebuilt between them. */
+export interface LitScene {
+  scene: Scene;
+  environment: Environment;
+  ground?: Ground;
+  sweep?: Sweep;
+  backfaces: 'cull' | 'show';
+}
+
+export interface Lighting {
+  hasRig: boolean;
+  hasMap: boolean;
+  /** Lamps in a file come in any brightness, so a picture that only they light is metered, as is real light. */
+  exposure: number | 'auto';
+  /** The same scene from a view with the same light gives the same object. */
+  light(scene: Scene, view: View, drawn?: DrawnLight): Pick<LitScene, 'scene' | 'environment'>;
+}
+
+interface Circumstances extends Pick<Timeline, 'first' | 'hull'> {
+  asset: Partial<Asset>;
+  views: View[];
+  shelf: Shelf;
+  paint: typeof rigMap;
+}
+
+export function lightingOf(job: Job, { asset, first, hull, views, shelf, paint }: Circumstances, warn: Warn): Lighting {
+  const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0 || asset.environment !== undefined);
+  if (views[0].orbit && job.backfaces !== 'show' && !fileLamps) warnOfDarkInside(first, hull(), warn);
+  const fileSky = fileLamps && !rig ? asset.environment : undefined;
+  const sky = job.sky && skyOf(job.sky, job.environment, warn);
+  const mapFile = job.environment?.file;
+  const map = rig ? paint(rig) : (sky?.map ?? (mapFile ? shelf.get('map', mapFile) : undefined));
+  const lampsAt = (turn: number): Lamp[] => lampsOf([...(job.lights ?? []), ...(sky?.sun ?? [])], shelf, hull, turn);
+
+  // A rig is set up for the camera that frames the model, and a turntable takes all the job's lights round with it.
+  const azimuthOf = ({ orbit }: View): number => (orbit && !job.views ? orbit[0] : DEFAULT_AZIMUTH_DEGREES);
+  const lightsAt = latest((azimuth: number, { rotation = 0, intensity = 1, file }: DrawnLight = {}) => {
+    const turn = job.turntable ? azimuth - azimuthOf(views[0]) : 0;
+    const skyTurn = (rig ? azimuth : turn + (sky?.turnDegrees ?? 0)) + rotation;
+    const around = environmentOf(job, file ? shelf.get('map', file) : map, skyTurn, fileSky);
+    return {
+      environment: { ...around, tint: scale(around.tint, intensity) },
+      lamps: lampsAt(turn + rotation).map((lamp) => ({ ...lamp, color: scale(lamp.color, intensity) })),
+    };
+  });
+  // One ball serves all the job's pictures, so that it does not pulse as lamps move.
+  const fog = job.fog && fogOf(job.fog, hull(), [...(fileLamps ? first.lamps : []), ...lampsAt(0)], warn);
+  const light = latest((scene: Scene, { environment, lamps }: ReturnType<typeof lightsAt>) => ({
+    scene: { ...scene, lamps: !fileLamps ? lamps : lamps.length > 0 ? [...scene.lamps, ...lamps] : scene.lamps, fog },
+    environment,
+  }));
+  return {
+    hasRig: rig !== undefined,
+    hasMap: (map ?? fileSky?.map) !== undefined,
+    exposure:
+      job.exposure ??
+      (hasRealLight(job) ? 'auto' : undefined) ??
+      (fileLamps ? asset.settings?.exposure : undefined) ??
+      (fileLamps && !rig && !job.environment && !job.lights ? 'auto' : 0),
+    light: (scene, view, drawn) => light(scene, lightsAt(azimuthOf(view), drawn)),
+  };
+}
