@@ -1,5 +1,4 @@
 // The scene that one picture shows: its motion over the time that the shutter is open.
-import type { Job } from '../job/job.ts';
 import type { Camera, Scene } from '../scene/scene.ts';
 import type { Frame } from './frames.ts';
 import { exposedScene } from './shutter.ts';
@@ -17,22 +16,16 @@ export function framedMoments(frames: Frame[], shutterSeconds: number): Frame[] 
 /** By what poses a stage, which outlives a plan: a new camera must not make the tracer pack the motion again. */
 const lastExposures = new WeakMap<object, { key: string; scene: Scene }>();
 
-/** `poseAt` may differ from that of the last call for `poser` only as `job` does. */
+/** `poseAt` may differ from that of the last call for `poser` only as `choices` do. */
 export function sceneOver(
   poser: object,
   poseAt: (seconds: number) => Scene,
-  job: Job,
+  choices: unknown[],
   openSeconds: number,
   shutterSeconds: number,
 ): Scene {
   if (shutterSeconds === 0) return poseAt(openSeconds);
-  const key = JSON.stringify([
-    openSeconds,
-    shutterSeconds,
-    job.pointRadius,
-    job.lineRadius,
-    job.normalize && [job.time, job.frames, job.fps],
-  ]);
+  const key = JSON.stringify([openSeconds, shutterSeconds, choices]);
   const last = lastExposures.get(poser);
   const scene = last?.key === key ? last.scene : exposedScene(poseAt, openSeconds, shutterSeconds);
   lastExposures.set(poser, { key, scene });
