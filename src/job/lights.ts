@@ -52,7 +52,7 @@ export interface SunLight extends Tinted {
 export interface PointLight extends Tinted {
   type: 'point';
   position: Vec3;
-  /** Candela, in its brightest direction. Default: that of `ies`, else what gives pi lux at the target. */
+  /** Candela, in its brightest direction. Default: that of `ies`, else what gives pi / 2 lux at the target. */
   intensity?: number;
   /** In place of `intensity`: all the light that leaves it. */
   lumens?: number;

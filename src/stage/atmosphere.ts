@@ -16,8 +16,8 @@ const NIGHT_NITS: Rgb = [2e-4, 3e-4, 5e-4];
 /** At 620, 550 and 455 nm. */
 const MOLECULES = { scattering: [0.0084, 0.01356, 0.029], height: 8 };
 const OZONE = { absorption: [0.0024, 0.00188, 0.00015], height: 25, halfWidth: 15 };
-/** An optical depth of 0.06 for each unit of haze. */
-const HAZE = { extinction: [0.044, 0.05, 0.06], height: 1.2, albedo: 0.92, anisotropy: 0.76 };
+/** An optical depth of 0.05 for each unit of haze. */
+const HAZE = { extinction: [0.021, 0.025, 0.032], height: 2, albedo: 0.98, anisotropy: 0.72 };
 
 const [WIDTH, HEIGHT] = [512, 256];
 /** The sky is smooth from side to side, so only this many directions of a half circle are worked out. */
@@ -124,7 +124,8 @@ class Atmosphere {
   along({ steps, start }: Passage, sunCosine: number, toward: number): Rgb {
     const g = HAZE.anisotropy;
     const molecularPhase = 0.75 * EVEN_PHASE * (1 + toward ** 2);
-    const hazePhase = (EVEN_PHASE * (1 - g * g)) / (1 + g * g - 2 * g * toward) ** 1.5;
+    // Cornette and Shanks's, which sends more back than Henyey and Greenstein's.
+    const hazePhase = (2 * molecularPhase * (1 - g * g)) / (2 + g * g) / (1 + g * g - 2 * g * toward) ** 1.5;
     const [sun, glow] = [this.#sun, this.#glow];
     const radiance: Rgb = [0, 0, 0];
     for (const { distance, radius, byMolecules, byHaze } of steps) {
@@ -167,6 +168,8 @@ export interface Daylight {
   map: RadianceMap;
   /** On a surface that faces the sun. */
   sunLux: Rgb;
+  /** On level ground, without the sun. */
+  skyLux: Rgb;
 }
 
 /** `ground` is the land's albedo, up to 1. */
@@ -176,7 +179,7 @@ export function daylight(sunElevationRadians: number, haze: number, ground: Rgb)
   const sunLux = sunlightAt(EYE, sunCosine, haze).map((share, channel) => share * source[channel]) as Rgb;
   const atmosphere = new Atmosphere(haze, ground);
   const rgb = new Float32Array(3 * WIDTH * HEIGHT);
-  const groundLux = scale(sunLux, Math.max(sunCosine, 0));
+  const skyLux: Rgb = [0, 0, 0];
   const ring = new Float64Array(3 * BEARINGS);
   for (let row = 0; row < HEIGHT; row++) {
     const zenithAngle = (Math.PI * (row + 0.5)) / HEIGHT;
@@ -187,7 +190,8 @@ export function daylight(sunElevationRadians: number, haze: number, ground: Rgb)
       const toward = cosine * sunCosine + sine * sunSine * Math.cos(Math.PI * (bearing / (BEARINGS - 1)) ** 2);
       const radiance = atmosphere.along(ray, sunCosine, toward);
       for (let channel = 0; channel < 3; channel++) {
-        const land = (ray.transmittance[channel] * ground[channel] * groundLux[channel]) / Math.PI;
+        const groundLux = skyLux[channel] + sunLux[channel] * Math.max(sunCosine, 0);
+        const land = (ray.transmittance[channel] * ground[channel] * groundLux) / Math.PI;
         ring[3 * bearing + channel] = radiance[channel] * source[channel] + (cosine < 0 ? land : NIGHT_NITS[channel]);
       }
     }
@@ -198,9 +202,9 @@ export function daylight(sunElevationRadians: number, haze: number, ground: Rgb)
       for (let channel = 0, at = 3 * Math.floor(place); channel < 3; channel++, at++) {
         const radiance = ring[at] + (place % 1) * (ring[at + 3] - ring[at]);
         rgb[3 * (row * WIDTH + column) + channel] = radiance;
-        groundLux[channel] += radiance * steradians;
+        skyLux[channel] += radiance * steradians;
       }
     }
   }
-  return { map: { width: WIDTH, height: HEIGHT, rgb }, sunLux };
+  return { map: { width: WIDTH, height: HEIGHT, rgb }, sunLux, skyLux };
 }

@@ -11,6 +11,8 @@ import type { Hull } from './hull.ts';
 import type { Shelf } from './shelf.ts';
 
 const DOWN: Vec3 = [0, -1, 0];
+/** Half of a rig's light, so that adding a lamp to one burns nothing out. */
+const UNSTATED_LUX = Math.PI / 2;
 const SPOT = { outerDegrees: 30, innerShare: 0.6 };
 const SUN_DIAMETER_DEGREES = 0.53;
 
@@ -108,7 +110,7 @@ function pointLamp(light: PointLight | SpotLight, hull: () => Hull, profile: Pro
   const [color, cone] = [colorOf(light), coneOf(light)];
   const byLumens =
     light.lumens === undefined ? undefined : strengthFor(light.lumens, color, lampSteradians(cone, profile));
-  const unstated = (): number => Math.PI * Math.max(length(toTarget()), light.target ? 0 : hull().radius / 2) ** 2;
+  const unstated = (): number => UNSTATED_LUX * Math.max(length(toTarget()), light.target ? 0 : hull().radius / 2) ** 2;
   const lamp = {
     name: light.type,
     color,

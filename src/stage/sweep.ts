@@ -24,7 +24,7 @@ const WALL = CURVE.start + CURVE.radius;
 const LEAST_REACH = 4;
 /** In the camera's distances, for a view that is too wide to fill. */
 const MOST_REACH = 16;
-const PAPER = 0.7;
+const PAPER = 0.8;
 
 export interface Sweep extends Placement {
   material: Material;

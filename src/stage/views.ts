@@ -129,6 +129,12 @@ function adjusted({ spansShorterSide, ...own }: Camera, fields: JobCamera, size:
   };
 }
 
+/** Whether the camera stands outside the model's bounds, and so in no room of it. */
+export function isOutside(view: View, { min, max }: Hull): boolean {
+  const position = column(view.camera(undefined).worldFromCamera, 3);
+  return position.some((value, axis) => value < min[axis] || value > max[axis]);
+}
+
 /** Sees the same with left and right swapped. */
 export function mirrored(camera: Camera): Camera {
   return { ...camera, worldFromCamera: Array.from(camera.worldFromCamera, (value, at) => (at < 3 ? -value : value)) };
