@@ -14,7 +14,7 @@ const DEFAULT_SUN: Orbit = [-25, 40];
 const DEFAULT_NORTH_DEGREES = 180;
 const DEFAULT_LAND: Rgb = [0.3, 0.3, 0.3];
 /** Few surfaces face the sun squarely. White matte comes out at 1 where it has this share of it, and the whole sky. */
-const SUNLIT_SHARE = 0.45;
+const SUNLIT_SHARE = 0.55;
 /** The end of civil twilight. */
 const NIGHT_DEGREES = -6;
 

@@ -34,7 +34,7 @@ const RAMP = (() => {
 })();
 const rampAt = ([x, y, z]) => [0.5 + Math.atan2(z, x) / (2 * Math.PI), Math.atan2(Math.hypot(x, z), y) / Math.PI];
 
-eachTracer('a shot', (shoot) => {
+eachTracer('a shot', (shoot, device) => {
   const lit = { environment: DARK, maxBounces: 0 };
   const ball = { ...bulb([0, 2, 0], 8), radius: 1 };
   const candelaAt = (down, around) => 10 - down / 10 + Math.min(around, 3 * (360 - around)) / 30;
@@ -69,10 +69,12 @@ eachTracer('a shot', (shoot) => {
 
   const speck = () => new Model().put(square(), matte(), sized(1e-3, [0, 500, 0]));
   const ground = { centerWorld: [0, 0, 0], fadeStartRadius: 100, fadeEndRadius: 200 };
-  const onDome = { environment: RAMP, filter: 'center', samples: 1 };
+  const dome = { height: 3, radius: 30 };
+  const onDome = { environment: RAMP, filter: 'center', samples: 1, ground: { ...ground, dome } };
 
   test('a panorama has the view direction at its centre, and right on its right', async () => {
-    const camera = { ...PANORAMA, worldFromCamera: lookAt([0, 0, 0], [1, 0, 0]) };
+    // From where the map was taken, the dome changes nothing.
+    const camera = { ...PANORAMA, worldFromCamera: lookAt([0, 3, 0], [1, 3, 0]) };
     const picture = await shoot(speck(), { ...onDome, camera });
     expectNear(
       picture.values(0),
@@ -85,13 +87,12 @@ eachTracer('a shot', (shoot) => {
       0.003,
     );
     const projector = projectorOf(camera, picture);
-    expectNear(projector.point([0, 1, 1]), [12, 4], 1e-9);
+    expectNear(projector.point([0, 4, 1]), [12, 4], 1e-9);
     expectNear(projector.directionAt([12, 4]), [0, Math.SQRT1_2, Math.SQRT1_2], 1e-9);
   });
 
   test('projected ground shows what the map saw of each point', async () => {
-    const dome = { height: 3, radius: 30 };
-    const picture = await shoot(speck(), { ...onDome, camera: fromAbove(16), ground: { ...ground, dome } });
+    const picture = await shoot(speck(), { ...onDome, camera: fromAbove(16) });
     expectNear(
       [...picture.at(12, 3).slice(0, 2), ...picture.at(2, 13).slice(0, 2)],
       [...rampAt([4.5, -3, -4.5]), ...rampAt([-5.5, -3, 5.5])],
@@ -99,7 +100,8 @@ eachTracer('a shot', (shoot) => {
     );
   });
 
-  test('a floor mirrors its share of the model, into alpha too', async () => {
+  test('a floor mirrors its share of the model, into alpha too', async ({ skip }) => {
+    skip(device().info.software, 'its kernels take software Vulkan too long to compile');
     const mirror = { ...ground, strength: 0.25, roughness: 0 };
     const picture = await shoot(new Model().put(square(), glow(1), sized(2, [0, 3, 0])), {
       ...{
@@ -110,7 +112,6 @@ eachTracer('a shot', (shoot) => {
       },
       camera: orthographic([0, 7, 10], [0, -3, 0], 0.2),
     });
-    const own = await shoot(new Model().put(square(), glow(1), sized(2)), lit);
-    expectNear([picture.mean(0), picture.mean(3)], [0.25 * own.mean(0), 0.25], 0.005);
+    expectNear([picture.mean(0), picture.mean(3)], [0.25, 0.25], 0.005);
   });
 });
