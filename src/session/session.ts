@@ -128,6 +128,7 @@ export class Session {
 
   /** The exposure in stops, from a thumbnail: the same whatever the picture's size, samples, seed and tiles. */
   async meter(shot: Shot, { memoryBytes }: Target, signal?: AbortSignal): Promise<number> {
+    if (shot.plan.meteredStops !== undefined) return shot.plan.meteredStops;
     const settings = thumbnailOf(settingsOf(shot, undefined, memoryBytes));
     const { raster } = await this.develop(settings, { conversion: RADIANCE, encoding: 'float' }, { signal });
     return raster ? meterStops(raster.samples) : 0;

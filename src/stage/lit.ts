@@ -15,7 +15,7 @@ import type { Shelf } from './shelf.ts';
 import { skyOf } from './sky.ts';
 import type { Sweep } from './sweep.ts';
 import type { Timeline } from './timeline.ts';
-import type { View } from './views.ts';
+import { isOutside, type View } from './views.ts';
 
 /** All that is in front of the camera. Pictures that share one need nothing rebuilt between them. */
 export interface LitScene {
@@ -31,6 +31,7 @@ export interface Lighting {
   hasMap: boolean;
   /** Lamps in a file come in any brightness, so a picture that only they light is metered, as is real light. */
   exposure: number | 'auto';
+  meteredStops?: number;
   /** The same scene from a view with the same light gives the same object. */
   light(scene: Scene, view: View, drawn?: DrawnLight): Pick<LitScene, 'scene' | 'environment'>;
 }
@@ -71,6 +72,8 @@ export function lightingOf(job: Job, { asset, first, hull, views, shelf, paint }
   return {
     hasRig: rig !== undefined,
     hasMap: (map ?? fileSky?.map) !== undefined,
+    meteredStops:
+      sky && !fileLamps && !job.lights?.length && isOutside(views[0], hull()) ? sky.openAirStops : undefined,
     exposure:
       job.exposure ??
       (hasRealLight(job) ? 'auto' : undefined) ??

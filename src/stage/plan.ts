@@ -77,6 +77,8 @@ export interface Plan {
   backdrop?: Rgb;
   backplate?: Backplate;
   exposure: number | 'auto';
+  /** What `'auto'` comes to, where that needs no thumbnail. */
+  meteredStops?: number;
   normalization?: Normalization;
   fileSettings?: FileSettings;
   hasClips: boolean;
@@ -126,7 +128,7 @@ export function planJob(given: Job, sources: Sources, warn: Warn): Plan {
   const views = repeated(ownViews, job.random?.count);
   if (views[0].orbit) warnOfSize(first, hull(), warn);
 
-  const { hasRig, hasMap, exposure, light } = lightingOf(job, { asset, first, hull, views, shelf, paint }, warn);
+  const { hasRig, hasMap, light, ...metering } = lightingOf(job, { asset, first, hull, views, shelf, paint }, warn);
   const setting = { hull, size, views, hasRig, hasMap, fileGround: asset.ground, backplate };
   const { transparent, backdrop, ground, fadeMarginsFor, sweepFor } = backdropsOf(job, setting);
   const surround = latest(({ scene, environment }: ReturnType<Lighting['light']>, section?: Section, sweep?: Sweep) => {
@@ -179,7 +181,17 @@ export function planJob(given: Job, sources: Sources, warn: Warn): Plan {
   });
 
   const plan: Plan = {
-    ...{ size, transparent, backdrop, backplate, exposure, normalization, fileSettings: asset.settings, hasClips, fps },
+    ...{
+      size,
+      transparent,
+      backdrop,
+      backplate,
+      ...metering,
+      normalization,
+      fileSettings: asset.settings,
+      hasClips,
+      fps,
+    },
     shots: stages.flatMap((stage) =>
       frames.flatMap((frame) => views.map((_, view) => plannedShotOf(stage, view, frame))),
     ),

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { cross, length, subtract, vectorAt } from '../../src/scene/matrix.ts';
 import { image, rounded } from '../support/gltf.ts';
+import { iesText } from '../support/ies.ts';
 import { close, cornersOf } from '../support/scene-files.ts';
 import { fixture, layer, moved, originsOf, readUsd, squares } from './usd-support.ts';
 
@@ -271,6 +272,16 @@ test('lights and cameras arrive in photometric units and metres', async () => {
     projection: { fovYRadians: Math.PI / 2 },
     lens: { apertureRadius: 0.005, focusDistance: 3 },
   });
+});
+
+test('a sphere light keeps its radius and its IES profile', async () => {
+  const { scene } = await readUsd({
+    'a.usda': `#usda 1.0
+    def SphereLight "Bulb" { float inputs:radius = 100\nasset inputs:shaping:ies:file = @a.ies@ }`,
+    'a.ies': iesText([0, 90], [0], () => 5),
+  });
+  const [{ radius, intensityCandela, beam }] = scene.lamps;
+  expect([radius, intensityCandela, ...beam.nadirWorld]).toEqual(close([1, 5 * Math.PI, 0, 0, -1]));
 });
 
 test('a tipped dome is turned as an upright one is', async () => {

@@ -1,11 +1,13 @@
 // UsdLux. A light's intensity is the luminance of its surface in nits, which `normalize` divides by its size.
 import { radians } from '../../../scene/angles.ts';
+import type { Profile } from '../../../scene/beam.ts';
 import { column, cross, length } from '../../../scene/matrix.ts';
 import type { Lamp, Rgb, Vec3 } from '../../../scene/scene.ts';
+import { readIes } from '../../ies.ts';
 import { blackbody, emittedColor } from '../../pbrt/spectra.ts';
 import { clamp } from '../../shared/numbers.ts';
 import type { Moment } from '../compose/prim.ts';
-import type { Place, Reading } from './reading.ts';
+import { type Place, REST, type Reading } from './reading.ts';
 import { ancestorFromPrim } from './transforms.ts';
 
 export const LAMP_TYPE = /^(Distant|Sphere|Rect|Disk|Cylinder)Light$/;
@@ -51,15 +53,23 @@ function distantLamp(at: Moment): Lamp {
   };
 }
 
-export function readLamp(place: Place, at: Moment, { metersPerUnit, note }: Reading): Lamp {
+/** That of its ShapingAPI. It does not change with time. */
+export async function readProfile({ prim }: Place, { stacks, note }: Reading): Promise<Profile | undefined> {
+  const at = prim.at(REST);
+  const file = prim.attribute(inputName(at, 'shaping:ies:file'));
+  const asset = file?.at(REST);
+  if (!file || !asset || typeof asset !== 'string') return undefined;
+  if (input(at, 'shaping:ies:angleScale')) note(prim, 'the angle scale of IES profiles is not read');
+  const bytes = await stacks.bytes(asset, file.layer);
+  if (bytes) return readIes(bytes, stacks.keyOf(asset, file.layer), (problem) => note(prim, problem));
+  note(prim, `the IES profile ${asset} cannot be read, so the light shines without it`);
+  return undefined;
+}
+
+export function readLamp(place: Place, at: Moment, { metersPerUnit, note }: Reading, profile?: Profile): Lamp {
   const { prim } = place;
   const { typeName } = prim;
-  for (const [name, what] of [
-    ['texture:file', 'textures'],
-    ['shaping:ies:file', 'IES profiles'],
-  ]) {
-    if (at.text(inputName(at, name))) note(prim, `${what} on lights are not read`);
-  }
+  if (at.text(inputName(at, 'texture:file'))) note(prim, 'textures on lights are not read');
   if (typeName === 'DistantLight') return distantLamp(at);
   const size = (name: string, usual: number): number => clamp(Math.abs(input(at, name) ?? usual), 1e-9, 1e9);
   const radius = size('radius', 0.5);
@@ -77,15 +87,24 @@ export function readLamp(place: Place, at: Moment, { metersPerUnit, note }: Read
   const luminanceNits = clamp(input(at, 'normalize') ? nits / area : nits, 0, BRIGHTEST);
   const common = { name: prim.name, color, positionWorld: ORIGIN };
   // On average, a convex body shows a quarter of its area.
-  const intensityCandela = clamp((luminanceNits * area * metersPerUnit ** 2) / (isFlat ? 1 : 4), 0, BRIGHTEST);
+  const evenCandela = (luminanceNits * area * metersPerUnit ** 2) / (isFlat ? 1 : 4);
+  // A profile's own values multiply the light, unless it is to keep its power.
+  const gain =
+    profile && (input(at, 'shaping:ies:normalize') ? (4 * Math.PI) / profile.steradians : profile.peakCandela);
+  const bulb = {
+    ...common,
+    intensityCandela: clamp(evenCandela * (gain ?? 1), 0, BRIGHTEST),
+    ...(typeName === 'SphereLight' && !at.number('treatAsPoint') && { radius }),
+    ...(profile && { beam: { profile, nadirWorld: AHEAD, frontWorld: [1, 0, 0] as Vec3 } }),
+  };
   const cone = input(at, 'shaping:cone:angle') ?? (prim.apiSchemas.includes('ShapingAPI') ? 90 : 180);
   if (cone < 90 || (cone === 90 && !isFlat)) {
     const outerConeRadians = radians(clamp(cone, 0, 90));
     const innerConeRadians = outerConeRadians * (1 - clamp(input(at, 'shaping:cone:softness') ?? 0));
-    return { type: 'spot', ...common, intensityCandela, directionWorld: AHEAD, innerConeRadians, outerConeRadians };
+    return { type: 'spot', ...bulb, directionWorld: AHEAD, innerConeRadians, outerConeRadians };
   }
   if (typeName === 'CylinderLight') note(prim, 'a cylinder light shines from its centre alone');
-  if (!isFlat) return { type: 'point', ...common, intensityCandela };
+  if (!isFlat || profile) return { type: 'point', ...bulb };
   return {
     type: 'area',
     ...common,

@@ -7,7 +7,7 @@ import type { Attribute } from '../compose/attribute.ts';
 import type { Moment, Prim } from '../compose/prim.ts';
 import { readCamera } from './camera.ts';
 import { type Copies, type Prototype, prototypesOf } from './instancer.ts';
-import { LAMP_TYPE, readLamp } from './lights.ts';
+import { LAMP_TYPE, readLamp, readProfile } from './lights.ts';
 import { isDrawn, type Meshes, type MeshState } from './meshes.ts';
 import { invalid, type Place, placeBelow, placeOf, REST, type Reading, whereIs } from './reading.ts';
 import { parentFromPrim } from './transforms.ts';
@@ -93,6 +93,7 @@ export class NodeMaker {
 
     // Waiting also unwinds the stack, however deep the prims nest.
     const meshAt = await (isRendered && isDrawn(typeName) ? this.#meshes.follow(place) : undefined);
+    const profile = isLamp && isRendered ? await readProfile(place, this.#reading) : undefined;
     const { copiesAt: outer } = above;
     const copiesAt =
       outer &&
@@ -104,7 +105,7 @@ export class NodeMaker {
       hidden: typeName !== '' && at.text('visibility') === 'invisible',
       parentFromNode: outer ? undefined : parentFromPrim(place, at),
       ...(meshAt && this.#shown(meshAt(at), copiesAt?.(at))),
-      lamp: isLamp && isRendered && !outer ? readLamp(place, at, this.#reading) : undefined,
+      lamp: isLamp && isRendered && !outer ? readLamp(place, at, this.#reading, profile) : undefined,
       camera: typeName === 'Camera' && !outer ? readCamera(place, at, this.#reading) : undefined,
     });
     const restTime = prim.at(REST);

@@ -91,9 +91,14 @@ export class LayerStacks {
   }
 
   async exists(asset: string, by: FoundLayer): Promise<boolean> {
+    return (await this.bytes(asset, by)) !== undefined;
+  }
+
+  /** Undefined if it cannot be read. */
+  async bytes(asset: string, by: FoundLayer): Promise<Uint8Array | undefined> {
     const [folder, paths] = await this.#locate(asset, by);
     const reads = await Promise.allSettled(paths.map((path) => folder.files.read(path)));
-    return reads.some(({ status }) => status === 'fulfilled');
+    return reads.find((read) => read.status === 'fulfilled')?.value;
   }
 
   #folderOf(files: SceneFiles, zip?: Zip): Folder {
