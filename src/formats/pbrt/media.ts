@@ -4,6 +4,7 @@ import type { Rgb } from '../../scene/scene.ts';
 import { clamp, LARGEST_FLOAT, quoted } from '../shared/numbers.ts';
 import { grey } from '../shared/paint.ts';
 import type { Entity } from './entity.ts';
+import { rgbGrid, uniformGrid } from './grids.ts';
 
 /**
  * Reduced scattering and then absorption, per millimetre, as measured by Jensen, Marschner, Levoy and Hanrahan (2001)
@@ -71,10 +72,18 @@ export function mediumFrom(entity: Entity, preset: string | undefined): Medium {
   return { scattering, absorption, anisotropy: entity.within('g', -1, 1) ?? 0 };
 }
 
+const KINDS = new Map<string, (entity: Entity) => Medium>([
+  ['homogeneous', (entity) => mediumFrom(entity, entity.string('preset'))],
+  ['uniformgrid', (entity) => uniformGrid(entity, mediumFrom(entity, entity.string('preset')))],
+  ['rgbgrid', rgbGrid],
+]);
+
+export const hasGrids = ({ kind }: Entity): boolean => kind !== 'homogeneous' && KINDS.has(kind);
+
 export function convertMedium(entity: Entity): Medium | undefined {
-  if (entity.kind !== 'homogeneous')
-    return void entity.note('it is left out, since only homogeneous media are rendered');
-  const medium = mediumFrom(entity, entity.string('preset'));
+  const convert = KINDS.get(entity.kind);
+  if (!convert) return void entity.note(`it is left out, since only these are read: ${[...KINDS.keys()].join(', ')}`);
+  const medium = convert(entity);
   entity.finish();
   return medium;
 }

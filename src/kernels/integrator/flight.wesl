@@ -12,10 +12,11 @@ import package::lights::receiver::Receiver;
 import package::materials::extras::{HAS_INTERFACES, isInterface};
 import package::materials::interior::interiorTransmittance;
 import package::media::medium::{
-  HAS_SUBSURFACE, IN_MEDIUM, Medium, Span, channelChances, decay, flightWeight, mediumBeyond, mediumIn, mediumSurvival,
-  pathMedium, pathSolids, pathSteps, sampleFlight, spanIn, storeMedium
+  HAS_SUBSURFACE, IN_MEDIUM, Medium, Span, channelChances, decay, evenTransmittance, flightWeight, mediumBeyond, mediumIn,
+  mediumSurvival, pathMedium, pathSolids, pathSteps, sampleFlight, seedOfPath, spanIn, storeMedium
 };
 import package::media::phase::samplePhase;
+import package::media::volume::{Collision, HAS_GLOWING_VOLUMES, HAS_VOLUMES, collide, gatherGlow, stretchOf, throughVolumes};
 import package::paths::clamp::clamped;
 import package::paths::moment::enterMoment;
 import package::paths::state::{
@@ -23,6 +24,7 @@ import package::paths::state::{
   loadThroughput, storeDirection, storeHit, storeOrigin, storeThroughput
 };
 import package::queues::queues::{FINISHED_QUEUE, MEDIUM_QUEUE, QUEUE_WORKGROUP, RAY_QUEUE};
+import package::sampling::hash::hash;
 import package::sampling::sampler::{FLIGHT_DIMENSION, LAMP_FLIGHT_DIMENSION, WALK_SURVIVAL_DIMENSION, sample1, sampleAtStep};
 
 // Between two bounces. A walk through a thick white solid is still inside after this many about once in fifty.
@@ -44,10 +46,25 @@ struct Flight {
   steps: u32,
 }
 
-fn notASurface(queue: u32, distance: f32) -> Hit { return Hit(IN_MEDIUM, queue, vec2f(distance, 0.0)); }
+fn notASurface(queue: u32) -> Hit { return Hit(IN_MEDIUM, queue, vec2f(0.0)); }
+fn scattersAt(distance: f32, g: f32) -> Hit { return Hit(IN_MEDIUM, MEDIUM_QUEUE, vec2f(distance, g)); }
 
 fn stepNumbers(path: u32, flight: Flight, dimension: u32) -> vec4f {
   return sampleAtStep(loadSampler(path), dimension, flight.flags & PATH_BOUNCES, flight.steps);
+}
+
+fn stepSeed(path: u32, flight: Flight) -> u32 { return seedOfPath(path, (flight.flags & PATH_BOUNCES) | (flight.steps << 16u)); }
+
+// What glows on a stretch is dimmed by all that lies before it, however far the path itself gets.
+fn addGlow(path: u32, flight: Flight, medium: Medium, reach: f32) {
+  let ray = flight.ray;
+  let seed = hash(~stepSeed(path, flight));
+  let glow = gatherGlow(stretchOf(ray.origin, ray.direction, reach), medium.number, seed);
+  if (all(glow.radiance <= vec3f(0.0))) { return; }
+  let left = throughVolumes(stretchOf(ray.origin, ray.direction, glow.distance), medium.number, true, hash(seed))
+    * evenTransmittance(medium, ray.origin, ray.direction, glow.distance)
+    * interiorTransmittance(vec2u(pathSolids(path), 0u), flight.travelled + glow.distance);
+  addRadiance(path, clamped(flight.throughput * left * glow.radiance, flight.flags & PATH_BOUNCES));
 }
 
 // The lamps on a stretch count as far as a flight of their own gets, which on average is their transmittance.
@@ -103,6 +120,13 @@ fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
       surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
       reach = distance(ray.origin, surface.positionWorld);
     }
+    var collision: Collision;
+    if (HAS_VOLUMES && !medium.isSubsurface) {
+      if (HAS_GLOWING_VOLUMES) { addGlow(path, *flight, medium, reach); }
+      collision = collide(stretchOf(ray.origin, ray.direction, reach), medium.number, (*flight).throughput, stepSeed(path, *flight));
+      (*flight).throughput *= collision.weight;
+      if (collision.exists) { reach = collision.distance; }
+    }
     let span = spanIn(medium, ray.origin, ray.direction, reach);
     if (HAS_AREA_LAMPS && bounces > 0u && !medium.isSubsurface) { addAreaLamps(path, *flight, medium, span, reach); }
     (*flight).throughput *= flightWeight(medium.scattering, chances, free, span) * decay(medium.absorption, min(free, span.length));
@@ -110,9 +134,13 @@ fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
 
     if (free < span.length) {
       if (bounces > frame.maxBounces) { break; }
-      if (!medium.isSubsurface) { return notASurface(MEDIUM_QUEUE, (*flight).travelled + span.start + free); }
+      if (!medium.isSubsurface) { return scattersAt((*flight).travelled + span.start + free, medium.g); }
       if (!turnInSolid(path, flight, medium.g, free, u.zw)) { break; }
-      if (turn + 1u >= STEPS_PER_ROUND) { return notASurface(RAY_QUEUE, 0.0); }
+      if (turn + 1u >= STEPS_PER_ROUND) { return notASurface(RAY_QUEUE); }
+    } else if (HAS_VOLUMES && collision.exists) {
+      (*flight).throughput *= collision.albedo;
+      if (bounces > frame.maxBounces) { break; }
+      return scattersAt((*flight).travelled + reach, collision.g);
     } else {
       if (hit.word == NO_HIT || !isInterface(surface.point.material)) { return hit; }
       (*flight).medium = mediumBeyond(surface, (*flight).medium, ray.direction);
@@ -120,11 +148,11 @@ fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
       (*flight).travelled += reach;
     }
   }
-  return notASurface(FINISHED_QUEUE, 0.0);
+  return notASurface(FINISHED_QUEUE);
 }
 
 // Finds where each traced ray scatters, if it does before its surface. Like routing, it goes through the pool.
-// Path state: reads and writes origin, direction, throughput, hit, identity; adds area lamps to radiance
+// Path state: reads and writes origin, direction, throughput, hit, identity; adds area lamps and glowing volumes to radiance
 @compute @workgroup_size(QUEUE_WORKGROUP)
 fn crossMedia(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let path = flatIndex(id, groups, QUEUE_WORKGROUP);

@@ -7,7 +7,7 @@ import package::geometry::ray::FAR_AWAY;
 import package::lights::light_sample::misWeight;
 import package::lights::selection::{receiverAt, sampleLights};
 import package::materials::interior::interiorTransmittance;
-import package::media::medium::{mediumIn, mediumSurvival, pathMedium, pathSolids, storeMedium};
+import package::media::medium::{mediumSurvival, pathMedium, pathSolids, storeMedium};
 import package::media::phase::{phase, samplePhase};
 import package::media::shadow::storeShadowInMedium;
 import package::paths::moment::enterMoment;
@@ -29,7 +29,7 @@ fn scatterPath(path: u32) -> vec2u {
   let bounce = loadBounces(path);
   let solids = pathSolids(path);
   let medium = pathMedium(path);
-  let g = mediumIn(solids, medium).g;
+  let g = loadHitBarycentrics(path).y;
   let throughput = loadThroughput(path) * interiorTransmittance(vec2u(solids, 0u), reach);
   let state = loadSampler(path);
   let receiver = receiverAt(position, direction, true, bounce > 0u);

@@ -1,4 +1,4 @@
-// Homogeneous media, numbered from 1; 0 is the vacuum. Their rows in the `materials` arena:
+// Homogeneous media, numbered from 1. 0 is the vacuum, and so here is a medium with grids. Their rows in `materials`:
 //   absorption, g | scattering, whether it fills a translucent solid
 // A path's `mediumAndSteps` holds the medium that the boundaries have put it in, and above that the number of
 // steps that it has taken since its last bounce.
@@ -7,7 +7,9 @@ import package::geometry::surface::Surface;
 import package::materials::extras::{EXTRA_MEDIA, materialExtras};
 import package::materials::interior::{HAS_INTERIORS, innermostSolid, solidRow};
 import package::materials::record::{FOG_SECTION, MEDIA_SECTION, materials, sectionRow};
-import package::paths::state::{loadInterior, loadMediumAndSteps, setMediumAndSteps};
+import package::media::volume::{HAS_CONFINED_VOLUMES, seedOfRay, stretchOf, throughVolumes};
+import package::paths::state::{loadInterior, loadMediumAndSteps, loadSampler, setMediumAndSteps};
+import package::sampling::hash::hash;
 
 override HAS_MEDIA: bool = false;
 override HAS_SUBSURFACE: bool = false;
@@ -16,7 +18,7 @@ override FOG_MEDIUM: u32 = 0u;
 
 const MEDIUM_ROWS = 2u;
 const MEDIUM_NUMBER = 0xffffu;
-// The word of a hit that is no surface. Its next words are the queue that the path joins, and the distance.
+// The word of a hit that is no surface. Its next words are the queue that the path joins, the distance and g.
 const IN_MEDIUM = 0x0fffffffu;
 
 struct Medium {
@@ -25,11 +27,18 @@ struct Medium {
   g: f32,
   isSubsurface: bool,
   isFog: bool,
+  number: u32,
 }
 
 fn pathMedium(path: u32) -> u32 { return loadMediumAndSteps(path) & MEDIUM_NUMBER; }
 fn pathSteps(path: u32) -> u32 { return loadMediumAndSteps(path) >> 16u; }
 fn storeMedium(path: u32, medium: u32, steps: u32) { setMediumAndSteps(path, medium | (steps << 16u)); }
+
+// For a tracker, whose numbers are hashed. Each use within a path needs its own key.
+fn seedOfPath(path: u32, key: u32) -> u32 {
+  let state = loadSampler(path);
+  return hash(hash(state.stream ^ hash(state.reversedSample)) + key);
+}
 
 fn pathSolids(path: u32) -> u32 {
   if (!HAS_INTERIORS) { return 0u; }
@@ -57,7 +66,7 @@ fn mediumIn(solids: u32, medium: u32) -> Medium {
   let row = sectionRow(MEDIA_SECTION) + MEDIUM_ROWS * number;
   let first = bitcast<vec4f>(materials[row]);
   let second = materials[row + 1u];
-  return Medium(first.xyz, bitcast<vec3f>(second.xyz), first.w, HAS_SUBSURFACE && second.w != 0u, isFog);
+  return Medium(first.xyz, bitcast<vec3f>(second.xyz), first.w, HAS_SUBSURFACE && second.w != 0u, isFog, number);
 }
 
 // The part of a ray that is in a medium.
@@ -84,8 +93,15 @@ fn decay(coefficients: vec3f, distance: f32) -> vec3f {
   return select(exp(-min(depth, vec3f(60.0))), vec3f(0.0), depth > vec3f(60.0));
 }
 
-fn transmittance(medium: Medium, origin: vec3f, direction: vec3f, reach: f32) -> vec3f {
+fn evenTransmittance(medium: Medium, origin: vec3f, direction: vec3f, reach: f32) -> vec3f {
   return decay(medium.absorption + medium.scattering, spanIn(medium, origin, direction, reach).length);
+}
+
+// With an estimate for the volumes that are confined to the medium.
+fn transmittance(medium: Medium, origin: vec3f, direction: vec3f, reach: f32) -> vec3f {
+  let even = evenTransmittance(medium, origin, direction, reach);
+  if (!HAS_CONFINED_VOLUMES || medium.number == 0u) { return even; }
+  return even * throughVolumes(stretchOf(origin, direction, reach), medium.number, false, seedOfRay(origin, direction));
 }
 
 // A free flight is drawn for one channel, chosen by its share of the throughput, and weighted by the density of all
