@@ -40,6 +40,7 @@ const FORMATS: Format[] = [
   { extensions: ['.mtlx'], isPart: true, load: async () => (await import('./materialx/read.ts')).readPreview },
   { extensions: ['.pbrt'], gzip: true, load: async () => (await import('./pbrt/read.ts')).readPbrt },
   { extensions: ['.usdz', '.usd', '.usda', '.usdc'], load: async () => (await import('./usd/read.ts')).readUsd },
+  { extensions: ['.vdb'], isPart: true, load: async () => (await import('./vdb/read.ts')).readVdb },
   { extensions: ['.fbx'], smooths: true, load: async () => (await import('./fbx/read.ts')).readFbx },
   { extensions: ['.dae'], smooths: true, load: async () => (await import('./collada/read.ts')).readCollada },
   { extensions: ['.3mf'], smooths: true, load: async () => (await import('./3mf/read.ts')).read3mf },

@@ -12,11 +12,27 @@ import {
   fields,
   fileName,
   name,
+  nonNegative,
+  numberFrom,
   oneOf,
   optional,
   positive,
   vector,
 } from './values.ts';
+
+/** What is left out stays as the file was read. */
+export interface JobVolume {
+  /** Times the grid, the extinction per scene unit. */
+  density?: number;
+  /** Of the light that it stops, the share that it scatters. */
+  color?: Color;
+  /** From -0.99, backward, to 0.99, forward. */
+  anisotropy?: number;
+  /** With a temperature grid, the luminance that its hottest voxel adds per scene unit. */
+  emission?: number;
+  /** Of that voxel, in kelvin. */
+  temperature?: number;
+}
 
 /** A model that is scaled, then turned about the fixed axes X, Y and Z in that order, then moved. */
 export interface JobObject {
@@ -33,6 +49,8 @@ export interface JobObject {
   on?: string;
   /** One of its file's variants, whatever the job's is. */
   variant?: string;
+  /** For its OpenVDB volumes. */
+  volume?: JobVolume;
 }
 
 /** What is left out stays as the slot had it. */
@@ -105,6 +123,17 @@ const oneSide = fields({ width: side, height: side, depth: side }, 'a length').c
 );
 const factor = anyNumber.check(z.refine((value) => value !== 0, 'a number other than 0'));
 
+const volume = fields(
+  optional({
+    density: nonNegative,
+    color,
+    anisotropy: numberFrom(-0.99, 0.99),
+    emission: nonNegative,
+    temperature: numberFrom(0, 100_000),
+  }),
+  'a volume, such as {"density": 2}',
+);
+
 export const PLACEMENT_FIELDS = {
   name,
   position: vector,
@@ -113,6 +142,7 @@ export const PLACEMENT_FIELDS = {
   size: z.union([positive, oneSide], 'a length, or an object such as {"height": 0.4}'),
   on: name,
   variant: name,
+  volume,
 };
 
 const object = fields({ scene: fileName, ...optional(PLACEMENT_FIELDS) }, 'an object with a "scene"');

@@ -1,11 +1,13 @@
 // What each feature adds to a packed scene. A new one is a function of this shape, and a line in CONTRIBUTORS.
 import type { Constants } from '../kernels/program.ts';
 import type { MaterialArena } from './arena.ts';
+import { extraConstants, extraRows } from './extras.ts';
 import { geometryConstants } from './geometry-constants.ts';
 import { glazing } from './glazing.ts';
 import { graphs } from './graph/pack.ts';
 import { lightConstants } from './lights/pack.ts';
 import type { Survey } from './survey.ts';
+import { volumes } from './volumes.ts';
 
 export interface Contribution {
   /** For the kernels' `override`s. They must be quick to find, since compiling waits for them. */
@@ -20,8 +22,14 @@ function lights({ scene, options, parts, glows, materialOf }: Survey): Contribut
   return { constants: lightConstants(options.environment, scene.lamps, parts.filter(glows).map(materialOf)) };
 }
 
-function media({ mediaTable, arrangement }: Survey): Contribution {
-  return { constants: mediaTable.constants, write: (arena) => mediaTable.write(arena, arrangement.originWorld) };
+/** Media and the materials' extras refer to each other. */
+function media({ materials, mediaTable, arrangement }: Survey): Contribution {
+  const constants = { ...mediaTable.constants, ...extraConstants(materials) };
+  const write = (arena: MaterialArena): void => {
+    arena.addSection('extras', extraRows(materials, mediaTable));
+    mediaTable.write(arena, arrangement.originWorld);
+  };
+  return { constants, write: Object.values(constants).some(Boolean) ? write : undefined };
 }
 
 const shadowFloor = ({ options }: Survey): Contribution => ({
@@ -40,4 +48,5 @@ export const CONTRIBUTORS: readonly ((survey: Survey) => Contribution)[] = [
   shadowFloor,
   backdrop,
   glazing,
+  volumes,
 ];

@@ -69,7 +69,7 @@ export class Wardrobe {
     const { primitives } = mesh;
     const slots = [...primitives.keys()];
     const groups = [
-      slots.filter((slot) => !primitives[slot].strands),
+      slots.filter((slot) => !primitives[slot].strands && !primitives[slot].isVolume),
       ...slots
         .filter((slot) => hasStrands(primitives[slot]) && elementCount(primitives[slot].strands) > 0)
         .map((slot) => [slot]),

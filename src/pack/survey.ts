@@ -2,7 +2,8 @@
 import { TRIANGLE_EMISSIVE } from '../kernels/generated/layouts.ts';
 import { createMaterial, type Material } from '../scene/material.ts';
 import type { Scene } from '../scene/scene.ts';
-import { layeredForm, MediaTable } from './media.ts';
+import { layeredForm } from './extras.ts';
+import { MediaTable } from './media.ts';
 import type { SceneOptions } from './options.ts';
 import type { Arrangement, Part } from './parts.ts';
 import { layoutTextures, type TextureLayout } from './textures.ts';

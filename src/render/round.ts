@@ -11,6 +11,7 @@ import {
   TRACE_LAUNCH,
 } from '../kernels/generated/layouts.ts';
 import crossing from '../kernels/generated/programs/cross_shadow.ts';
+import dimming from '../kernels/generated/programs/dim_shadow.ts';
 import emission from '../kernels/generated/programs/emission.ts';
 import features from '../kernels/generated/programs/features.ts';
 import flight from '../kernels/generated/programs/flight.ts';
@@ -57,6 +58,7 @@ export function pathRound(source: Program, constants: Constants): KernelCall[] {
   const has = (...names: string[]): boolean => names.some((name) => constants[`HAS_${name}`]);
   return [
     { program: schedule, entry: 'sealShading' },
+    { program: dimming, entry: 'dimShadow', launch: SHADOW_QUEUE, when: has('VOLUMES') },
     { program: trace, entry: 'intersectShadow', launch: TRACE_LAUNCH, when: !has('INTERFACES') },
     { program: crossing, entry: 'crossShadow', launch: SHADOW_QUEUE, when: has('INTERFACES', 'PANES'), own: IN_ORDER },
     ...findHits(source, has('MEDIA')),

@@ -54,7 +54,7 @@ function areaOf({ positions: p, indices }: Primitive, m: Matrix4): number {
 export function surfaceArea(instances: readonly Placement[]): number {
   let area = 0;
   for (const { mesh, worldFromObject } of instances) {
-    for (const primitive of mesh.primitives) area += areaOf(primitive, worldFromObject);
+    for (const primitive of mesh.primitives) if (!primitive.isVolume) area += areaOf(primitive, worldFromObject);
   }
   return area;
 }

@@ -63,6 +63,8 @@ export interface Primitive {
   shape?: Shape;
   /** Points, lines or curves; `indices` is then empty. `strandGeometry` and `pointCloud` make both. */
   strands?: Strands;
+  /** It shows the grids of its material's `media.inside`. No ray meets the triangles, which stand in for their extent. */
+  isVolume?: boolean;
 }
 
 /** A mesh that did not change between two poses of a file is the same object in both. */

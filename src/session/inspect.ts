@@ -62,7 +62,11 @@ const DEFAULTS: Record<string, unknown> = { ...createMaterial() };
 const SHOWN = new Set<string>([...Object.keys(DEFAULTS), ...COLOR_FIELDS, 'volume', 'specularGlossiness']);
 
 const trianglesOf = (instances: Instance[]): number =>
-  instances.reduce((sum, { mesh }) => mesh.primitives.reduce((more, { indices }) => more + indices.length / 3, sum), 0);
+  instances.reduce(
+    (sum, { mesh }) =>
+      mesh.primitives.reduce((more, { indices, isVolume }) => more + (isVolume ? 0 : indices.length / 3), sum),
+    0,
+  );
 
 function describeMaterial({ name, textures, ...fields }: Material): InspectedMaterial {
   const differs = ([field, value]: [string, unknown]): boolean =>

@@ -106,6 +106,13 @@ export class Cast {
     return this.main?.asset ?? {};
   }
 
+  /** The job's `objects`, each with its instances' ids. */
+  get objects(): (Required<Role> & { ids: number[] })[] {
+    return this.#members.flatMap(({ model, object, place, roster, firstId }) =>
+      object ? { model, object, place, ids: roster.nodeOfId.map((_, id) => firstId + id) } : [],
+    );
+  }
+
   get variants(): string[] {
     return [...new Set(this.models.flatMap((model) => model.variants))];
   }

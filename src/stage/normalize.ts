@@ -1,6 +1,6 @@
 import type { Material } from '../scene/material.ts';
 import { add, column, compose, multiply, scale, subtract } from '../scene/matrix.ts';
-import type { Medium } from '../scene/medium.ts';
+import { type Medium, scaledMedium } from '../scene/medium.ts';
 import type { Camera, Lamp, Matrix4, Scene, Vec3 } from '../scene/scene.ts';
 import type { Hull } from './hull.ts';
 
@@ -47,8 +47,7 @@ export function normalizer({ scale: factor, translation }: Normalization): (scen
     projection: projection.type === 'orthographic' ? { ...projection, height: projection.height * factor } : projection,
   });
 
-  const medium = (old?: Medium): Medium | undefined =>
-    old && { ...old, absorption: scale(old.absorption, 1 / factor), scattering: scale(old.scattering, 1 / factor) };
+  const medium = (old?: Medium): Medium | undefined => old && scaledMedium(old, factor);
 
   const material = (old: Material): Material => ({
     ...old,

@@ -16,6 +16,7 @@ import { materialChangeOf } from './materials.ts';
 import { Names } from './names.ts';
 import { applyBinding, type MaterialChange, Overrides, overrider } from './overrides.ts';
 import type { Shelf } from './shelf.ts';
+import { overrideVolumes } from './volumes.ts';
 
 /** A job's models as one of its variants has them. */
 export interface Stage {
@@ -157,6 +158,7 @@ export class Stagehand {
           [own, `variants.${name}.`],
         ]
       : [[whole, '']];
+    await overrideVolumes(overrides, cast, this.#shelf.options.warn);
     for (const layer of layers) this.#override(overrides, cast, layer);
 
     const bound = [...new Set(overrides.bindings.values())].map((binding) => applyBinding(binding, createMaterial()));

@@ -70,6 +70,7 @@ export class Description {
   readonly media = new Map<string, Entity>();
   /** The transform at each texture's definition. */
   readonly textureSpaces = new Map<Entity, State['transform']>();
+  readonly worldFromMedium = new Map<Entity, Matrix4>();
   readonly textures = { float: new Map<string, Entity>(), spectrum: new Map<string, Entity>() };
   /** For each parameter that may name a spectrum's file. */
   readonly namedSpectra: Parameter[] = [];
@@ -170,7 +171,11 @@ export class Description {
     Material: (statement) => this.#change({ material: this.#entity(statement, 'material') }),
     NamedMaterial: (statement) => this.#change({ material: { name: namesOf(statement, 1)[0], at: statement } }),
     MakeNamedMaterial: (statement) => this.#define(this.materials, statement, this.#entity(statement, 'material')),
-    MakeNamedMedium: (statement) => this.#define(this.media, statement, this.#entity(statement, 'medium')),
+    MakeNamedMedium: (statement) => {
+      const entity = this.#entity(statement, 'medium');
+      this.#define(this.media, statement, entity);
+      this.worldFromMedium.set(entity, this.state.transform);
+    },
     MediumInterface: (statement) => {
       const names = namesOf(statement, statement.args.length > 1 ? 2 : 1);
       const [inside, outside] = [names[0], names.at(-1)].map((name) => (name ? { name, at: statement } : undefined));

@@ -17,6 +17,7 @@ import { Shapes } from './shapes.ts';
 import { skyOf } from './sky.ts';
 import { Textures } from './textures.ts';
 import { inverseOf, scaling } from './transforms.ts';
+import { volumesOf } from './volumes.ts';
 
 export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise<Asset> {
   const description = await parseScene(files, notesTo(options.warn), options);
@@ -31,7 +32,7 @@ export async function readPbrt(files: SceneFiles, options: ReadOptions): Promise
     camera,
     cameraMedium: materials.medium(description.camera?.state.outside),
     lamps: description.lights.filter((light) => !isSky(light)).map(lampOf),
-    instances,
+    instances: [...instances, ...volumesOf(description, materials)],
     materials: materials.list,
   };
   const environment = await skyOf(

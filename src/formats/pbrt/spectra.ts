@@ -76,7 +76,8 @@ const RESPONSES = Array.from({ length: 471 }, (_, step): [number, Rgb] => {
   return [nm, RGB_FROM_XYZ.map((row) => dot(row, xyz)) as Rgb];
 });
 
-function integrate(spectrum: Spectrum): Rgb {
+/** Over nanometres, so a flat spectrum of 1 has a luminance of about 107. */
+export function integrate(spectrum: Spectrum): Rgb {
   const sum: Rgb = [0, 0, 0];
   for (const [nm, response] of RESPONSES) {
     const value = spectrum(nm);

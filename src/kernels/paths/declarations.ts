@@ -88,4 +88,4 @@ export const DIMENSIONS: Readonly<Record<string, Dimension>> = {
  * materials/record.wesl. The sections of the `materials` arena, where a feature keeps data of its own: what
  * `MaterialArena.addSection('fog', values)` is given starts at the row `sectionRow(FOG_SECTION)`.
  */
-export const SECTIONS = ['solids', 'layers', 'graphs', 'extras', 'media', 'fog', 'glazing'] as const;
+export const SECTIONS = ['solids', 'layers', 'graphs', 'extras', 'media', 'fog', 'glazing', 'volumes'] as const;

@@ -11,6 +11,7 @@ import { ONLY_TILE } from './mesh-layout.ts';
 import { type Place, REST, type Reading, whereIs } from './reading.ts';
 import { SOLID_TYPE, solidSketch } from './solids.ts';
 import { strandSketch } from './strands.ts';
+import type { Volumes } from './volumes.ts';
 
 const MOST_LEVELS = 4;
 /** What subdivision may bring one mesh to, and add to all of them. */
@@ -20,7 +21,7 @@ const ADDED_TRIANGLES = 4_000_000;
 export type MeshState = Pick<NodeState, 'mesh'> & { primFromMesh?: Matrix4 };
 
 export function isDrawn(typeName: string): boolean {
-  return /^(Mesh|Points|BasisCurves)$/.test(typeName) || SOLID_TYPE.test(typeName);
+  return /^(Mesh|Points|BasisCurves|Volume)$/.test(typeName) || SOLID_TYPE.test(typeName);
 }
 
 function levelsOf({ smoothCorners }: Sketch, allowance: number): number {
@@ -34,6 +35,7 @@ export class Meshes {
   /** Of the meshes at rest. */
   readonly #sketches = new Map<string, Sketch>();
   readonly #meshes = new Map<string, AssetMesh>();
+  #volumes?: Volumes;
   #triangles = 0;
   #allowance?: number;
 
@@ -47,6 +49,11 @@ export class Meshes {
   /** Returns what the prim shows at any time. While that does not change, it is the same mesh. */
   async follow(place: Place): Promise<(at: Moment) => MeshState> {
     const { prim } = place;
+    if (prim.typeName === 'Volume') {
+      this.#volumes ??= new (await import('./volumes.ts')).Volumes(this.#reading, this.#materials.list);
+      const volume = await this.#volumes.meshOf(place);
+      return () => ({ mesh: volume });
+    }
     const { materials, sketchAt } = await this.#drawingOf(place);
     const restTime = prim.at(REST);
     const rest = sketchAt(restTime);

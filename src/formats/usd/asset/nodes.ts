@@ -14,7 +14,7 @@ import { parentFromPrim } from './transforms.ts';
 
 /** They are read through the prims that use them, or play no part in a picture. */
 const UNSHOWN_TYPE = /^(Material|Shader|NodeGraph|GeomSubset|SkelAnimation|BlendShape|Render[A-Z]\w*)$/;
-const UNREAD_TYPE = /^(Nurbs\w+|HermiteCurves|TetMesh|Volume|GenerativeProcedural|ParticleField\w*|\w+Light(Filter)?)$/;
+const UNREAD_TYPE = /^(Nurbs\w+|HermiteCurves|TetMesh|GenerativeProcedural|ParticleField\w*|\w+Light(Filter)?)$/;
 
 /** What a prim has from those above it. */
 interface Above {
