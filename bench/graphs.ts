@@ -40,7 +40,7 @@ async function prepare(device: Device, material: Material): Promise<() => Promis
       worldFromCamera: lookAt([2, 2.5, 5], [0, 0.8, 0]),
       projection: { type: 'perspective', fovYRadians: 0.38 },
     },
-    ...{ width: side, height: side, samples: side > 96 ? 64 : 16 * coreCount(), seed: 0, maxBounces: 8 },
+    ...{ width: side, height: side, samples: side > 96 ? 64 : 8 * coreCount(), seed: 0, maxBounces: 8 },
     ...{ filter: 'box', clamp: 0, noiseThreshold: 0, transparent: false },
   };
   // On the CPU it is processor time, which other work on the machine hardly changes.
@@ -59,7 +59,7 @@ async function compare(device: Device, title: string, ...materials: [Material, M
   console.log(`${title}: ${(best[0] / best[1]).toFixed(2)} times the cost`);
 }
 
-/** More documents, by path, are set against a plain colour too. */
+/** More documents, by path, are measured as the marble is. */
 export async function graphCosts(device: Device, documents: string[] = []): Promise<void> {
   const noise = { type: 'gaussian', mean: 128, sigma: 40 } as const;
   const create = { width: SIDE_TEXELS, height: SIDE_TEXELS, channels: 3, background: 'black', noise } as const;
@@ -82,6 +82,8 @@ export async function graphCosts(device: Device, documents: string[] = []): Prom
   await compare(device, 'textures through a graph, against glTF', await read(TEXTURED), gltf);
   const plain = createMaterial({ baseColor: [0.5, 0.5, 0.5], metallic: 0, roughness: 0.1 });
   for (const path of ['examples/materials/marble.mtlx', ...documents]) {
-    await compare(device, `${path}, against a plain colour`, await read(readFileSync(path, 'utf8')), plain);
+    const material = await read(readFileSync(path, 'utf8'));
+    await compare(device, `${path}, against plastic`, material, plain);
+    await compare(device, `${path}, against its own layers in one colour`, material, { ...material, graph: undefined });
   }
 }

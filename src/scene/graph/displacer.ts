@@ -12,9 +12,9 @@ import { displace } from './displace.ts';
 import { type GraphNode, inOrder } from './graph.ts';
 import { imagesOf } from './needs.ts';
 
-/** Edges are a pixel long while that takes few triangles, and up to three while the budget lasts. */
+/** Edges are a pixel long while that takes few triangles, and up to four while the budget lasts. */
 const FEW_TRIANGLES = 2 ** 18;
-const COARSEST_EDGE_PIXELS = 3;
+const COARSEST_EDGE_PIXELS = 4;
 export const TRIANGLE_BUDGET = 2 ** 21;
 /** In a square whose side is the longest edge. */
 const TRIANGLES_PER_SQUARE = 6;
