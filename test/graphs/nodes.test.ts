@@ -1,7 +1,7 @@
 import registry from 'three/examples/jsm/loaders/materialx/MaterialXNodeInterfaceRegistry.js';
 import { expect, test } from 'vitest';
 import { CATEGORIES, definitionOf, readDefinitionName } from '../../src/formats/materialx/library/index.ts';
-import { valueOfNetwork } from '../../src/formats/materialx/network.ts';
+import { materialFromNetwork, valueOfNetwork } from '../../src/formats/materialx/network.ts';
 import { readSignature } from '../../src/formats/materialx/signature.ts';
 import { Images } from '../../src/formats/shared/images.ts';
 import * as layouts from '../../src/kernels/generated/layouts.ts';
@@ -128,4 +128,16 @@ test("the library has MaterialX 1.39's definitions, with their types and default
   expect([...missing].filter((node) => !/^(Lama|flake|disney|volumematerial)|_hair_|_surface_to_/.test(node))).toEqual(
     [],
   );
+});
+
+test('a node of any type gives a material or a clear error', async () => {
+  const types = 'float boolean color3 vector4 matrix44 string filename BSDF EDF VDF surfaceshader material constructor';
+  for (const category of CATEGORIES) {
+    for (const type of types.split(' ')) {
+      const made = await materialFromNetwork(make(category, type), images, options).catch((error) => error);
+      expect
+        .soft(made instanceof Error ? made.name : 'InputError', `${category} ${type}: ${made.stack}`)
+        .toBe('InputError');
+    }
+  }
 });

@@ -23,6 +23,7 @@ export interface Element {
 /** The standard library's own files, which are built in. */
 const LIBRARY_FILE =
   /^((std|pbr|npr|cm)lib_(defs|ng)|standard_surface|open_pbr_surface|gltf_pbr|usd_preview_surface)\.mtlx$/;
+const DEEPEST = 64;
 const MOST_INCLUDES = 256;
 
 export function fail(element: Element, problem: string, remedy = 'Mend the document'): never {
@@ -44,7 +45,7 @@ export function adopt(parent: Element, children: Element[]): void {
 async function readOne(files: SceneFiles, path?: string): Promise<Element> {
   const file = nameOf(files, path);
   const { root, placeOf } = parseXml(decodeText(await files.read(path), file), file);
-  const convert = (xml: XmlElement, parent?: Element): Element => {
+  const convert = (xml: XmlElement, parent?: Element, depth = 0): Element => {
     const { attributes } = xml;
     const where = (): Where => ({ file, place: placeOf(xml) });
     const element: Element = {
@@ -57,9 +58,10 @@ async function readOne(files: SceneFiles, path?: string): Promise<Element> {
       path: path ?? '',
       where,
     };
+    if (depth > DEEPEST) fail(element, `its elements lie more than ${DEEPEST} deep`);
     adopt(
       element,
-      childrenOf(xml).map((child) => convert(child, element)),
+      childrenOf(xml).map((child) => convert(child, element, depth + 1)),
     );
     return element;
   };

@@ -8,6 +8,7 @@ import type { ReadOptions } from '../reader.ts';
 import type { Where } from '../shared/files.ts';
 import { quoted } from '../shared/numbers.ts';
 import { colorSpaceNamed, toLinear } from './color-spaces.ts';
+import { FOR_SHADINGS } from './library/closures.ts';
 import { geometricProperty } from './library/geometry.ts';
 import { definitionOf, readDefinitionName } from './library/index.ts';
 import { parseValue } from './literals.ts';
@@ -128,7 +129,11 @@ class Evaluator {
     const { inputs: ports, outputs } = readSignature(text);
     const { types } = outputs.get('out') ?? { types: ['multioutput'] };
     const type = stated && (isTypeVariable(types[0]) || types.includes(stated)) ? stated : types[0];
-    const isKnown = type in LANES || type in ROWS || /^(BSDF|surfaceshader)$/.test(type) || PASSING.test(category);
+    const isKnown =
+      type in LANES ||
+      type in ROWS ||
+      (/^(BSDF|surfaceshader)$/.test(type) && category in FOR_SHADINGS) ||
+      PASSING.test(category);
     if ((!named && stated && stated !== type) || (isTypeVariable(types[0]) && !isKnown)) {
       this.fail(node, `${category} gives no ${stated ?? 'stated type'}`, 'Correct its type');
     }

@@ -18,7 +18,11 @@ export interface Value {
   content: Content;
 }
 
-export const LANES: Readonly<Record<string, number | undefined>> = {
+/** Without a prototype, since the keys come from files. */
+const byType = (counts: object): Readonly<Record<string, number | undefined>> =>
+  Object.assign(Object.create(null), counts);
+
+export const LANES = byType({
   float: 1,
   integer: 1,
   boolean: 1,
@@ -29,10 +33,10 @@ export const LANES: Readonly<Record<string, number | undefined>> = {
   color4: 4,
   EDF: 3,
   displacementshader: 3,
-};
+});
 
 /** A VDF's rows are its absorption, scattering and anisotropy. */
-export const ROWS: Readonly<Record<string, number | undefined>> = { matrix33: 3, matrix44: 4, VDF: 3 };
+export const ROWS = byType({ matrix33: 3, matrix44: 4, VDF: 3 });
 
 /** One use of a node. */
 export interface Call {

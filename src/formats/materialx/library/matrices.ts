@@ -33,8 +33,8 @@ export const FOR_MATRICES: Definitions = {
 };
 
 export const MATRICES: Definitions = {
-  transpose: ['in:T=1 > T', (_, call) => transpose(rowsOf(call, 'in'))],
-  invertmatrix: ['in:T=1 > T', (_, call) => invert(rowsOf(call, 'in'))],
+  transpose: ['in:T=1 > matrix33|matrix44', (_, call) => transpose(rowsOf(call, 'in'))],
+  invertmatrix: ['in:T=1 > matrix33|matrix44', (_, call) => invert(rowsOf(call, 'in'))],
   determinant: ['in:matrix33|matrix44=1 > f', (_, call) => determinant(rowsOf(call, 'in'))],
   transformmatrix: [
     'in:T mat:matrix33|matrix44=1 > T',
@@ -45,7 +45,7 @@ export const MATRICES: Definitions = {
     },
   ],
   creatematrix: [
-    'in1:v3|v4=1,0,0 in2:v3|v4=0,1,0 in3:v3|v4=0,0,1 in4:v3|v4 > T',
+    'in1:v3|v4=1,0,0 in2:v3|v4=0,1,0 in3:v3|v4=0,0,1 in4:v3|v4 > matrix33|matrix44',
     (_, call) =>
       ['in1', 'in2', 'in3', 'in4'].slice(0, call.type === 'matrix44' ? 4 : 3).map((name, row) => {
         const given = call.value(name).content as GraphNode;
