@@ -27,11 +27,17 @@ function random(x: number, y: number, z: number): number {
 
 const between = (a: number, b: number, t: number): number => a + t * t * (3 - 2 * t) * (b - a);
 
+function alongX(x: number, j: number, k: number): number {
+  const i = Math.floor(x);
+  return between(random(i, j, k), random(i + 1, j, k), x - i);
+}
+
 /** Smooth, from -1 to 1. */
 function noise(x: number, y: number, z: number): number {
-  const [i, j, k] = [Math.floor(x), Math.floor(y), Math.floor(z)];
-  const line = (v: number, w: number): number => between(random(i, v, w), random(i + 1, v, w), x - i);
-  return between(between(line(j, k), line(j + 1, k), y - j), between(line(j, k + 1), line(j + 1, k + 1), y - j), z - k);
+  const j = Math.floor(y);
+  const k = Math.floor(z);
+  const near = between(alongX(x, j, k), alongX(x, j + 1, k), y - j);
+  return between(near, between(alongX(x, j, k + 1), alongX(x, j + 1, k + 1), y - j), z - k);
 }
 
 function densityAt(x: number, y: number, z: number): number {
