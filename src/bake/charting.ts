@@ -23,26 +23,34 @@ export interface Chart {
 function grow(sheet: Sheet, { rings }: Adjacency, groups: Int32Array, texelArea: number): Uint32Array[] {
   const { areas, faceNormals: normals, count } = sheet;
   const seeds = new Uint32Array(count).map((_, at) => at).sort((a, b) => areas[b] - areas[a] || a - b);
-  const isTaken = new Uint8Array(count);
+  const chartOf = new Int32Array(count).fill(-1);
   const queue = new Uint32Array(count);
   const charts: Uint32Array[] = [];
   let end = 0;
   for (const seed of seeds) {
-    if (isTaken[seed] || !(areas[seed] > 0)) continue;
+    if (chartOf[seed] >= 0 || !(areas[seed] > 0)) continue;
     const first = end;
     const [x, y, z] = vectorAt(normals, seed);
-    isTaken[seed] = 1;
+    chartOf[seed] = charts.length;
     queue[end++] = seed;
     for (let corner = 3 * first; corner < 3 * end; corner++) {
       const edge = 3 * queue[Math.floor(corner / 3)] + (corner % 3);
+      // An edge leads on to one triangle at the most, or a face that is there twice would lie on itself.
+      let next = -1;
       for (let twin = rings[edge], tries = 0; twin !== edge && tries < MOST_AT_EDGE; twin = rings[twin], tries++) {
         const other = Math.floor(twin / 3);
-        if (isTaken[other] || groups[other] !== groups[seed]) continue;
+        if (chartOf[other] === charts.length) {
+          next = -1;
+          break;
+        }
+        if (next >= 0 || chartOf[other] >= 0 || groups[other] !== groups[seed]) continue;
         const cosine = x * normals[3 * other] + y * normals[3 * other + 1] + z * normals[3 * other + 2];
         if (areas[other] > 0 && cosine < (areas[other] < texelArea ? LEAST_SMALL_COSINE : LEAST_COSINE)) continue;
-        isTaken[other] = 1;
-        queue[end++] = other;
+        next = other;
       }
+      if (next < 0) continue;
+      chartOf[next] = charts.length;
+      queue[end++] = next;
     }
     charts.push(queue.subarray(first, end));
   }

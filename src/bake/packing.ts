@@ -1,4 +1,4 @@
-// Packs charts' boxes into an atlas, by guillotine cuts.
+// Packs charts' boxes into an atlas, in columns.
 import type { Size } from '../scene/projection.ts';
 
 export interface Box extends Size {
@@ -11,32 +11,30 @@ const SEARCH_STEPS = 12;
 /** The texels from the centre of a chart's first to that of its last. However thin, it has two. */
 export const spanOf = (length: number, scale: number): number => Math.max(1, Math.round(length * scale));
 
-/** `charts` are no higher than wide, the highest first. Gives each one's place, margins included, if all fit. */
+/** `charts` are no higher than wide, the widest first. Gives each one's place, margins included, if all fit. */
 export function packBoxes(charts: Size[], scale: number, atlas: Size, margin: number): Box[] | undefined {
   const sideOf = (length: number): number => spanOf(length, scale) + 1 + 2 * margin;
-  // Gaps that are too small for now wait, by their shorter side, until the charts have become as low as that.
+  // Gaps that are too narrow for now wait, by their width, until the charts have become as narrow.
   const waiting: Box[][] = [];
   const gaps: Box[] = [{ x: 0, y: 0, ...atlas }];
-  let reached = Math.min(atlas.width, atlas.height);
+  let reached = atlas.width;
   const offer = (gap: Box): void => {
-    const side = Math.min(gap.width, gap.height);
-    if (side >= reached) gaps.push(gap);
-    else if (waiting[side]) waiting[side].push(gap);
-    else waiting[side] = [gap];
+    if (gap.height < sideOf(0)) return;
+    if (gap.width >= reached) gaps.push(gap);
+    else if (waiting[gap.width]) waiting[gap.width].push(gap);
+    else waiting[gap.width] = [gap];
   };
   const boxes: Box[] = [];
   for (const chart of charts) {
     const [width, height] = [sideOf(chart.width), sideOf(chart.height)];
-    while (reached > height) for (const gap of waiting[--reached] ?? []) gaps.push(gap);
-    // The latest gaps are the smallest.
+    while (reached > width) for (const gap of waiting[--reached] ?? []) gaps.push(gap);
+    // The latest gaps are the narrowest.
     const at = gaps.findLastIndex((gap) => gap.width >= width && gap.height >= height);
     if (at < 0) return undefined;
     const [{ x, y, ...gap }] = gaps.splice(at, 1);
     boxes.push({ x, y, width, height });
-    const isCutAcross = gap.height - height >= gap.width - width;
-    const below = { x, y: y + height, width: isCutAcross ? gap.width : width, height: gap.height - height };
-    const beside = { x: x + width, y, width: gap.width - width, height: isCutAcross ? height : gap.height };
-    for (const rest of isCutAcross ? [below, beside] : [beside, below]) offer(rest);
+    offer({ x: x + width, y, width: gap.width - width, height: gap.height });
+    offer({ x, y: y + height, width, height: gap.height - height });
   }
   return boxes;
 }

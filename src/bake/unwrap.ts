@@ -1,5 +1,6 @@
 // Gives every triangle of a sheet its own place in an atlas, at one density.
 import { InputError, type Warn } from '../platform/errors.ts';
+import { dot, vectorAt } from '../scene/matrix.ts';
 import type { Size } from '../scene/projection.ts';
 import { type Chart, chartSheet } from './charting.ts';
 import { overlapOf } from './coverage.ts';
@@ -8,7 +9,8 @@ import { labelsOf, type Sheet } from './sheet.ts';
 import { adjacencyOf } from './topology.ts';
 
 /** A ramp or a spiral stair lies on itself when it is projected. What does is charted anew, this many times at most. */
-const MOST_ROUNDS = 6;
+const MOST_ROUNDS = 7;
+const MOST_LIFTED = 8;
 /** The share of an atlas that its charts may take at their smallest. The rest is what tells large from small. */
 const MOST_CROWDING = 0.75;
 const ROOMY_CROWDING = 0.25;
@@ -75,6 +77,26 @@ function place({ triangles }: Chart, box: Box, margin: number, shares: Float32Ar
   }
 }
 
+/** A chart that lies much on itself is cut in two, halfway up. A small fold is only lifted off. */
+function regroup(sheet: Sheet, charts: Chart[], layers: Uint8Array, groups: Int32Array, mayCut: boolean): void {
+  let count = 0;
+  // Those in no chart have no area, and stay out.
+  groups.fill(-1);
+  for (const { triangles } of charts) {
+    const lifted = triangles.reduce((sum, triangle) => sum + Math.sign(layers[triangle]), 0);
+    const isCut = mayCut && lifted > Math.max(MOST_LIFTED, triangles.length / 50);
+    const up = vectorAt(sheet.faceNormals, triangles[0]);
+    const heightOf = (triangle: number): number => dot(up, vectorAt(sheet.positions, 3 * triangle));
+    const middle = isCut ? Float64Array.from(triangles, heightOf).sort()[triangles.length >> 1] : 0;
+    const own: number[] = [];
+    for (const triangle of triangles) {
+      const part = isCut ? Number(heightOf(triangle) >= middle) : layers[triangle];
+      own[part] ??= count++;
+      groups[triangle] = own[part];
+    }
+  }
+}
+
 export function unwrap(sheet: Sheet, request: UnwrapRequest, warn: Warn): Unwrapped {
   const { margin } = request;
   const atlases = Math.min(request.atlases, sheet.pieces.length);
@@ -88,7 +110,7 @@ export function unwrap(sheet: Sheet, request: UnwrapRequest, warn: Warn): Unwrap
   for (let round = 1; ; round++) {
     const { charts, shares } = chartSheet(sheet, adjacency, groups, texelArea);
     const dealt = Array.from({ length: atlases }, (): Chart[] => []);
-    for (const chart of charts.toSorted((a, b) => b.height - a.height)) dealt[atlasOf[chart.triangles[0]]].push(chart);
+    for (const chart of charts.toSorted((a, b) => b.width - a.width)) dealt[atlasOf[chart.triangles[0]]].push(chart);
     const warnings: string[] = [];
     const size = settleSize(dealt, request, (message) => warnings.push(message));
     const texelsPerUnit = largestScale(dealt, size, margin);
@@ -108,10 +130,6 @@ export function unwrap(sheet: Sheet, request: UnwrapRequest, warn: Warn): Unwrap
       for (const message of warnings) warn(message);
       return { size, uvs, atlasOfPiece, atlases, texelsPerUnit };
     }
-    let groupCount = 0;
-    for (const { triangles } of charts) {
-      const own: number[] = [];
-      for (const triangle of triangles) groups[triangle] = own[layers[triangle]] ??= sheet.pieces.length + groupCount++;
-    }
+    regroup(sheet, charts, layers, groups, round < MOST_ROUNDS - 2);
   }
 }

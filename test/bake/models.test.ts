@@ -24,26 +24,41 @@ const oven = ovenOn(() => device);
 function bounded(model) {
   for (const accessor of model.json.accessors.filter(({ componentType }) => componentType === 5126)) {
     const { byteOffset, byteLength } = model.json.bufferViews[accessor.bufferView];
-    const values = [...new Float32Array(new Uint8Array(model.binary.subarray(byteOffset, byteOffset + byteLength)).buffer)];
+    const values = [
+      ...new Float32Array(new Uint8Array(model.binary.subarray(byteOffset, byteOffset + byteLength)).buffer),
+    ];
     const size = values.length / accessor.count;
     const lanes = Array.from({ length: size }, (_, lane) => values.filter((_, at) => at % size === lane));
-    Object.assign(accessor, { min: lanes.map((lane) => Math.min(...lane)), max: lanes.map((lane) => Math.max(...lane)) });
+    Object.assign(accessor, {
+      min: lanes.map((lane) => Math.min(...lane)),
+      max: lanes.map((lane) => Math.max(...lane)),
+    });
   }
   return model;
 }
 
 async function texelsOf({ json, binary }, { index }) {
   const { byteOffset, byteLength } = json.bufferViews[json.images[json.textures[index].source].bufferView];
-  return sharp(binary.subarray(byteOffset, byteOffset + byteLength)).ensureAlpha().raw().toBuffer();
+  return sharp(binary.subarray(byteOffset, byteOffset + byteLength))
+    .ensureAlpha()
+    .raw()
+    .toBuffer();
 }
 
 const areaOf = async (scene, time = 0) => (await inspect({ scene, time })).area;
 
 test('copies get their own space, and all else in the file stays', async () => {
-  const model = new Model().put(box([1, 1, 1]), { ...GREY, name: 'paint', extras: { a: 1 } }, { name: 'left' }, { name: 'right', translation: [2, 0, 0] });
+  const model = new Model().put(
+    box([1, 1, 1]),
+    { ...GREY, name: 'paint', extras: { a: 1 } },
+    { name: 'left' },
+    { name: 'right', translation: [2, 0, 0] },
+  );
   const [primitive] = model.json.meshes[0].primitives;
   primitive.targets = [{ POSITION: model.accessor('VEC3', box([1, 0, 0]).POSITION) }];
-  primitive.extensions = { KHR_materials_variants: { mappings: [{ material: model.add('materials', { name: 'gold' }), variants: [0] }] } };
+  primitive.extensions = {
+    KHR_materials_variants: { mappings: [{ material: model.add('materials', { name: 'gold' }), variants: [0] }] },
+  };
   model.animate(1, 'weights', [0, 1], [0, 1], 'LINEAR', 'grow');
   model.json.nodes[0].extensions = { KHR_made_up: { accessor: 0 } };
   model.json.extensions = { KHR_materials_variants: { variants: [{ name: 'rich' }] } };
@@ -53,7 +68,10 @@ test('copies get their own space, and all else in the file stays', async () => {
   expect(json).toMatchObject({ animations: model.json.animations, extensions: model.json.extensions });
   expect(json.accessors[0]).toEqual(model.json.accessors[0]);
   const lightMap = { extensions: { MOZ_lightmap: { index: 0, texCoord: 0, intensity: expect.closeTo(Math.PI, 0) } } };
-  expect(json.materials).toMatchObject([{ name: 'paint', extras: { a: 1 }, ...lightMap }, { name: 'gold', ...lightMap }]);
+  expect(json.materials).toMatchObject([
+    { name: 'paint', extras: { a: 1 }, ...lightMap },
+    { name: 'gold', ...lightMap },
+  ]);
   expect(await areaOf(output, 1)).toBeCloseTo(16);
   await expect(oven.map(output, { width: 32, samples: 1, bake: { map: 'baseColor' } })).resolves.toBeDefined();
 });
@@ -70,8 +88,10 @@ test('a usable UV set is kept, and the model that is not baked keeps its materia
 test('lit colour replaces the textures, keeps cut-outs, and leaves glass', async () => {
   const model = new Model();
   const cutOut = await model.paint(2, 1, [255, 0, 0, 255, 255, 0, 0, 0], { magFilter: 9728 });
-  model.put(square(), matte(undefined, { alphaMode: 'MASK', alphaCutoff: 0.9 }, cutOut)).put(square(), pane(), { translation: [9, 0, 0] });
-  const baked = await oven.model(bounded(model), { toneMap: 'none' , bake: {} });
+  model
+    .put(square(), matte(undefined, { alphaMode: 'MASK', alphaCutoff: 0.9 }, cutOut))
+    .put(square(), pane(), { translation: [9, 0, 0] });
+  const baked = await oven.model(bounded(model), { toneMap: 'none', bake: {} });
   const { materials, images } = baked.json;
   expect(materials).toMatchObject([{ alphaMode: 'MASK', extensions: { KHR_materials_unlit: {} } }, pane()]);
   expect(images).toMatchObject([{ name: 'color' }]);
@@ -91,17 +111,26 @@ test('instanced copies become nodes, in several atlases', async () => {
   }
 });
 
-test.each([KHRDracoMeshCompression, EXTMeshoptCompression])('compressed model %# is baked, in part', async (extension) => {
-  await MeshoptEncoder.ready;
-  const io = new NodeIO().registerExtensions(ALL_EXTENSIONS);
-  io.registerDependencies({ 'meshopt.encoder': MeshoptEncoder, 'draco3d.encoder': await draco.createEncoderModule() });
-  const document = await io.readBinary(bounded(floor().put(sphere(8), GREY, { name: 'ball' })).glb());
-  document.createExtension(extension).setRequired(true);
-  const scene = oven.path('packed.glb');
-  await io.write(scene, document);
-  const { output } = await oven.model(scene, { width: 64, bake: { map: 'occlusion', instance: 'ball', unwrap: true } });
-  expect(await areaOf(output)).toBeCloseTo(await areaOf(scene));
-});
+test.each([KHRDracoMeshCompression, EXTMeshoptCompression])(
+  'compressed model %# is baked, in part',
+  async (extension) => {
+    await MeshoptEncoder.ready;
+    const io = new NodeIO().registerExtensions(ALL_EXTENSIONS);
+    io.registerDependencies({
+      'meshopt.encoder': MeshoptEncoder,
+      'draco3d.encoder': await draco.createEncoderModule(),
+    });
+    const document = await io.readBinary(bounded(floor().put(sphere(8), GREY, { name: 'ball' })).glb());
+    document.createExtension(extension).setRequired(true);
+    const scene = oven.path('packed.glb');
+    await io.write(scene, document);
+    const { output } = await oven.model(scene, {
+      width: 64,
+      bake: { map: 'occlusion', instance: 'ball', unwrap: true },
+    });
+    expect(await areaOf(output)).toBeCloseTo(await areaOf(scene));
+  },
+);
 
 test('a normal map comes with its tangents, and shades as the detail does', async () => {
   const model = new Model().put(square(), GREY, { name: 'tile' });
@@ -149,7 +178,9 @@ test('a MaterialX graph becomes plain textures', async () => {
 
 test('the model that is read is never written over', async () => {
   const scene = room().save();
-  await expect(bake({ scene, width: 32 }, { output: scene, device: 'cpu', threads: 1 })).rejects.toThrow('the job reads it');
+  await expect(bake({ scene, width: 32 }, { output: scene, device: 'cpu', threads: 1 })).rejects.toThrow(
+    'the job reads it',
+  );
 });
 
 test('the command and a batch write the same model', async () => {
