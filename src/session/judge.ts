@@ -90,6 +90,11 @@ function judge({ width, height, distances }: Mask, raster: Raster): Inspection {
 /** `session` must still hold the picture's scene. A backdrop leaves no alpha, so the model's outline is traced. */
 export async function inspectPicture(session: Session, shot: Shot, raster: Raster): Promise<Inspection> {
   const [coarse, fine] = MASK_SIDES;
+  if (shot.job.bake) {
+    // A map has no outline, and fills its picture.
+    const whole = judge({ width: coarse, height: coarse, distances: new Float32Array(coarse ** 2).fill(1) }, raster);
+    return { ...whole, flags: whole.flags.filter((flag) => flag === 'black') };
+  }
   const inspection = judge(await traceMask(session, shot, coarse), raster);
   return inspection.coverage > 0 ? inspection : judge(await traceMask(session, shot, fine), raster);
 }
