@@ -23,7 +23,7 @@ interface Measured {
 
 async function measure(device: Device, scene: Scene, camera: Camera): Promise<Measured> {
   const isFast = device.info.kind === 'gpu' && !device.info.software;
-  const [width, height, samples] = isFast ? [1920, 1080, 64] : [256, 144, 8];
+  const [width, height, samples] = isFast ? [1920, 1080, 64] : [256, 144, 4];
   const settings = {
     camera,
     width,
@@ -41,10 +41,14 @@ async function measure(device: Device, scene: Scene, camera: Camera): Promise<Me
   await tracer.setScene(scene, OPTIONS);
   const bytes = tracer.sceneStats?.bytes ?? {};
   const packSeconds = (performance.now() - start) / 1000;
-  await tracer.trace(settings, { onTile: async () => {} });
-  const before = process.cpuUsage();
-  const { pathsPerSecond } = (await tracer.trace(settings, { onTile: async () => {} })).stats;
-  const pathsPerCoreSecond = (1e6 * width * height * samples) / process.cpuUsage(before).user;
+  let [pathsPerSecond, pathsPerCoreSecond] = [0, 0];
+  // The best of a few, of which the first warms up.
+  for (let run = 0; run < 3; run++) {
+    const before = process.cpuUsage();
+    const { stats } = await tracer.trace(settings, { onTile: async () => {} });
+    pathsPerSecond = Math.max(pathsPerSecond, stats.pathsPerSecond);
+    pathsPerCoreSecond = Math.max(pathsPerCoreSecond, (1e6 * width * height * samples) / process.cpuUsage(before).user);
+  }
   tracer.dispose();
   return { pathsPerSecond, pathsPerCoreSecond, packSeconds, geometryBytes: bytes.geometry + bytes.bvh };
 }

@@ -1,12 +1,14 @@
 // A body is a mesh that is not in the leaves of its tree: strands, or triangles whose vertices move. Its tree, of which
-// it has one for each span, only bounds its items, and rays meet those in the `geometry` arena. Its rows:
+// it has one for each span, only bounds groups of its parts, and rays meet those in the `geometry` arena. Its rows:
 //   0   its kind and flags, the word of its first element, its material as a triangle has it, the row of its items
 //   1   the row of its first key, rows to a key, the number of spans or 0, for triangles the row of their first vertex
-//   2   for strands, the pairs where their colours, UVs and normals start, or 0
-// A key has a row for each vertex: its position, and its radius or its octahedral normal. An item is
-//   of points      POINT_GROUP vertices in a row, which need no rows of their own
-//   of triangles   TRIANGLE_GROUP rows: the numbers of three vertices, and the triangle's word
-//   otherwise      a piece of a rod or a curve, as strands.wesl describes it
+//   2   for strands, the pairs where their colours, UVs and normals start, or 0; the row within a key of its capsules
+// A key has a row for each vertex: its position, and its radius or its octahedral normal. Lines and curves then have a
+// capsule round each piece, in blocks of four: a row each for x, y and z of the middle, for those of the way from there
+// to one end, and for the radius. A leaf stands for
+//   of points      STRAND_GROUP vertices in a row
+//   of triangles   TRIANGLE_GROUP items: the numbers of three vertices, and the triangle's word
+//   otherwise      STRAND_GROUP items: pieces of rods or curves, as strands.wesl describes them
 // Balls and pieces are the elements. They are numbered as triangles are, after all of those.
 import package::geometry::arena::{VERTEX_ROWS, geometry, geometryFloats, instanceDetails};
 import package::geometry::shutter::{HAS_MOTION, momentIn, shutterTime};
@@ -17,7 +19,8 @@ override HAS_CURVES: bool = false;
 override HAS_DEFORMING_TRIANGLES: bool = false;
 
 const BODY_ROWS = 3u;
-const POINT_GROUP = 8u;
+const STRAND_GROUP = 8u;
+const CAPSULE_ROWS = 7u;
 const TRIANGLE_GROUP = 4u;
 
 const BODY_KIND = 3u;
@@ -63,11 +66,11 @@ fn posedPosition(pose: Pose, vertex: u32) -> vec3f {
   return before + pose.share * (bitcast<vec3f>(geometry[pose.after + vertex].xyz) - before);
 }
 
-// Its centre and radius.
-fn posedBall(pose: Pose, vertex: u32) -> vec4f {
-  let before = geometryFloats(pose.before + vertex);
+// Of strands: a vertex's centre and radius, or a row of capsules.
+fn posedRow(pose: Pose, row: u32) -> vec4f {
+  let before = geometryFloats(pose.before + row);
   if (!HAS_MOTION) { return before; }
-  return before + pose.share * (geometryFloats(pose.after + vertex) - before);
+  return before + pose.share * (geometryFloats(pose.after + row) - before);
 }
 
 // The first rows of a triangle's vertices.

@@ -1,13 +1,13 @@
-// Where both traversals meet what is not in their leaves: a shape, or an item of a body.
+// Where both traversals meet what is not in their leaves: a shape, or a group of a body's parts.
 // A shape's instance record has no tree that counts: the last row is the shape's side, the instance, the stand-in
 // triangle's word and the inner radius.
 import package::geometry::arena::geometry;
 import package::geometry::body::{
-  BODY_HOLLOW, BODY_KIND, BODY_TRIANGLES, HAS_DEFORMING_TRIANGLES, POINT_GROUP, Pose, TRIANGLE_GROUP, hasBodies, hasStrands,
-  poseOf, posedBall, posedPosition
+  BODY_HOLLOW, BODY_KIND, BODY_TRIANGLES, CAPSULE_ROWS, HAS_DEFORMING_TRIANGLES, STRAND_GROUP, Pose, TRIANGLE_GROUP, hasBodies, hasStrands,
+  poseOf, posedRow, posedPosition
 };
 import package::geometry::instances::{HAS_MOVING_INSTANCES, apply, isMoving, movingPlacement};
-import package::geometry::query::{Query, countsAsHit, queryRay};
+import package::geometry::query::{Query, countsAsHit, queryRay, takesAnyHit};
 import package::geometry::ray::{
   Coordinates, FIRST_RECORD_ROW, Hit, Intersection, Lanes, NO_HIT, RECORD_ROWS, Ray, Shear, bvh, intersection,
   project, rayToObject
@@ -49,10 +49,10 @@ fn shapeCandidate(record: u32, ray: Ray, isFar: bool) -> Candidate {
 // Bit i is set if the line of the ray passes through ball first + i, of four.
 fn ballsMet(pose: Pose, first: u32, origin: vec3f, direction: vec3f) -> u32 {
   const isRare = true;
-  let a = posedBall(pose, first);
-  let b = posedBall(pose, first + 1u);
-  let c = posedBall(pose, first + 2u);
-  let d = posedBall(pose, first + 3u);
+  let a = posedRow(pose, first);
+  let b = posedRow(pose, first + 1u);
+  let c = posedRow(pose, first + 2u);
+  let d = posedRow(pose, first + 3u);
   let x = vec4f(a.x, b.x, c.x, d.x) - origin.x;
   let y = vec4f(a.y, b.y, c.y, d.y) - origin.y;
   let z = vec4f(a.z, b.z, c.z, d.z) - origin.z;
@@ -62,6 +62,34 @@ fn ballsMet(pose: Pose, first: u32, origin: vec3f, direction: vec3f) -> u32 {
   let offsetY = y - depths * direction.y;
   let offsetZ = z - depths * direction.z;
   return laneBits(offsetX * offsetX + offsetY * offsetY + offsetZ * offsetZ < radii * radii);
+}
+
+// The same for a block of capsules, within `reach`.
+fn capsulesMet(pose: Pose, row: u32, origin: vec3f, direction: vec3f, reach: f32) -> u32 {
+  const isRare = true;
+  var x = posedRow(pose, row) - origin.x;
+  var y = posedRow(pose, row + 1u) - origin.y;
+  var z = posedRow(pose, row + 2u) - origin.z;
+  var halfX = posedRow(pose, row + 3u);
+  var halfY = posedRow(pose, row + 4u);
+  var halfZ = posedRow(pose, row + 5u);
+  let radii = posedRow(pose, row + 6u);
+  let depths = x * direction.x + y * direction.y + z * direction.z;
+  let rises = halfX * direction.x + halfY * direction.y + halfZ * direction.z;
+  // Seen along the ray.
+  x -= depths * direction.x;
+  y -= depths * direction.y;
+  z -= depths * direction.z;
+  halfX -= rises * direction.x;
+  halfY -= rises * direction.y;
+  halfZ -= rises * direction.z;
+  let squares = halfX * halfX + halfY * halfY + halfZ * halfZ + 1e-37;
+  let along = clamp(x * halfX + y * halfY + z * halfZ, -squares, squares) / squares;
+  x -= along * halfX;
+  y -= along * halfY;
+  z -= along * halfZ;
+  let spreads = abs(rises) + radii;
+  return laneBits((x * x + y * y + z * z < radii * radii) & (depths + spreads > vec4f(0.0)) & (depths - spreads < vec4f(reach)));
 }
 
 fn turned(shear: Shear, v: vec3f) -> vec3f { return select(select(v, v.zxy, shear.axes.x == 2u), v.yzx, shear.axes.x == 1u); }
@@ -92,7 +120,7 @@ fn meetTriangles(body: u32, row: u32, shear: Shear, limit: f32) -> Intersection 
 
 // What a leaf stands for.
 struct Target {
-  // Of the shape's instance record. In a body's tree, such a row numbers an item.
+  // Of the shape's instance record. In a body's tree, such a row numbers a group.
   record: u32,
   // 0 for a shape.
   body: u32,
@@ -128,10 +156,17 @@ fn queryExact(query: Query, leaf: Target, limit: f32) -> Answer {
       }
     } else {
       scale = inverseSqrt(dot(leaf.ray.direction, leaf.ray.direction));
-      if (isCloud(body)) {
-        first *= POINT_GROUP;
-        pending = ballsMet(poseOf(body), first, leaf.ray.origin, scale * leaf.ray.direction)
-          | (ballsMet(poseOf(body), first + 4u, leaf.ray.origin, scale * leaf.ray.direction) << 4u);
+      first *= STRAND_GROUP;
+      pending = 0u;
+      let pose = poseOf(body);
+      let direction = scale * leaf.ray.direction;
+      for (var lane = 0u; lane < STRAND_GROUP; lane += 4u) {
+        if (isCloud(body)) {
+          pending |= ballsMet(pose, first + lane, leaf.ray.origin, direction) << lane;
+        } else {
+          let row = geometry[body + 2u].w + CAPSULE_ROWS * ((first + lane) / 4u);
+          pending |= capsulesMet(pose, row, leaf.ray.origin, direction, min(limit, 1e18) / scale) << lane;
+        }
       }
     }
   }
@@ -160,6 +195,7 @@ fn queryExact(query: Query, leaf: Target, limit: f32) -> Answer {
     if (found.distance > 0.0 && found.distance < answer.distance && countsAsHit(query, hit, found.isFront)) {
       answer = Answer(hit, found.distance);
     }
+    if (answer.hit.word != NO_HIT && takesAnyHit(query.isShadow)) { break; }
     isFar = !isFar && found.hasFarSide && found.distance < answer.distance;
     if (!isFar) { pending &= pending - 1u; }
   }

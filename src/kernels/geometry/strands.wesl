@@ -1,9 +1,9 @@
 // Balls, rods and curves, in object space. A round strand is all that a ball touches as it is swept along a segment.
 // The host cuts segments into pieces that are nearly straight. A piece's row: its segment's first vertex; its last
-// vertex and the PIECE_ flags; where it starts and ends, as 16-bit fractions; how far it reaches from its middle tangent.
+// vertex and the PIECE_ flags; where it starts and ends, as 16-bit fractions; the radius of its capsule.
 import package::geometry::arena::{EXTENT_ERROR, POSITION_ERROR, geometry, geometryPair, largest};
 import package::geometry::body::{
-  BODY_CURVES, BODY_FLAT, BODY_KIND, BODY_POINTS, BODY_RIBBON, BODY_V_ACROSS, HAS_CURVES, HAS_POINTS, Pose, poseOf, posedBall
+  BODY_CURVES, BODY_FLAT, BODY_KIND, BODY_POINTS, BODY_RIBBON, BODY_V_ACROSS, HAS_CURVES, HAS_POINTS, Pose, poseOf, posedRow
 };
 import package::geometry::octahedral::blendOctahedral;
 import package::geometry::ray::{Ray, TRIANGLE_NUMBER};
@@ -70,11 +70,11 @@ fn meetBall(centre: vec4f, along: f32, shift: f32, direction: vec3f, side: f32) 
 struct Segment { a: vec4f, b: vec4f, c: vec4f, d: vec4f }
 
 fn segmentOf(pose: Pose, kind: u32, piece: vec4u) -> Segment {
-  let first = posedBall(pose, piece.x);
-  let span = posedBall(pose, piece.y & PIECE_VERTEX) - first;
+  let first = posedRow(pose, piece.x);
+  let span = posedRow(pose, piece.y & PIECE_VERTEX) - first;
   if ((kind & BODY_KIND) != BODY_CURVES) { return Segment(first, span, vec4f(0.0), vec4f(0.0)); }
-  let second = 3.0 * (posedBall(pose, piece.x + 1u) - first);
-  let third = 3.0 * (posedBall(pose, piece.x + 2u) - first);
+  let second = 3.0 * (posedRow(pose, piece.x + 1u) - first);
+  let third = 3.0 * (posedRow(pose, piece.x + 2u) - first);
   return Segment(first, second, third - 2.0 * second, span - third + second);
 }
 
@@ -146,8 +146,6 @@ fn meetPiece(body: u32, piece: vec4u, ray: Ray, side: f32) -> StrandHit {
   segment.a -= vec4f(ray.origin, 0.0);
   var centre = centreAt(segment, t);
   var slope = slopeAt(segment, t);
-  let apart = cross(direction, slope.xyz);
-  if (abs(dot(centre.xyz, apart)) > bitcast<f32>(piece.w) * length(apart)) { return noStrandHit(); }
   // From here on the origin is beside the piece, where numbers are small.
   let shift = dot(centre.xyz, direction);
   segment.a -= vec4f(shift * direction, 0.0);
@@ -203,14 +201,14 @@ fn pieceOf(body: u32, element: u32) -> vec4u { return geometry[geometry[body].w 
 
 fn meetElement(body: u32, element: u32, ray: Ray, side: f32) -> StrandHit {
   const isRare = true;
-  if (isCloud(body)) { return meetBall(posedBall(poseOf(body), element) - vec4f(ray.origin, 0.0), 0.0, 0.0, ray.direction, side); }
+  if (isCloud(body)) { return meetBall(posedRow(poseOf(body), element) - vec4f(ray.origin, 0.0), 0.0, 0.0, ray.direction, side); }
   if (!HAS_CURVES) { return noStrandHit(); }
   return meetPiece(body, pieceOf(body, element), ray, side);
 }
 
 // The centre and radius of a ball that holds the element.
 fn ballAround(body: u32, element: u32) -> vec4f {
-  if (isCloud(body)) { return posedBall(poseOf(body), element); }
+  if (isCloud(body)) { return posedRow(poseOf(body), element); }
   let piece = pieceOf(body, element);
   let range = pieceRange(piece);
   let segment = segmentOf(poseOf(body), geometry[body].x, piece);
@@ -260,7 +258,7 @@ fn strandSurface(body: u32, triangle: u32, coordinates: vec2f) -> StrandSurface 
   var offset = place.normal;
   var extent = 0.0;
   if (isCloud(body)) {
-    centre = posedBall(poseOf(body), element);
+    centre = posedRow(poseOf(body), element);
   } else {
     let segment = segmentOf(poseOf(body), kind, pieceOf(body, element));
     centre = centreAt(segment, place.along);

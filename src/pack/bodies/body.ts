@@ -4,12 +4,13 @@ export interface Body {
   kind: number;
   /** How many numbers its elements take. */
   elementCount: number;
-  /** Of its items, for each span. */
+  /** Of its groups, for each span. */
   boxes: Float32Array[];
   /** The rows of its items. A triangle's word is here its number within the mesh. */
   items: Uint32Array;
-  /** How many rows a key has. */
+  /** Of lines and curves, at each key. */
+  capsules?: Float32Array[];
   vertexCount: number;
-  /** For each of those, the source's vertex, where they are not in the source's order. */
+  /** For each of its vertices, the source's vertex, where they are not in the source's order. */
   order?: Uint32Array;
 }

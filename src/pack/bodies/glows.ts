@@ -5,6 +5,7 @@ import type { Primitive, Vec3 } from '../../scene/scene.ts';
 import { hasStrands } from '../../scene/strands.ts';
 import type { Glow } from '../lights/clusters.ts';
 import type { Body } from './body.ts';
+import { capsuleWord } from './pieces.ts';
 import { writeBalls } from './strands.ts';
 
 /** More than this are left to scattered rays: they are too many to miss, and their light tree would be slow to build. */
@@ -25,9 +26,17 @@ export function elementGlows(primitive: Primitive, body: Body, radiance: number)
       const reach: Vec3 = [radius, radius, radius];
       return glow(subtract(centre, reach), add(centre, reach), 4 * Math.PI * radius ** 2);
     }
-    const [min, max] = [vectorAt(body.boxes[0], 2 * element), vectorAt(body.boxes[0], 2 * element + 1)];
+    const capsule = body.capsules?.[0].subarray(capsuleWord(element)) ?? [];
+    const centre: Vec3 = [capsule[0], capsule[4], capsule[8]];
+    const half: Vec3 = [capsule[12], capsule[16], capsule[20]];
+    const reach = half.map((value) => Math.abs(value) + capsule[24]) as Vec3;
     const diameter =
       balls[4 * body.items[4 * element] + 3] + balls[4 * (body.items[4 * element + 1] & PIECE_VERTEX) + 3];
-    return glow(min, max, Math.PI * diameter * length(subtract(max, min)));
+    // Those that only fill a group have no capsule.
+    return glow(
+      subtract(centre, reach),
+      add(centre, reach),
+      Math.PI * diameter * (2 * length(half) + Math.min(capsule[24], diameter)),
+    );
   });
 }

@@ -1,8 +1,15 @@
 // Cuts rods and curves into the pieces that kernels/geometry/strands.wesl describes.
-import { PIECE_CAPPED_END, PIECE_CAPPED_START, PIECE_VERTEX } from '../../kernels/generated/layouts.ts';
+import {
+  CAPSULE_ROWS,
+  PIECE_CAPPED_END,
+  PIECE_CAPPED_START,
+  PIECE_VERTEX,
+  STRAND_GROUP,
+} from '../../kernels/generated/layouts.ts';
 import type { Strands } from '../../scene/scene.ts';
-import { elementCount } from '../../scene/strands.ts';
+import { counting, elementCount } from '../../scene/strands.ts';
 import { addBall, emptyBoxes } from './boxes.ts';
+import { groupedOrder } from './groups.ts';
 
 /** The kernel's search is sure of a piece that turns by no more than this. */
 const MOST_TURN_RADIANS = 0.35;
@@ -21,8 +28,8 @@ const cut = new Float64Array(16);
 
 function loadControls(balls: Float32Array, first: number, last: number, isCurve: boolean): void {
   for (let at = 0; at < 16; at++) {
-    const [start, end] = [balls[4 * first + (at & 3)], balls[4 * last + (at & 3)]];
-    controls[at] = isCurve ? balls[4 * first + at] : start + ((end - start) * (at >> 2)) / 3;
+    const start = balls[4 * first + (isCurve ? at : at & 3)];
+    controls[at] = isCurve ? start : start + ((balls[4 * last + (at & 3)] - start) * (at >> 2)) / 3;
   }
 }
 
@@ -44,19 +51,33 @@ function cutControls(from: number, to: number): void {
   }
 }
 
-/** How far the cut piece reaches from its middle tangent. Measured point for point, it holds between keys too. */
-function cutReach(): number {
-  let reach = 0;
+/** The word of a piece's capsule that holds its first number. The others follow four words apart. */
+export const capsuleWord = (piece: number): number => 4 * CAPSULE_ROWS * (piece >> 2) + (piece & 3);
+
+/** It lies along the cut piece's middle tangent. The radius is measured point for point, so it holds between keys too. */
+function writeCapsule(capsules: Float32Array, at: number): number {
+  let size = 0;
+  for (let axis = 0; axis < 3; axis++) {
+    capsules[at + 4 * axis] = (cut[axis] + 3 * (cut[4 + axis] + cut[8 + axis]) + cut[12 + axis]) / 8;
+    capsules[at + 12 + 4 * axis] = 0.375 * (cut[12 + axis] + cut[8 + axis] - cut[4 + axis] - cut[axis]);
+    size = Math.max(size, Math.abs(capsules[at + 4 * axis]));
+  }
+  let radius = 0;
   for (let control = 0; control < 4; control++) {
     let squared = 0;
     for (let axis = 0; axis < 3; axis++) {
-      const middle = (cut[axis] + 3 * (cut[4 + axis] + cut[8 + axis]) + cut[12 + axis]) / 8;
-      const slope = 0.75 * (cut[12 + axis] + cut[8 + axis] - cut[4 + axis] - cut[axis]);
-      squared += (cut[4 * control + axis] - middle - slope * (control / 3 - 0.5)) ** 2;
+      squared +=
+        (cut[4 * control + axis] - capsules[at + 4 * axis] - capsules[at + 12 + 4 * axis] * (control / 1.5 - 1)) ** 2;
     }
-    reach = Math.max(reach, Math.sqrt(squared) + cut[4 * control + 3]);
+    radius = Math.max(radius, Math.sqrt(squared) + cut[4 * control + 3]);
   }
-  return 1.001 * reach;
+  capsules[at + 24] = 1.02 * radius + 2 ** -22 * size;
+  return capsules[at + 24];
+}
+
+function cutPiece(balls: Float32Array, rows: Uint32Array, at: number, isCurve: boolean): void {
+  loadControls(balls, rows[at], rows[at + 1] & PIECE_VERTEX, isCurve);
+  cutControls((rows[at + 2] & FRACTION_STEPS) / FRACTION_STEPS, (rows[at + 2] >>> 16) / FRACTION_STEPS);
 }
 
 function distance(points: ArrayLike<number>, a: number, b: number): number {
@@ -107,8 +128,7 @@ function cutCounts(strands: Strands, keys: Float32Array[]): Uint16Array {
   return counts;
 }
 
-/** `keys` hold a centre and a radius for each vertex. Gives the pieces' rows, and their boxes at each key. */
-export function cutPieces(strands: Strands, keys: Float32Array[]): { rows: Uint32Array; boxes: Float32Array[] } {
+function pieceRows(strands: Strands, keys: Float32Array[]): Uint32Array {
   const { indices } = strands;
   const isCurve = strands.type === 'curves';
   const counts = cutCounts(strands, keys);
@@ -133,17 +153,46 @@ export function cutPieces(strands: Strands, keys: Float32Array[]): { rows: Uint3
     isOpen = runsOn(segment);
     if (!isOpen) rows[at - 3] += PIECE_CAPPED_END;
   }
+  return rows;
+}
+
+/** Neighbours come together, and the last group is filled with pieces that no ray meets. */
+function grouped(rows: Uint32Array, balls: Float32Array, isCurve: boolean): Uint32Array {
+  const middles = new Float32Array((3 * rows.length) / 4);
+  for (let piece = 0; 4 * piece < rows.length; piece++) {
+    if ((rows[4 * piece + 2] & FRACTION_STEPS) === 0)
+      loadControls(balls, rows[4 * piece], rows[4 * piece + 1] & PIECE_VERTEX, isCurve);
+    const t = ((rows[4 * piece + 2] & FRACTION_STEPS) + (rows[4 * piece + 2] >>> 16)) / (2 * FRACTION_STEPS);
+    for (let axis = 0; axis < 3; axis++) middles[3 * piece + axis] = blossom(axis, t, t, t);
+  }
+  const order = groupedOrder(middles, counting(rows.length / 4), STRAND_GROUP);
+  const sorted = new Uint32Array(4 * STRAND_GROUP * Math.ceil(order.length / STRAND_GROUP));
+  for (let at = 0; at < rows.length; at++) sorted[at] = rows[4 * order[at >> 2] + (at & 3)];
+  return sorted;
+}
+
+export interface Pieces {
+  rows: Uint32Array;
+  /** At each key. */
+  capsules: Float32Array[];
+  groupBoxes: Float32Array[];
+}
+
+/** `keys` hold a centre and a radius for each vertex. */
+export function cutPieces(strands: Strands, keys: Float32Array[]): Pieces {
+  const isCurve = strands.type === 'curves';
+  const unsorted = pieceRows(strands, keys);
+  const rows = grouped(unsorted, keys[keys.length >> 1], isCurve);
   const floats = new Float32Array(rows.buffer);
-  const boxes = keys.map((balls) => {
-    const atKey = emptyBoxes(rows.length / 4);
-    for (let at = 0; at < rows.length; at += 4) {
-      const from = rows[at + 2] & FRACTION_STEPS;
-      if (from === 0) loadControls(balls, rows[at], rows[at + 1] & PIECE_VERTEX, isCurve);
-      cutControls(from / FRACTION_STEPS, (rows[at + 2] >>> 16) / FRACTION_STEPS);
-      floats[at + 3] = Math.max(floats[at + 3], cutReach());
-      for (let control = 0; control < 16; control += 4) addBall(atKey, at / 4, cut, control, cut[control + 3]);
+  const capsules = keys.map(() => new Float32Array((CAPSULE_ROWS * rows.length) / 4));
+  const groupBoxes = keys.map(() => emptyBoxes(rows.length / 4 / STRAND_GROUP));
+  for (const [key, balls] of keys.entries()) {
+    for (let piece = 0; 4 * piece < unsorted.length; piece++) {
+      cutPiece(balls, rows, 4 * piece, isCurve);
+      floats[4 * piece + 3] = Math.max(floats[4 * piece + 3], writeCapsule(capsules[key], capsuleWord(piece)));
+      const group = Math.floor(piece / STRAND_GROUP);
+      for (let control = 0; control < 16; control += 4) addBall(groupBoxes[key], group, cut, control, cut[control + 3]);
     }
-    return atKey;
-  });
-  return { rows, boxes };
+  }
+  return { rows, capsules, groupBoxes };
 }

@@ -7,7 +7,7 @@ import {
   BODY_POINTS,
   BODY_RIBBON,
   BODY_V_ACROSS,
-  POINT_GROUP,
+  STRAND_GROUP,
 } from '../../kernels/generated/layouts.ts';
 import type { Material } from '../../scene/material.ts';
 import { identity } from '../../scene/matrix.ts';
@@ -39,26 +39,26 @@ export function writeBalls(
 }
 
 function groupBoxes(balls: Float32Array): Float32Array {
-  const boxes = emptyBoxes(balls.length / 4 / POINT_GROUP);
+  const boxes = emptyBoxes(balls.length / 4 / STRAND_GROUP);
   for (let at = 0; at < balls.length; at += 4)
-    addBall(boxes, Math.floor(at / 4 / POINT_GROUP), balls, at, balls[at + 3]);
+    addBall(boxes, Math.floor(at / 4 / STRAND_GROUP), balls, at, balls[at + 3]);
   return boxes;
 }
 
 /** `keys` are one primitive at each key, or it alone. */
 export function strandBody(primitive: Stranded, keys: Stranded[]): Body {
   const { positions, strands } = primitive;
-  const order = strands.type === 'points' ? groupedOrder(positions, strands.indices, POINT_GROUP) : undefined;
-  const vertexCount = order ? POINT_GROUP * Math.ceil(order.length / POINT_GROUP) : positions.length / 3;
+  const order = strands.type === 'points' ? groupedOrder(positions, strands.indices, STRAND_GROUP) : undefined;
+  const vertexCount = order ? STRAND_GROUP * Math.ceil(order.length / STRAND_GROUP) : positions.length / 3;
   const ballsAt = (key: Stranded): Float32Array =>
     writeBalls(key, { vertexCount, order }, strands.roundFromObject, new Float32Array(4 * vertexCount));
   if (order) {
     const boxes = sweptBoxes(keys.map((key) => groupBoxes(ballsAt(key))));
     return { kind: BODY_POINTS, elementCount: vertexCount, boxes, items: new Uint32Array(0), vertexCount, order };
   }
-  const { rows, boxes } = cutPieces(strands, keys.map(ballsAt));
+  const { rows, capsules, groupBoxes: boxes } = cutPieces(strands, keys.map(ballsAt));
   const kind = strands.type === 'lines' ? BODY_LINES : BODY_CURVES;
-  return { kind, elementCount: rows.length / 4, boxes: sweptBoxes(boxes), items: rows, vertexCount };
+  return { kind, elementCount: rows.length / 4, boxes: sweptBoxes(boxes), items: rows, capsules, vertexCount };
 }
 
 function letsLightIn({ transmission, diffuseTransmission, alphaMode, media, isInterface, mix }: Material): boolean {

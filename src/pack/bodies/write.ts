@@ -65,19 +65,20 @@ export interface BodyWriter {
 
 export function bodyWriter(mesh: PackedMesh, body: Body, materials: readonly Material[]): BodyWriter {
   const { primitive, flags: triangleFlags, firstTriangle } = mesh.parts[0];
-  const { vertexCount, items, order } = body;
+  const { vertexCount, items, order, capsules } = body;
+  const keyRows = vertexCount + (capsules?.[0].length ?? 0) / 4;
   const keys = mesh.keys ?? [[primitive]];
   const flags = hasStrands(primitive) ? strandFlags(primitive, materials[primitive.material]) : 0;
   const attributes = hasStrands(primitive) ? strandAttributes(primitive, flags) : [];
   const attributeRows = Math.ceil(vertexCount / 2);
   // Keys start on a multiple of four rows, so that a group of points fills whole cache lines.
   const rowCount =
-    BODY_ROWS + 3 + keys.length * vertexCount + items.length / 4 + attributes.filter(Boolean).length * attributeRows;
+    BODY_ROWS + 3 + keys.length * keyRows + items.length / 4 + attributes.filter(Boolean).length * attributeRows;
   const write: BodyWriter['write'] = (words, row, material, firstVertexRow) => {
     const keysRow = 4 * Math.ceil((row + BODY_ROWS) / 4);
-    const itemsRow = keysRow + keys.length * vertexCount;
+    const itemsRow = keysRow + keys.length * keyRows;
     words.set([body.kind + flags, triangleFlags + firstTriangle, material, itemsRow], 4 * row);
-    words.set([keysRow, vertexCount, keys.length - 1, firstVertexRow], 4 * row + 4);
+    words.set([keysRow, keyRows, keys.length - 1, firstVertexRow], 4 * row + 4);
     words.set(items, 4 * itemsRow);
     if (!hasStrands(primitive)) {
       writeDeformingKeys(mesh, words.subarray(4 * keysRow));
@@ -85,9 +86,11 @@ export function bodyWriter(mesh: PackedMesh, body: Body, materials: readonly Mat
       return;
     }
     for (const [at, [key]] of keys.entries()) {
-      const target = new Float32Array(words.buffer, 16 * (keysRow + at * vertexCount));
+      const target = new Float32Array(words.buffer, 16 * (keysRow + at * keyRows));
       writeBalls(key as Stranded, body, primitive.strands.roundFromObject, target);
+      if (capsules) target.set(capsules[at], 4 * vertexCount);
     }
+    words[4 * row + 11] = vertexCount;
     let next = itemsRow + items.length / 4;
     for (const [at, attribute] of attributes.entries()) {
       if (!attribute) continue;
