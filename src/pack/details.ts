@@ -1,4 +1,4 @@
-// The end of the `geometry` arena, which only scenes with bindings, motion or bodies have.
+// The end of the `geometry` arena: the instances' details, and the bindings, keys and bodies that they lead to.
 import { ABSENT_KEY, KEY_ROWS } from '../kernels/generated/layouts.ts';
 import type { Material } from '../scene/material.ts';
 import { bodyWriter } from './bodies/write.ts';
@@ -17,11 +17,7 @@ export interface DetailsWriter {
   write(words: Uint32Array, firstRow: number, vertexRows: number[]): void;
 }
 
-export function detailsWriter(
-  { meshes, instances }: Arrangement,
-  materials: readonly Material[],
-): DetailsWriter | undefined {
-  if (!meshes.some((mesh) => isBound(mesh) || mesh.body) && !instances.some(({ keys }) => keys)) return undefined;
+export function detailsWriter({ meshes, instances }: Arrangement, materials: readonly Material[]): DetailsWriter {
   const bodies = meshes.map((mesh) => mesh.body && bodyWriter(mesh, mesh.body, materials));
   const bindingRows = (mesh: PackedMesh): number =>
     isBound(mesh) ? Math.ceil((mesh.bindings.length * mesh.parts.length) / 4) : 0;

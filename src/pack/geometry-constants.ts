@@ -26,6 +26,5 @@ export function geometryConstants({ scene, arrangement, parts, materialOf }: Sur
     HAS_MOVING_LAMPS: lampsMove,
     HAS_MOVING_INSTANCES: instances.some(({ keys }) => keys),
     HAS_DEFORMING_TRIANGLES: meshes.some(({ keys, parts: [first] }) => keys && !first.primitive.strands),
-    HAS_TOP_SPANS: hasMotion(arrangement),
   };
 }

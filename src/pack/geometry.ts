@@ -124,7 +124,7 @@ export function packGeometry(arrangement: Arrangement, materials: readonly Mater
     stored.reduce((pair, { part, pairs }) => pair + pairs * part.sourceVertices.length, extraPair) / 2,
   );
   const details = detailsWriter(arrangement, materials);
-  const words = new Uint32Array(4 * (detailsRow + (details?.rowCount ?? 0)));
+  const words = new Uint32Array(4 * (detailsRow + details.rowCount));
   const floats = new Float32Array(words.buffer);
   words.set([trianglesRow, instancesRow, stored.filter(({ part }) => part.shape).length, detailsRow]);
   const vertexRows: number[] = [];
@@ -144,6 +144,6 @@ export function packGeometry(arrangement: Arrangement, materials: readonly Mater
   for (const [index, matrix] of [identity(), ...instances.map((instance) => instance.worldFromObject)].entries()) {
     floats.set([...matrixRows(matrix), ...matrixRows(invert(matrix))], 4 * (instancesRow + INSTANCE_ROWS * index));
   }
-  details?.write(words, detailsRow, vertexRows);
+  details.write(words, detailsRow, vertexRows);
   return words;
 }

@@ -6,8 +6,8 @@
 //   vertex     position, octahedral normal | uv, octahedral tangent (bit 0: negative bitangent), where its extras start
 //   extras     a colour of four half floats, then UV sets 1 and up, two words each
 //   instance   three rows of worldFromObject, three of objectFromWorld; instance 0 is the world itself
-//   details    a row for each instance, if any has one of these: the word where its bindings start, the row of its first
-//              key, the number of spans between its keys, the row of its body
+//   details    a row for each instance: the word where its bindings start, the row of its first key, the number of
+//              spans between its keys, the row of its body; 0 for what it does not have
 //   key        three rows of worldFromObject
 //   body       strands or deforming triangles, as body.wesl describes them
 

@@ -18,11 +18,9 @@ fn rootNow(entry: vec4u) -> u32 {
   return entry.x + ROOT_ROWS * momentIn(entry.w).span;
 }
 
-// The top tree has versions too, and row 0 is such an entry in place of its root.
-override HAS_TOP_SPANS: bool = false;
-
+// Where instances move, row 0 is such an entry in place of the top tree's root. Its y, which is no float, says so.
 fn topRoot() -> u32 {
-  if (!HAS_TOP_SPANS) { return 0u; }
+  if (!HAS_MOTION || bvh[0].y != NO_HIT) { return 0u; }
   return rootNow(bvh[0]);
 }
 

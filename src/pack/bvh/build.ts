@@ -1,4 +1,4 @@
-import { ROOT_ROWS } from '../../kernels/generated/layouts.ts';
+import { NO_HIT, ROOT_ROWS } from '../../kernels/generated/layouts.ts';
 import { identity } from '../../scene/matrix.ts';
 import { sameItems } from '../../scene/same.ts';
 import { canBeMet, outlineOf, outlineOfBoxes, writeInstanceRecord, writeShapeRecord } from './instances.ts';
@@ -130,7 +130,7 @@ export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhO
       row = placeSubtree(words, trees[next++], shape, first + ROOT_ROWS * span, row);
     return first;
   };
-  if (input.moves) words.set([place(versions.length), 0, 0, versions.length]);
+  if (input.moves) words.set([place(versions.length), NO_HIT, 0, versions.length]);
   else row = placeSubtree(words, trees[next++], shape, 0, row);
   const rootRows = new Map(usedMeshes.map((mesh, at) => [mesh, place(counts[at])]));
   const floats = new Float32Array(words.buffer);

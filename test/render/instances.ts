@@ -1,11 +1,9 @@
-import { beforeAll, expect, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { buildTrees } from '../../src/pack/bvh/trees.ts';
 import { SceneStore } from '../../src/pack/scene-store.ts';
 import { createMaterial } from '../../src/scene/material.ts';
-import { DARK, eachTracer, expectNear, FURNACE, orthographic, square, sun } from '../support/render.ts';
-import { CUBE, emitter, lambert, placed, QUAD, SPHERE, sceneOf, shareFeatures } from '../support/scenes.ts';
-
-vi.mock('../../src/pack/bvh/trees.ts', { spy: true });
+import { DARK, expectNear, FURNACE, orthographic, square, sun } from '../support/render.ts';
+import { CUBE, emitter, lambert, placed, QUAD, SPHERE, sceneOf } from '../support/scenes.ts';
 
 const { POSITION, indices } = square(4);
 const ARRAYS = { positions: Float32Array.from(POSITION), indices: Uint32Array.from(indices), uvs: [] };
@@ -15,13 +13,7 @@ const WHITE = lambert([1, 1, 1]);
 const tiles = (materialOf) =>
   sceneOf(Array.from({ length: 16 }, (_, x) => [TILE, materialOf(x), placed([1 / 16, 1, 1], [(x - 7.5) / 8, 0, 0])]));
 
-eachTracer('instances and sections', (shoot, device, kind) => {
-  beforeAll(() =>
-    shareFeatures(
-      device(),
-      'HAS_BINDINGS HAS_SECTION HAS_SHAPES HAS_UNLIT HAS_DIRECTIONAL_LAMPS HAS_EMITTERS SAMPLES_EMITTERS',
-    ),
-  );
+export function instanceTests(shoot, device, kind) {
   const far = { point: [0, 0, 99], normal: [0, 0, 1] };
 
   test('each instance of one mesh wears and glows in its own colour', async () => {
@@ -97,4 +89,4 @@ eachTracer('instances and sections', (shoot, device, kind) => {
     expectNear((await lit({ point: [0, 0, 0], normal: [1, 0, 0] })) / (await lit(far)), 0.5, 0.015);
     expect(await lit({ point: [0, 0, 0.9], normal: [0, 0, 1] })).toBe(0);
   });
-});
+}

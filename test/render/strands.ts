@@ -1,8 +1,8 @@
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { createMaterial } from '../../src/scene/material.ts';
 import { bezierWeights, pointCloud, strandGeometry } from '../../src/scene/strands.ts';
-import { DARK, eachTracer, expectNear, FURNACE, orthographic, seeded, sun } from '../support/render.ts';
-import { emitter, lambert, placed, QUAD, sceneOf, shareFeatures } from '../support/scenes.ts';
+import { DARK, expectNear, FURNACE, orthographic, seeded, sun } from '../support/render.ts';
+import { emitter, lambert, placed, QUAD, sceneOf } from '../support/scenes.ts';
 
 const meshOf = (geometry) => (material) => ({ name: '', primitives: [{ ...geometry, material }] });
 const balls = (xyz, radius, more = {}) => meshOf(pointCloud({ positions: Float32Array.from(xyz), ...more }, radius));
@@ -51,11 +51,7 @@ function facings(all) {
   return Array.from(facing, (value, pixel) => (isClose[pixel] && value < 0.15 ? Number.NaN : value));
 }
 
-eachTracer('strands', (shoot, device) => {
-  beforeAll(() =>
-    shareFeatures(device(), 'HAS_POINTS HAS_CURVES HAS_HAIR HAS_DIRECTIONAL_LAMPS HAS_EMITTERS SAMPLES_EMITTERS'),
-  );
-
+export function strandTests(shoot) {
   /** Lit from the camera, white matte shows the z of its normal, unless it shadows itself by mistake. */
   const expectShape = async (geometry, all, transform?) => {
     const options = { ...CENTRES, environment: DARK, lamps: [sun([0, 0, -1])], maxBounces: 0 };
@@ -197,4 +193,4 @@ eachTracer('strands', (shoot, device) => {
     // The form factor of an endless rod is its radius over its height.
     expectNear(await lit(strands('lines', [0, -30, 2, 0, 30, 2], [0, 1], 0.1)), (10 * 0.1) / 2, 0.02);
   });
-});
+}

@@ -1,14 +1,13 @@
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { createMaterial } from '../../src/scene/material.ts';
 import { compose } from '../../src/scene/matrix.ts';
 import { pointCloud } from '../../src/scene/strands.ts';
 import { exposedScene } from '../../src/stage/shutter.ts';
-import { bulb, DARK, eachTracer, expectNear, orthographic, square, sun } from '../support/render.ts';
-import { emitter, integrate, lambert, placed, QUAD, SPHERE, sceneOf, shareFeatures } from '../support/scenes.ts';
+import { bulb, DARK, expectNear, orthographic, square, sun } from '../support/render.ts';
+import { emitter, integrate, lambert, placed, QUAD, SPHERE, sceneOf } from '../support/scenes.ts';
 
 const BLACK = lambert([0, 0, 0]);
 const WHITE = lambert([1, 1, 1]);
-const FEATURES = `MOTION MOVING_INSTANCES DEFORMING_TRIANGLES SHAPES POINTS POINT_LAMPS DIRECTIONAL_LAMPS EMITTERS`;
 
 /** One mesh for all poses, as a model gives. */
 function once(geometry) {
@@ -32,29 +31,30 @@ function sheet(cells, move) {
   });
 }
 
-test('a slide takes two keys, a turn many, and what holds still none', () => {
-  const quad = once(QUAD);
-  const scene = exposedScene(
-    (time) =>
-      sceneOf([
-        [quad, BLACK, placed(1, [time, 0, 0])],
-        [quad, BLACK, turned(Math.PI * time, [0, 0], [1, 1, 1])],
-        [quad, BLACK],
-      ]),
-    0,
-    1,
-  );
-  expect(scene.instances.map(({ motion }) => motion?.worldFromObject?.length)).toEqual([2, 65, undefined]);
-});
+export function keyTests() {
+  test('a slide takes two keys, a turn many, and what holds still none', () => {
+    const quad = once(QUAD);
+    const scene = exposedScene(
+      (time) =>
+        sceneOf([
+          [quad, BLACK, placed(1, [time, 0, 0])],
+          [quad, BLACK, turned(Math.PI * time, [0, 0], [1, 1, 1])],
+          [quad, BLACK],
+        ]),
+      0,
+      1,
+    );
+    expect(scene.instances.map(({ motion }) => motion?.worldFromObject?.length)).toEqual([2, 65, undefined]);
+  });
 
-test('a wheel that makes whole turns between the first poses is not taken to stand still', () => {
-  const quad = once(QUAD);
-  const scene = exposedScene((time) => sceneOf([[quad, BLACK, turned(8 * Math.PI * time, [0, 0], [1, 1, 1])]]), 0, 1);
-  expect(scene.instances[0].motion?.worldFromObject?.length).toBe(257);
-});
+  test('a wheel that makes whole turns between the first poses is not taken to stand still', () => {
+    const quad = once(QUAD);
+    const scene = exposedScene((time) => sceneOf([[quad, BLACK, turned(8 * Math.PI * time, [0, 0], [1, 1, 1])]]), 0, 1);
+    expect(scene.instances[0].motion?.worldFromObject?.length).toBe(257);
+  });
+}
 
-eachTracer('motion blur', (shoot, device) => {
-  beforeAll(() => shareFeatures(device(), `${FEATURES.replace(/\w+/g, 'HAS_$&')} SAMPLES_EMITTERS`));
+export function motionTests(shoot) {
   const blurred = (poseAt, options = {}) => {
     const scene = exposedScene(poseAt, 0, 1);
     return shoot(scene, { samples: 256, ...options, ...(scene.camera && { camera: scene.camera }) });
@@ -165,4 +165,4 @@ eachTracer('motion blur', (shoot, device) => {
     );
     expectNear(bySun.mean(), Math.sin(1), 0.005);
   });
-});
+}
