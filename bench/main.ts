@@ -1,6 +1,7 @@
-// npm run bench -- [--device gpu|cpu] [threads] [triangles] [picture] [reductions] [graphs [--mtlx FILE]] [megakernel]
+// npm run bench -- [--device gpu|cpu] [threads] [triangles] [picture] [reductions] [graphs [--mtlx FILE]] [megakernel] [blur] [points] [hair]
 import { parseArgs } from 'node:util';
 import { openDevice } from '../src/devices/open.ts';
+import { blurCost, hairSpeed, largeCloud } from './effects.ts';
 import { graphCosts } from './graphs.ts';
 import { reductions } from './reductions.ts';
 import { largePicture, largeScenes } from './sizes.ts';
@@ -20,6 +21,9 @@ const benchmarks: Record<string, () => Promise<void>> = {
   reductions: () => reductions(device),
   graphs: () => graphCosts(device, values.mtlx),
   megakernel: () => wavefrontAgainstMegakernel(device),
+  blur: () => blurCost(device),
+  points: () => largeCloud(device),
+  hair: () => hairSpeed(device),
 };
 
 console.log(device.info.name);
