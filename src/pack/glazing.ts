@@ -1,6 +1,11 @@
 // Finds the glass that light samples can pass, and the surfaces that cast caustics. kernels/integrator/windows.wesl and
 // kernels/caustics/chain.wesl read the section: a row for each material, with its thickest pane and whether it casts.
-import { FEATURE_SOLID_GLASS, FEATURE_THIN_GLASS, GGX_LEAST_ALPHA } from '../kernels/generated/layouts.ts';
+import {
+  FEATURE_SOLID_GLASS,
+  FEATURE_THIN_GLASS,
+  GGX_LEAST_ALPHA,
+  POLISHED_ROUGHNESS,
+} from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
 import type { Material } from '../scene/material.ts';
 import { column, cross, dot, length, subtract, transformPoint, vectorAt } from '../scene/matrix.ts';
@@ -96,20 +101,41 @@ function surveySolids({ arrangement, materials, materialOf }: Survey): SolidGlas
   return solids;
 }
 
-export function glazing(survey: Survey): { constants: Constants; write(arena: MaterialArena): void } {
+/** By material. Flat glass casts none that light samples do not find, and a coat's are too faint to pay for photons. */
+export type CasterKinds = ReadonlyMap<number, 'solid' | 'metal'>;
+
+function findCasters({ parts, materials }: Survey, solids: SolidGlass[]): CasterKinds {
+  const casters = new Map<number, 'solid' | 'metal'>();
+  for (const number of new Set(parts.map((part) => part.primitive.material))) {
+    const { roughness, metallic, textures, unlit, mix, specularGlossiness } = materials[number];
+    if (unlit || mix) continue;
+    const isPolished = roughness <= POLISHED_ROUGHNESS;
+    if (solids[number].bendsLight && (isPolished || textures.metallicRoughness)) casters.set(number, 'solid');
+    else if (isPolished && metallic >= 0.5 && !specularGlossiness) casters.set(number, 'metal');
+  }
+  return casters;
+}
+
+export function glazing(survey: Survey): {
+  constants: Constants;
+  casters: CasterKinds;
+  write(arena: MaterialArena): void;
+} {
   const { materials, options } = survey;
   const thin = materials.filter((material) => materialFeatures(material) & FEATURE_THIN_GLASS);
   const solids = surveySolids(survey);
   const hasSolidPanes = solids.some(({ paneThickness }) => paneThickness > 0);
   const hasWindows = hasSolidPanes || thin.some(canBeSmooth);
-  const rows = Float32Array.from(solids.flatMap(({ paneThickness }) => [paneThickness, 0, 0, 0]));
+  const casters = findCasters(survey, solids);
+  const rows = solids.flatMap(({ paneThickness }, number) => [paneThickness, Number(casters.has(number)), 0, 0]);
   return {
+    casters,
     constants: {
       HAS_WINDOWS: hasWindows,
       HAS_SOLID_PANES: hasSolidPanes,
       // The shadow floor's rays pass rough panes too.
       HAS_PANES: hasWindows || (options.ground !== undefined && thin.length > 0),
     },
-    write: (arena) => hasSolidPanes && arena.addSection('glazing', rows),
+    write: (arena) => (hasSolidPanes || casters.size > 0) && arena.addSection('glazing', Float32Array.from(rows)),
   };
 }

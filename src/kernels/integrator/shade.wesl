@@ -2,15 +2,19 @@
 // Reads queue:   surfaces
 // Writes queues: rays or finished; and shadows if the light sample brings anything
 // Path state:    reads hit, direction, throughput, identity; writes origin, direction, throughput, the shadow ray
+import package::caustics::chain::{CAUSTIC_PDF, HAS_CAUSTICS, casterReceiver, isCaster, isPolished};
 import package::frame::flatIndex;
 import package::geometry::arena::largest;
 import package::geometry::ray::{FAR_AWAY, TRIANGLE_NUMBER};
-import package::geometry::surface::{rayOriginWorld, surfaceAt};
+import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
 import package::geometry::terminator::liftedOriginWorld;
+import package::guide::guide::{boostFlags, boostIn, guidedPdf};
+import package::integrator::guided::{beaconsFor, sampleGuided};
 @if(CPU) import package::integrator::warm::warmSurfaces;
 import package::integrator::windows::{Weighing, weighingPastPanes};
-import package::lights::direct::{makeReceiver, sampleDirect};
-import package::materials::bsdf::{bsdfSample, makeBsdf};
+import package::lights::direct::{makeReceiver, sampleUnweighted};
+import package::lights::light_sample::misWeight;
+import package::materials::bsdf::{Bsdf, BsdfSample, makeBsdf};
 import package::materials::interior::{HAS_INTERIORS, innermostSolid, interiorTransmittance};
 import package::materials::mix::chooseFromMix;
 import package::materials::record::HAS_UNLIT;
@@ -19,7 +23,7 @@ import package::media::shadow::storeShadowInMedium;
 import package::paths::clamp::clamped;
 import package::paths::moment::enterMoment;
 import package::paths::state::{
-  PATH_BOUNCES, PATH_SEE_THROUGH, addRadiance, loadDirection, loadFlags, loadHit, loadInterior, loadOrigin, loadSampler, loadThroughput,
+  PATH_BOUNCES, PATH_GATHERED, PATH_SEE_THROUGH, addRadiance, loadDirection, loadFlags, loadHit, loadInterior, loadOrigin, loadSampler, loadThroughput,
   storeDirection, storeInterior, storeOrigin, storeShadowDirection, storeShadowOrigin, storeShadowRadiance, storeThroughput
 };
 import package::queues::queues::{
@@ -36,6 +40,16 @@ fn survival(throughput: vec3f, bounce: u32) -> f32 {
   let level = min(f32(i32(bounce)) * f32(i32(bounce)) / 16.0, 1.0);
   let strength = largest(throughput);
   return sqrt(strength / max(max(strength, level), 1e-30));
+}
+
+// A ray that leaves a caster, on its way from a surface that has gathered photons, shares its light with them.
+fn weighingOf(surface: Surface, bsdf: Bsdf, scattered: BsdfSample, receiverCode: u32, flags: u32) -> Weighing {
+  let own = Weighing(scattered.pdfSolidAngle, receiverCode, 0u);
+  if (!HAS_CAUSTICS) { return own; }
+  if (scattered.pdfSolidAngle > 0.0 && !isPolished(surface, bsdf)) { return Weighing(own.pdfSolidAngle, receiverCode, PATH_GATHERED); }
+  if ((flags & PATH_GATHERED) == 0u) { return own; }
+  if (!isCaster(surface)) { return Weighing(0.0, receiverCode, PATH_GATHERED); }
+  return Weighing(CAUSTIC_PDF, casterReceiver(surface, scattered.wiWorld).code, PATH_GATHERED);
 }
 
 // Gives the queues that the path joins.
@@ -58,10 +72,11 @@ fn shadePath(path: u32) -> vec2u {
 
   let state = loadSampler(path);
   let receiver = makeReceiver(surface.positionWorld, bsdf, bounce);
-  if (!bsdf.isSmooth) {
+  let beacons = beaconsFor(surface.positionWorld, bsdf);
+  if (!bsdf.isSmooth && !(HAS_CAUSTICS && (flags & PATH_GATHERED) != 0u && isPolished(surface, bsdf))) {
     var lit = bsdf;
     lit.smoothHorizon = surface.normalWorld * select(sign(dot(surface.normalWorld, bsdf.geometricNormal)), 0.0, bsdf.transmits);
-    let direct = sampleDirect(receiver, lit, state, bounce);
+    let direct = sampleUnweighted(receiver, lit, state, bounce);
     var radiance = throughput * direct.radiance;
     var solids = 0u;
     if (HAS_INTERIORS) {
@@ -69,6 +84,7 @@ fn shadePath(path: u32) -> vec2u {
       if (direct.distance < FAR_AWAY) { radiance *= interiorTransmittance(vec2u(solids, interior.y), direct.distance); }
     }
     if (any(radiance > vec3f(0.0))) {
+      radiance *= misWeight(direct.lightPdf, guidedPdf(beacons, direct.wiWorld, direct.bsdfPdf));
       var origin = rayOriginWorld(surface, direct.wiWorld);
       if (dot(direct.wiWorld, bsdf.geometricNormal) <= 0.0 && !bsdf.transmits) {
         origin = liftedOriginWorld(surface, hit.instance, bsdf.geometricNormal);
@@ -90,14 +106,18 @@ fn shadePath(path: u32) -> vec2u {
   }
 
   let u = sampleAtBounce(state, SCATTER_DIMENSION, bounce);
-  let scattered = bsdfSample(bsdf, u.xyz);
+  let guided = sampleGuided(bsdf, beacons, u.xyz);
+  let scattered = guided.scattered;
+  let boost = boostIn(flags) * guided.boost;
   throughput *= scattered.weight;
-  let chance = survival(throughput, bounce);
+  let chance = survival(throughput * boost, bounce);
   if (u.w < chance) {
     let isClear = scattered.isTransmission & ((scattered.pdfSolidAngle == 0.0) | (scattered.pdfSolidAngle > CLEAR_GLASS_PDF));
-    let weighing = weighingPastPanes(path, surface, bsdf, scattered, Weighing(scattered.pdfSolidAngle, receiver.code, 0u));
+    let own = weighingOf(surface, bsdf, scattered, receiver.code, flags);
+    let weighing = weighingPastPanes(path, surface, bsdf, scattered, own);
+    let kept = select(0u, flags & PATH_SEE_THROUGH, isClear) | own.flags | weighing.flags | boostFlags(boost);
     storeOrigin(path, rayOriginWorld(surface, scattered.wiWorld), weighing.receiverCode);
-    storeDirection(path, scattered.wiWorld, (bounce + 1u) | select(0u, flags & PATH_SEE_THROUGH, isClear) | weighing.flags);
+    storeDirection(path, scattered.wiWorld, (bounce + 1u) | kept);
     storeThroughput(path, throughput / chance, weighing.pdfSolidAngle);
     if (HAS_INTERIORS) { storeInterior(path, scattered.interior); }
     if (HAS_MEDIA) { storeMedium(path, mediumBeyond(surface, pathMedium(path), scattered.wiWorld), 0u); }

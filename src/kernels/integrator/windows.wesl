@@ -47,7 +47,7 @@ fn leavesPane(surface: Surface, bsdf: Bsdf, entryWorld: vec3f, entryNormal: vec3
 struct Weighing {
   pdfSolidAngle: f32,
   receiverCode: u32,
-  // PATH_PAST_PANE, PATH_IN_PANE or neither.
+  // The PATH_ flags that go with it.
   flags: u32,
 }
 

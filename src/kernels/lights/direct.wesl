@@ -8,7 +8,7 @@ import package::lights::receiver::{Receiver, receiverFacing};
 import package::lights::selection::{receiverAt, sampleLights, treeShare};
 import package::lights::tree::SAMPLES_EMITTERS;
 import package::lights::triangles::trianglePdf;
-import package::materials::bsdf::{Bsdf, bsdfEval};
+import package::materials::bsdf::{Bsdf, BsdfValue, bsdfEval};
 import package::sampling::sampler::{LIGHT_DIMENSION, Sampler, sampleAtBounce};
 
 struct DirectSample {
@@ -17,6 +17,8 @@ struct DirectSample {
   distance: f32,
   // What reaches the viewer if nothing is in the way. At 0 no shadow ray is needed.
   radiance: vec3f,
+  lightPdf: f32,
+  bsdfPdf: f32,
 }
 
 fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf, bounce: u32) -> Receiver {
@@ -30,14 +32,22 @@ fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf, bounce: u32) -> Receiver {
   return receiverAt(positionWorld, bsdf.normalWorld, seesBehind, bounce > 0u);
 }
 
+// It takes a pointer so that the CPU's compiler inlines it, however often it is used.
+fn scatteringToward(bsdf: ptr<function, Bsdf>, wiWorld: vec3f) -> BsdfValue { return bsdfEval(*bsdf, wiWorld); }
+
 fn sampleDirect(receiver: Receiver, bsdf: Bsdf, state: Sampler, bounce: u32) -> DirectSample {
+  var direct = sampleUnweighted(receiver, bsdf, state, bounce);
+  if (direct.lightPdf > 0.0) { direct.radiance *= misWeight(direct.lightPdf, direct.bsdfPdf); }
+  return direct;
+}
+
+// Leaves MIS to a caller that scatters by more than the BSDF.
+fn sampleUnweighted(receiver: Receiver, bsdf: Bsdf, state: Sampler, bounce: u32) -> DirectSample {
   let light = sampleLights(receiver, sampleAtBounce(state, LIGHT_DIMENSION, bounce));
-  var radiance = vec3f(0.0);
-  if (light.misPdf > 1e-30) {
-    let scattering = bsdfEval(bsdf, light.wiWorld);
-    radiance = light.radianceOverPdf * scattering.value * misWeight(light.misPdf, scattering.pdfSolidAngle);
-  }
-  return DirectSample(light.wiWorld, light.distance, radiance);
+  if (!(light.misPdf > 1e-30)) { return DirectSample(light.wiWorld, light.distance, vec3f(0.0), 0.0, 0.0); }
+  var lit = bsdf;
+  let scattering = scatteringToward(&lit, light.wiWorld);
+  return DirectSample(light.wiWorld, light.distance, light.radianceOverPdf * scattering.value, light.misPdf, scattering.pdfSolidAngle);
 }
 
 // What a camera ray sees behind the scene.

@@ -1,0 +1,66 @@
+// Traces what is not the picture, pilots and photons, in the picture's own pool between two of its ranges.
+import type { BufferOptions, Device, DeviceBuffer } from '../../devices/device.ts';
+import type { Constants } from '../../kernels/program.ts';
+import type { PackedScene } from '../../pack/scene-store.ts';
+import { clearBytes } from '../clear.ts';
+import { filmWordsFor } from '../film.ts';
+import { encodeFrame } from '../frame.ts';
+import type { KernelCall } from '../round.ts';
+import { Scratch } from '../scratch.ts';
+import type { TraceSettings } from '../settings.ts';
+import { compileWavefront, Wavefront } from '../wavefront.ts';
+import type { WorkBuffers } from '../workspace.ts';
+
+export interface Pool {
+  buffers: WorkBuffers & Record<string, DeviceBuffer>;
+  size: number;
+  lastCounters: Uint32Array[];
+}
+
+export class SideTrace {
+  /** The picture's, and those that `buffer` has added. */
+  readonly buffers: Pool['buffers'];
+  readonly #device: Device;
+  readonly #scene: PackedScene;
+  readonly #pool: Pool;
+  readonly #scratch: Scratch;
+
+  constructor(device: Device, scene: PackedScene, pool: Pool) {
+    this.buffers = { ...pool.buffers };
+    this.#device = device;
+    this.#scene = scene;
+    this.#pool = pool;
+    this.#scratch = new Scratch(device);
+  }
+
+  /** Kernels find it under this name. */
+  buffer(name: string, byteLength: number, options?: BufferOptions): DeviceBuffer {
+    this.buffers[name] = this.#scratch.buffer(name, byteLength, options);
+    return this.buffers[name];
+  }
+
+  /** Traces all the samples of `settings`, onto a film of its own. */
+  async run(round: KernelCall[], constants: Constants, settings: TraceSettings, source: Uint32Array): Promise<void> {
+    const { width, height, samples } = settings;
+    const { size, lastCounters } = this.#pool;
+    const filmBytes = 4 * filmWordsFor(constants) * width * height;
+    const film = this.#scratch.buffer('a side film', filmBytes);
+    const pixels = this.#scratch.buffer('its pixel list', 4 * width * height);
+    const [kernels] = await Promise.all([
+      compileWavefront(this.#device, round, constants),
+      clearBytes(this.#device, film, 0, filmBytes),
+    ]);
+    const tile = { x: 0, y: 0, width, height };
+    const frame = encodeFrame(this.#scene, settings, size, tile, {
+      firstSample: 0,
+      sampleCount: samples,
+      samplesInFlight: samples,
+    });
+    const wavefront = new Wavefront(this.#device, kernels, { ...this.buffers, film, pixels }, size, lastCounters);
+    await wavefront.traceRange({ frame, source }, tile, () => true);
+  }
+
+  dispose(): void {
+    this.#scratch.dispose();
+  }
+}
