@@ -9,6 +9,8 @@ const BEACONS = 4;
 const FITTED_RAYS = 400;
 const JUDGING_RAYS = 128;
 const CANDIDATES = 8;
+/** In widths of the region. */
+const FAR_BEACON = 30;
 const CANDIDATE_SHARE = 0.15;
 /** A region is cut only into parts that have this many rays, counted by `effectiveCount`. */
 const LEAST_REGION_RAYS = 80;
@@ -91,10 +93,15 @@ function withAnother(beacons: Beacon[], rays: readonly LitRay[]): Beacon[] {
   const pdfs = judges.map((ray) => look(beacons, ray) / pullSeen(beacons.length));
   const unexplained = rays.map((ray) => ({ ...ray, weight: (ray.weight * cosinePdf(ray)) / look(beacons, ray) }));
   const leads = thinned(unexplained, CANDIDATES);
+  // Rays that leave the scene side by side meet nowhere, and a beacon far out serves them.
+  const far = FAR_BEACON * Math.max(...judges.map(({ origin }) => length(subtract(origin, judges[0].origin))));
   let best: { beacon: Beacon; score: number } | undefined;
   for (const [at, ray] of leads.entries()) {
     const meetings = [1, 2].map((ahead) => meetingOf(ray, leads[(at + ahead) % leads.length]));
-    for (const reach of [ray.reach, ...meetings.filter((meeting) => meeting < ray.reach)]) {
+    for (const reach of [
+      ray.reach < Infinity ? ray.reach : far,
+      ...meetings.filter((meeting) => meeting < ray.reach),
+    ]) {
       if (!(reach > 0 && reach < Infinity)) continue;
       const beacon = roundBeacon(add(ray.origin, scale(ray.direction, reach)), 0.12 * reach, 0.5 * reach * reach);
       const score = judges.reduce((sum, judge, index) => {

@@ -26,6 +26,8 @@ const BLOCKS_ACROSS = 16;
 /** Photons pay if they bring the first share of the light in two blocks of the picture, or the second in all of it. */
 const STRIKING_SHARE = 0.22;
 const LEAST_MEAN_SHARE = 0.05;
+/** And if one block has this share, and so many times the mean: a small caustic, in a shadow that would be black. */
+const DISTINCT = { share: 0.06, contrast: 15 };
 /** On the shadow floor no number of samples would make up for them. */
 const FLOOR_EMPHASIS = 3;
 /** A block has caustics from this share on. */
@@ -105,6 +107,7 @@ export function causticCoverage(plain: PathLog, gathered: PathLog): number {
   );
   const blocksAbove = (least: number): number => shares.filter((share) => share > least).length;
   const mean = shares.reduce((sum, share) => sum + share) / shares.length;
-  const pays = blocksAbove(STRIKING_SHARE) >= 2 || mean > LEAST_MEAN_SHARE;
+  const isDistinct = blocksAbove(Math.max(DISTINCT.share, DISTINCT.contrast * mean)) > 0;
+  const pays = blocksAbove(STRIKING_SHARE) >= 2 || mean > LEAST_MEAN_SHARE || isDistinct;
   return pays ? blocksAbove(NOTICEABLE_SHARE) / shares.length : 0;
 }
