@@ -13,7 +13,7 @@ const OVERHEAD = { environment: DARK, lamps: [sun([0, 0, -1])] };
 const onFloor = (height = 0.001) => orthographic([0, 0, 0.01], [0, 0, 0], height);
 
 eachTracer('hard light', (shoot, _device, kind) => {
-  // Software Vulkan takes long over each kernel, so it runs one scene for each method.
+  // Software Vulkan takes long over each kernel, so it runs few of the scenes.
   const onCpu = test.runIf(kind === 'cpu');
 
   test('the sun passes a solid pane, with both its Fresnel losses and its absorption', async () => {
@@ -53,6 +53,7 @@ eachTracer('hard light', (shoot, _device, kind) => {
     expect(picture.stats.methods).toEqual(['caustics']);
     const plain = await shoot(lens, { ...options, caustics: false, samples: 128 });
     expectNear(picture.mean() / plain.mean(), 1, 0.03);
+    if (kind !== 'cpu') return;
     const tiled = await shoot(lens, { ...options, memoryBytes: 50_000 });
     expect(tiled.stats.tiles).toBeGreaterThan(1);
     expect(tiled.rgba).toEqual(picture.rgba);
@@ -71,7 +72,7 @@ eachTracer('hard light', (shoot, _device, kind) => {
     expectNear((await shoot(ball, options)).mean(), 1, 0.07);
   });
 
-  test('the guide finds a skylight, and leaves the light as it was', async () => {
+  onCpu('the guide finds a skylight, and leaves the light as it was', async () => {
     const black = lambert([0, 0, 0], { doubleSided: true });
     const roof = [
       [1, 0],

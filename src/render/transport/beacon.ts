@@ -1,6 +1,7 @@
 // One beacon of the guide, as kernels/guide/guide.wesl samples it: a Student distribution in space, with four degrees of
 // freedom, seen from a point.
 import { LEAST_BEACON_WIDTH } from '../../kernels/generated/layouts.ts';
+import { length, scale } from '../../scene/matrix.ts';
 import type { Vec3 } from '../../scene/scene.ts';
 
 /** A scattered ray of a pilot that brought light. */
@@ -29,6 +30,8 @@ const PRIOR_RAYS = 2;
 const PRIOR_VARIANCE = 1.2;
 /** Holds the centre where the rays say nothing of it, which is along them if they are parallel. */
 const DAMPING = 0.03;
+/** Of the centre, over its mean distance. */
+const LONGEST_STEP = 0.3;
 
 export const roundBeacon = (centre: Vec3, radius: number, strength: number): Beacon => ({
   centre,
@@ -57,14 +60,14 @@ export class Sighting {
     const alongX = m[0] * d[0] + m[1] * d[1] + m[2] * d[2];
     const alongY = m[3] * d[1] + m[4] * d[2];
     const alongZ = m[5] * d[2];
-    const scale = 1 / Math.sqrt(alongX * alongX + alongY * alongY + alongZ * alongZ);
-    direction[0] = alongX * scale;
-    direction[1] = alongY * scale;
-    direction[2] = alongZ * scale;
+    const toUnit = 1 / Math.sqrt(alongX * alongX + alongY * alongY + alongZ * alongZ);
+    direction[0] = alongX * toUnit;
+    direction[1] = alongY * toUnit;
+    direction[2] = alongZ * toUnit;
     const spread = 1 / Math.sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2] + 1e-20);
     const versine = 1 - (offset[0] * direction[0] + offset[1] * direction[1] + offset[2] * direction[2]) * spread;
     const width = Math.min(2 * spread * spread + LEAST_BEACON_WIDTH, 16);
-    const falloff = scale / (width + versine);
+    const falloff = toUnit / (width + versine);
     const peak = width * (width + 2);
     const distanceSquared = x * x + y * y + z * z + 1e-30;
     const cosine = (x * normal[0] + y * normal[1] + z * normal[2]) / Math.sqrt(distanceSquared);
@@ -97,6 +100,7 @@ const COLUMNS = [0, 1, 2, 1, 2, 2];
 export class BeaconStep {
   weight = 0;
   #squaredWeight = 0;
+  #reaches = 0;
   readonly #miss = new Float64Array(3);
   readonly #misses = new Float64Array(3);
   readonly #across = new Float64Array(6);
@@ -105,10 +109,12 @@ export class BeaconStep {
   add({ offset, direction, missSquared }: Sighting, weight: number): void {
     const near = (weight * 6) / (4 + missSquared);
     const along = Math.max(offset[0] * direction[0] + offset[1] * direction[1] + offset[2] * direction[2], 0);
+    // A ray's cone widens as it goes. Without this the beacon would drift to where the rays start, and lie closest.
+    const outward = (2 * weight * along) / (along * along + 2);
     const miss = this.#miss;
     for (let axis = 0; axis < 3; axis++) {
       miss[axis] = along * direction[axis] - offset[axis];
-      this.#misses[axis] += near * miss[axis];
+      this.#misses[axis] += near * miss[axis] + outward * direction[axis];
     }
     for (let at = 0; at < 6; at++) {
       const lengthwise = direction[ROWS[at]] * direction[COLUMNS[at]];
@@ -116,6 +122,7 @@ export class BeaconStep {
       this.#scatter[at] += near * miss[ROWS[at]] * miss[COLUMNS[at]] + weight * lengthwise;
     }
     this.weight += weight;
+    this.#reaches += weight * along;
     this.#squaredWeight += weight * weight;
   }
 
@@ -128,7 +135,11 @@ export class BeaconStep {
     const root = inverted(squareRoot(this.#across));
     const [x, y, z] = times(root, [this.#misses[0], this.#misses[1], this.#misses[2]]);
     const m = beacon.ownFromWorld;
-    const step = times(inverted(m), [root[0] * x, root[1] * x + root[3] * y, root[2] * x + root[4] * y + root[5] * z]);
+    const own: Vec3 = [root[0] * x, root[1] * x + root[3] * y, root[2] * x + root[4] * y + root[5] * z];
+    const step = times(
+      inverted(m),
+      scale(own, Math.min(1, (LONGEST_STEP * this.#reaches) / this.weight / length(own))),
+    );
     const u = inverted(squareRoot(shape));
     const [second, third] = [times(u, [m[1], m[3], 0]), times(u, [m[2], m[4], m[5]])];
     const ownFromWorld: Triangle = [u[0] * m[0], second[0], third[0], second[1], third[1], third[2]];
