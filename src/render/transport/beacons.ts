@@ -11,6 +11,8 @@ const JUDGING_RAYS = 128;
 const CANDIDATES = 8;
 /** In widths of the region. */
 const FAR_BEACON = 30;
+/** Of a beacon over the BSDF, in the mean. Where all light comes from one, it would otherwise grow without end. */
+const MOST_PULL = 30;
 const CANDIDATE_SHARE = 0.15;
 /** A region is cut only into parts that have this many rays, counted by `effectiveCount`. */
 const LEAST_REGION_RAYS = 80;
@@ -73,8 +75,10 @@ function improved(start: Beacon[], rays: readonly LitRay[], steps: number): Beac
       }
     }
     // Each is to be aimed at as often as light is found there.
-    const gain = (at: number): number =>
-      Math.min(Math.max(((fits[at].weight / aimed[at]) * bsdfAimed) / bsdfFound, 0.2), 5);
+    const gain = (at: number): number => {
+      const pull = aimed[at] / bsdfAimed;
+      return Math.min(Math.max(fits[at].weight / bsdfFound / pull, 0.2), 5, MOST_PULL / pull);
+    };
     beacons = beacons.map((beacon, at) => fits[at].refit(beacon, beacon.strength * gain(at)));
   }
   return beacons;
