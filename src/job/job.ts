@@ -143,6 +143,12 @@ export interface Job extends Staging {
   clamp?: number;
   /** Lets pixels with little noise stop early; half as much gives them about twice the samples. 0 is off. */
   noiseThreshold?: number;
+  /** Light samples pass panes of glass. Default: on. */
+  windows?: boolean;
+  /** Photons bring the light that glass and polished metal focus. Default: where it pays. */
+  caustics?: boolean;
+  /** Rays are aimed at openings and bright patches. Default: where it pays. */
+  guiding?: boolean;
   /** Seconds of tracing for each picture. */
   timeLimit?: number;
   /** Default: on for PNG, JPEG and WebP. */

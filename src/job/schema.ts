@@ -128,6 +128,9 @@ export const JOB_FIELDS = {
   filter: oneOf('box', 'gaussian'),
   clamp: nonNegative,
   noiseThreshold: numberFrom(0, 1),
+  windows: boolean,
+  caustics: boolean,
+  guiding: boolean,
   timeLimit: positive,
   denoise: boolean,
 

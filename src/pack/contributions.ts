@@ -3,7 +3,7 @@ import type { Constants } from '../kernels/program.ts';
 import type { MaterialArena } from './arena.ts';
 import { extraConstants, extraRows } from './extras.ts';
 import { geometryConstants } from './geometry-constants.ts';
-import { glazing } from './glazing.ts';
+import { type CasterKinds, glazing } from './glazing.ts';
 import { graphs } from './graph/pack.ts';
 import { lightConstants } from './lights/pack.ts';
 import type { Survey } from './survey.ts';
@@ -12,6 +12,7 @@ import { volumes } from './volumes.ts';
 export interface Contribution {
   /** For the kernels' `override`s. They must be quick to find, since compiling waits for them. */
   constants: Constants;
+  casters?: CasterKinds;
   /** Adds the feature's sections, while the kernels compile. */
   write?(arena: MaterialArena): void;
 }

@@ -47,6 +47,10 @@ export interface TraceSettings {
   transparent: boolean;
   /** The floor reflects nothing. */
   ignoresMirror?: boolean;
+  /** With `false`, that method stays off. Otherwise it is used where it pays. */
+  windows?: boolean;
+  caustics?: boolean;
+  guiding?: boolean;
   /** For the path pool and the film. */
   memoryBytes?: number;
   timeLimitSeconds?: number;

@@ -19,6 +19,8 @@ export interface TraceStats {
   workingBytes: number;
   /** The mean share of the pool that is in each queue, over the rounds. */
   queueFill: Record<string, number>;
+  /** Which of `windows`, `caustics` and `guiding` turned themselves on. */
+  methods: string[];
   /** Only when profiling. On the CPU, the mean over the threads. */
   kernelSeconds?: Record<string, number>;
 }
@@ -39,7 +41,10 @@ export class Tally {
     this.paths += gain(startedPaths.word);
   }
 
-  summary(poolSize: number, renderSeconds: number): Omit<TraceStats, 'compileSeconds' | 'tiles' | 'workingBytes'> {
+  summary(
+    poolSize: number,
+    renderSeconds: number,
+  ): Omit<TraceStats, 'compileSeconds' | 'tiles' | 'workingBytes' | 'methods'> {
     const { paths } = this;
     const rays = this.#queued[RAY_QUEUE] + this.#queued[SHADOW_QUEUE];
     const slots = Math.max(1, this.#rounds * poolSize);

@@ -25,7 +25,12 @@ const SIDES: [number, boolean][] = [
 /** Each probe visits every instance, and a scene of more than this is no single room. */
 const MAX_INSTANCES = 10_000;
 
-function meetsBack({ instances, materials }: Scene, fromWorld: Vec3, toWorld: Vec3): boolean {
+/** What a segment meets first. The fraction of its length is 1 for nothing. */
+export function firstMet(
+  { instances, materials }: Scene,
+  fromWorld: Vec3,
+  toWorld: Vec3,
+): { fraction: number; isBack: boolean } {
   let nearest = { fraction: 1, isBack: false };
   for (const { mesh, worldFromObject } of instances) {
     const objectFromWorld = invert(worldFromObject);
@@ -44,7 +49,7 @@ function meetsBack({ instances, materials }: Scene, fromWorld: Vec3, toWorld: Ve
       };
     }
   }
-  return nearest.isBack;
+  return nearest;
 }
 
 /** Whether, from above and from each side, most of what one first meets is the back of such a surface. */
@@ -54,8 +59,8 @@ export function isInsideOut(scene: Scene, { min, max }: Bounds): boolean {
     min.map((low, at) => low + (max[at] - low) * shares[(at + 3 - axis) % 3]) as Vec3;
   const isWalled = ([axis, fromAbove]: [number, boolean]): boolean => {
     const [start, end] = fromAbove ? [1.1, 0] : [-0.1, 1];
-    const backs = SPOTS.filter((spot) =>
-      meetsBack(scene, pointAt(axis, [start, ...spot]), pointAt(axis, [end, ...spot])),
+    const backs = SPOTS.filter(
+      (spot) => firstMet(scene, pointAt(axis, [start, ...spot]), pointAt(axis, [end, ...spot])).isBack,
     );
     return 2 * backs.length > SPOTS.length;
   };

@@ -1,6 +1,11 @@
 // A whole picture's film outside the device, as kernels/film/record.wesl lays out its pixels.
 import type { Checkpoint } from '../formats/checkpoint.ts';
-import { BACKGROUND_CHANNEL, FILM_SAMPLE_COUNT, LAYERED_FILM_WORDS } from '../kernels/generated/layouts.ts';
+import {
+  BACKGROUND_CHANNEL,
+  BLOCKED_CHANNEL,
+  FILM_SAMPLE_COUNT,
+  LAYERED_FILM_WORDS,
+} from '../kernels/generated/layouts.ts';
 import { InputError } from '../platform/errors.ts';
 import type { Rectangle } from '../render/plan.ts';
 import type { FilmLayout } from '../render/settings.ts';
@@ -54,7 +59,7 @@ export function addFilm(total: Uint32Array, part: Uint32Array, pixelWords: numbe
       const high = total[word + 1] + part[word + 1] + Number(low >= 2 ** 32);
       total[word] = low;
       total[word + 1] = high;
-      if (high >= 2 ** 32) total[record] |= FIRST_OVERFLOW_BIT << channel;
+      if (high >= 2 ** 32 && channel !== BLOCKED_CHANNEL) total[record] |= FIRST_OVERFLOW_BIT << channel;
     }
   }
 }

@@ -60,10 +60,19 @@ export interface TakenPicture extends TraceResult, Pick<BakedPicture, 'model'> {
   found?: PictureLabels;
 }
 
-function thumbnailOf(settings: TraceSettings): TraceSettings {
-  const shrink = METER_SIDE_PIXELS / Math.max(settings.width, settings.height);
+/** A `coarseness` above 1 spends the same paths on fewer pixels. */
+function thumbnailOf(settings: TraceSettings, coarseness = 1): TraceSettings {
+  const shrink = METER_SIDE_PIXELS / coarseness / Math.max(settings.width, settings.height);
   const [width, height] = [settings.width, settings.height].map((side) => Math.ceil(side * shrink));
-  return { ...settings, width, height, samples: METER_SAMPLES, seed: 0, timeLimitSeconds: undefined };
+  return {
+    ...settings,
+    width,
+    height,
+    samples: METER_SAMPLES * coarseness ** 2,
+    seed: 0,
+    timeLimitSeconds: undefined,
+    guiding: false,
+  };
 }
 
 const RADIANCE: Conversion = { scale: 1, toneMap: 'none', dither: false };
@@ -72,7 +81,7 @@ const denoises = ({ denoise }: Job, { encoding }: Target): boolean => denoise ??
 
 function settingsOf({ job, plan, camera }: Shot, whiteRadiance?: number, memoryBytes?: number): TraceSettings {
   const { size, transparent, fileSettings } = plan;
-  return { ...size, camera, transparent, memoryBytes, ...samplingOf(job, whiteRadiance, fileSettings) };
+  return { ...size, camera, transparent, memoryBytes, ...samplingOf(job, whiteRadiance, fileSettings, plan.isIndoors) };
 }
 
 /**
@@ -119,7 +128,11 @@ export class Session {
       ...featureKindsOf(tracedPasses(shot, target.passes)),
     ];
     try {
-      await this.tracer.setScene(withSweep(scene, sweep), options, { transparent: shot.plan.transparent, features });
+      await this.tracer.setScene(withSweep(scene, sweep), options, {
+        transparent: shot.plan.transparent,
+        windows: shot.job.windows,
+        features,
+      });
       this.lit = shot.lit;
     } catch (error) {
       if (!signal.aborted || error !== signal.reason) throw error;
@@ -129,7 +142,8 @@ export class Session {
   /** The exposure in stops, from a thumbnail: the same whatever the picture's size, samples, seed and tiles. */
   async meter(shot: Shot, { memoryBytes }: Target, signal?: AbortSignal): Promise<number> {
     if (shot.plan.meteredStops !== undefined) return shot.plan.meteredStops;
-    const settings = thumbnailOf(settingsOf(shot, undefined, memoryBytes));
+    // In a room few paths find light, and a pixel that none of them did would count as darkness.
+    const settings = thumbnailOf(settingsOf(shot, undefined, memoryBytes), shot.plan.isIndoors ? 4 : 1);
     const { raster } = await this.develop(settings, { conversion: RADIANCE, encoding: 'float' }, { signal });
     return raster ? meterStops(raster.samples) : 0;
   }

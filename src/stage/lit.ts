@@ -2,11 +2,13 @@
 import type { Job } from '../job/job.ts';
 import type { Warn } from '../platform/errors.ts';
 import type { Asset } from '../scene/asset.ts';
-import { scale } from '../scene/matrix.ts';
+import { isInsideOut } from '../scene/inside-out.ts';
+import { column, scale } from '../scene/matrix.ts';
 import { latest } from '../scene/same.ts';
 import type { Environment, Ground, Lamp, Scene } from '../scene/scene.ts';
 import { fogOf } from './fog.ts';
 import { warnOfDarkInside } from './framing-warnings.ts';
+import { roomAround, roomLamps } from './interior.ts';
 import { environmentOf, hasRealLight, lampsOf, lightSourcesOf } from './lighting.ts';
 import { DEFAULT_AZIMUTH_DEGREES } from './orbits.ts';
 import type { DrawnLight } from './random.ts';
@@ -29,7 +31,9 @@ export interface LitScene {
 export interface Lighting {
   hasRig: boolean;
   hasMap: boolean;
-  /** Lamps in a file come in any brightness, so a picture that only they light is metered, as is real light. */
+  /** The first camera stands in a room. */
+  isIndoors: boolean;
+  /** Lamps in a file come in any brightness, so a picture that only they light is metered, as are real light and rooms. */
   exposure: number | 'auto';
   meteredStops?: number;
   /** The same scene from a view with the same light gives the same object. */
@@ -45,7 +49,11 @@ interface Circumstances extends Pick<Timeline, 'first' | 'hull'> {
 
 export function lightingOf(job: Job, { asset, first, hull, views, shelf, paint }: Circumstances, warn: Warn): Lighting {
   const { fileLamps, rig } = lightSourcesOf(job, first.lamps.length > 0 || asset.environment !== undefined);
-  if (views[0].orbit && job.backfaces !== 'show' && !fileLamps) warnOfDarkInside(first, hull(), warn);
+  const seesThroughWalls = views[0].orbit && job.backfaces !== 'show' && !fileLamps && isInsideOut(first, hull());
+  const room = views[0].orbit ? undefined : roomAround(first, column(views[0].camera(first.camera).worldFromCamera, 3));
+  const unlitRoom = rig && !job.rig && !job.lights?.length && (seesThroughWalls ? hull() : room);
+  const fill = unlitRoom ? roomLamps(first, unlitRoom) : [];
+  if (seesThroughWalls && fill.length === 0) warnOfDarkInside(first, warn);
   const fileSky = fileLamps && !rig ? asset.environment : undefined;
   const sky = job.sky && skyOf(job.sky, job.environment, warn);
   const mapFile = job.environment?.file;
@@ -60,7 +68,7 @@ export function lightingOf(job: Job, { asset, first, hull, views, shelf, paint }
     const around = environmentOf(job, file ? shelf.get('map', file) : map, skyTurn, fileSky);
     return {
       environment: { ...around, tint: scale(around.tint, intensity) },
-      lamps: lampsAt(turn + rotation).map((lamp) => ({ ...lamp, color: scale(lamp.color, intensity) })),
+      lamps: [...lampsAt(turn + rotation), ...fill].map((lamp) => ({ ...lamp, color: scale(lamp.color, intensity) })),
     };
   });
   // One ball serves all the job's pictures, so that it does not pulse as lamps move.
@@ -71,6 +79,7 @@ export function lightingOf(job: Job, { asset, first, hull, views, shelf, paint }
   }));
   return {
     hasRig: rig !== undefined,
+    isIndoors: room !== undefined,
     hasMap: (map ?? fileSky?.map) !== undefined,
     meteredStops:
       sky && !fileLamps && !job.lights?.length && isOutside(views[0], hull()) ? sky.openAirStops : undefined,
@@ -78,7 +87,7 @@ export function lightingOf(job: Job, { asset, first, hull, views, shelf, paint }
       job.exposure ??
       (hasRealLight(job) ? 'auto' : undefined) ??
       (fileLamps ? asset.settings?.exposure : undefined) ??
-      (fileLamps && !rig && !job.environment && !job.lights ? 'auto' : 0),
+      (room || fill.length > 0 || (fileLamps && !rig && !job.environment && !job.lights) ? 'auto' : 0),
     light: (scene, view, drawn) => light(scene, lightsAt(azimuthOf(view), drawn)),
   };
 }

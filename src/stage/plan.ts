@@ -79,6 +79,8 @@ export interface Plan {
   exposure: number | 'auto';
   /** What `'auto'` comes to, where that needs no thumbnail. */
   meteredStops?: number;
+  /** The first camera stands in a room. */
+  isIndoors: boolean;
   normalization?: Normalization;
   fileSettings?: FileSettings;
   hasClips: boolean;

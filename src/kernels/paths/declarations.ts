@@ -39,8 +39,6 @@ export const PATH_STATE: Readonly<Record<string, PathField>> = {
   // integrator/windows.wesl: how far a ray has come from its receiver, and what it keeps while it is in a solid pane.
   pane: { members: { paneReach: 'f32', panePdf: 'f32', paneReceiver: 'u32' }, needs: ['HAS_WINDOWS'] },
   paneEntry: { members: { paneNormal: 'vec3f' }, needs: ['HAS_SOLID_PANES'] },
-  // How much likelier the guide has made the path.
-  guide: { members: { guideBoost: 'f32' }, needs: ['HAS_GUIDE'] },
 };
 
 export interface Queue extends Optional {

@@ -23,6 +23,8 @@ const PATH_IN_PANE = 0x200000u;
 const PATH_PAST_PANE = 0x400000u;
 // It has met only sharp surfaces since it gathered photons (caustics/chain.wesl).
 const PATH_GATHERED = 0x80000u;
+// The bits from here up hold the guide's boost (guide/guide.wesl).
+const PATH_BOOST_SHIFT = 23u;
 // The pixel of a slot that holds no path yet.
 const NO_PIXEL = 0xffffffffu;
 
