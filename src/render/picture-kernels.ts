@@ -10,7 +10,7 @@ import { cameraSource } from './sources/camera.ts';
 import { compileWavefront, type WavefrontKernels } from './wavefront.ts';
 
 /** The settings that decide kernels. */
-export type KernelSettings = Partial<Pick<TraceSettings, 'source' | 'transparent'>>;
+export type KernelSettings = Partial<Pick<TraceSettings, 'source' | 'transparent' | 'windows'>>;
 
 export class PictureKernels {
   readonly source: RaySource;
@@ -18,8 +18,14 @@ export class PictureKernels {
   readonly constants: Constants;
   readonly #device: Device;
 
-  constructor(device: Device, ofScene: Constants, { source = cameraSource, transparent = false }: KernelSettings) {
-    const features = { ...ofScene, ...source.constants, IS_TRANSPARENT: transparent };
+  constructor(device: Device, ofScene: Constants, settings: KernelSettings) {
+    const { source = cameraSource, transparent = false, windows = true } = settings;
+    const features = {
+      ...ofScene,
+      ...(!windows && { HAS_WINDOWS: false }),
+      ...source.constants,
+      IS_TRANSPARENT: transparent,
+    };
     this.#device = device;
     this.source = source;
     this.layout = poolLayout(features);

@@ -11,6 +11,7 @@ import { firstNoiseCheck, type LaunchPlan, PIXEL_BYTES, planLaunches, type Recta
 import { type Sampling, sampleTile } from './sampling.ts';
 import type { Preview, TraceHooks, TraceResult, TraceSettings } from './settings.ts';
 import { Stopwatch } from './stopwatch.ts';
+import { Methods } from './transport/methods.ts';
 import { Wavefront, type WavefrontKernels } from './wavefront.ts';
 import type { WorkBuffers, Workspace } from './workspace.ts';
 
@@ -33,6 +34,7 @@ export class PictureTrace {
   readonly #plan: LaunchPlan;
   readonly #buffers: WorkBuffers & Record<string, DeviceBuffer>;
   readonly #film: Film;
+  readonly #methods: Methods;
   /** The time limit and the rates count the tracing of paths alone. */
   readonly #stopwatch = new Stopwatch();
   readonly #kernelSeconds?: Map<string, number>;
@@ -51,13 +53,15 @@ export class PictureTrace {
     this.#plan = planLaunches(request);
     this.#buffers = { ...scene.buffers, ...source.buffers, ...workspace.prepare(this.#plan, request) };
     this.#film = new Film(device, constants, this.#buffers, hooks.keeper);
+    const pool = { buffers: this.#buffers, size: this.#plan.poolSize, lastCounters: workspace.lastCounters };
+    this.#methods = new Methods(device, scene, settings, this.#kernels, pool, hooks.signal);
     this.#kernelSeconds = settings.profile ? new Map() : undefined;
   }
 
   async run(): Promise<TraceResult> {
     const { signal } = this.#hooks;
     const { poolSize, tiles, tilePixels } = this.#plan;
-    const sampling = this.#samplingWith(await this.#kernels.forPaths(), this.#settings);
+    const sampling = { ...this.#samplingWith(await this.#kernels.forPaths(), this.#settings), methods: this.#methods };
     const compileSeconds = this.#stopwatch.restart();
     let done = 0;
     let samples = 0;
@@ -73,6 +77,7 @@ export class PictureTrace {
       }
     } finally {
       this.#device.kernelSeconds = undefined;
+      this.#methods.dispose();
     }
     const poolBytes = poolSize * this.#device.wavefronts * pathBytes(this.#kernels.layout);
     const workingBytes = poolBytes + tilePixels * (4 * this.#film.pixelWords + PIXEL_BYTES);
@@ -155,6 +160,10 @@ export class PictureTrace {
 
   #statsOf({ wavefront, poolSize }: Sampling): Preview['stats'] {
     const kernelSeconds = this.#kernelSeconds && Object.fromEntries(this.#kernelSeconds);
-    return { ...wavefront.tally.summary(poolSize, this.#stopwatch.seconds), kernelSeconds };
+    return {
+      ...wavefront.tally.summary(poolSize, this.#stopwatch.seconds),
+      methods: this.#methods.inUse,
+      kernelSeconds,
+    };
   }
 }

@@ -3,6 +3,7 @@ import { FILM_SAMPLE_COUNT, FILM_STOPPED } from '../kernels/generated/layouts.ts
 import type { PackedScene } from '../pack/scene-store.ts';
 import { encodeFrame } from './frame.ts';
 import { nextRange, type Rectangle } from './plan.ts';
+import type { Leg } from './round.ts';
 import type { RaySource, TraceSettings } from './settings.ts';
 import type { Wavefront } from './wavefront.ts';
 
@@ -17,6 +18,8 @@ export interface Sampling {
   settings: TraceSettings;
   source: RaySource;
   wavefront: Wavefront;
+  /** Without them, all samples are traced alike. */
+  methods?: { legAt(sample: number): Promise<Leg | undefined> };
   poolSize: number;
   paths: number;
   firstCheck: number;
@@ -47,7 +50,7 @@ export function wakePixels(film: Uint32Array, filmWords: number): void {
 
 /** Samples a tile until it is done, the signal comes or the deadline passes. Gives the sample count that it reached. */
 export async function sampleTile(sampling: Sampling, tile: Rectangle, course: TileCourse = {}): Promise<number> {
-  const { scene, settings, source, wavefront, poolSize, paths, firstCheck, signal } = sampling;
+  const { scene, settings, source, wavefront, methods, poolSize, paths, firstCheck, signal } = sampling;
   const { deadline = Infinity, onProgress, counts = [0], onBoundary, onRange } = course;
   const pixels = tile.width * tile.height;
   const adaptive = settings.noiseThreshold > 0;
@@ -58,7 +61,10 @@ export async function sampleTile(sampling: Sampling, tile: Rectangle, course: Ti
     const isOwed = firstSample === 0 && deadline < Infinity;
     // A range takes the pixels that have just `firstSample` samples, so it must end where others wait to join.
     const joining = counts.find((count) => count > firstSample);
-    const samples = Math.min(isOwed ? 1 : settings.samples, joining ?? Infinity, firstSample + longestRange);
+    const leg = methods ? await methods.legAt(firstSample) : { end: Infinity };
+    if (!leg) break;
+    if (methods) wavefront.useRound(leg.round, leg.buffers);
+    const samples = Math.min(isOwed ? 1 : settings.samples, joining ?? Infinity, firstSample + longestRange, leg.end);
     const range = nextRange({ firstSample, samples, pixels, paths, adaptive, firstCheck });
     const goOn = (): boolean => !signal?.aborted && (isOwed || performance.now() < deadline);
     const start = performance.now();

@@ -7,6 +7,8 @@ const DEFAULT_MAX_BOUNCES = 12;
 
 /** For pictures to look at. Pictures of radiance are unbiased unless the job says otherwise. */
 const DISPLAY_CLAMP = 10;
+/** A room is lit by a few patches and openings that are far brighter than its white. */
+const INDOOR_CLAMP = 60;
 const DISPLAY_NOISE_THRESHOLD = 0.02;
 
 /** With a time limit and no sample count, it is the clock or the noise that ends a picture. */
@@ -23,10 +25,18 @@ type Sampling = Pick<
   | 'noiseThreshold'
   | 'whiteRadiance'
   | 'timeLimitSeconds'
+  | 'windows'
+  | 'caustics'
+  | 'guiding'
 >;
 
 /** `whiteRadiance` is what the exposure brings to 1, for a picture that is tone-mapped. */
-export function samplingOf(job: Job, whiteRadiance: number | undefined, file: FileSettings = {}): Sampling {
+export function samplingOf(
+  job: Job,
+  whiteRadiance: number | undefined,
+  file: FileSettings = {},
+  isIndoors = false,
+): Sampling {
   const samples = job.samples ?? (job.timeLimit ? TIMED_SAMPLES : (file.samples ?? DEFAULT_SAMPLES));
   // Whoever asks for more samples wants a cleaner picture, which a fixed threshold would not give.
   const displayThreshold = DISPLAY_NOISE_THRESHOLD * Math.sqrt(Math.min(1, DEFAULT_SAMPLES / samples));
@@ -36,9 +46,12 @@ export function samplingOf(job: Job, whiteRadiance: number | undefined, file: Fi
     maxBounces: job.maxBounces ?? file.maxBounces ?? DEFAULT_MAX_BOUNCES,
     filter: job.filter ?? file.filter ?? 'gaussian',
     filterDeviation: job.filter ? undefined : file.filterDeviation,
-    clamp: job.clamp ?? DISPLAY_CLAMP * (whiteRadiance ?? 0),
+    clamp: job.clamp ?? (isIndoors ? INDOOR_CLAMP : DISPLAY_CLAMP) * (whiteRadiance ?? 0),
     noiseThreshold: job.noiseThreshold ?? (whiteRadiance ? displayThreshold : 0),
     whiteRadiance,
     timeLimitSeconds: job.timeLimit,
+    windows: job.windows,
+    caustics: job.caustics,
+    guiding: job.guiding,
   };
 }

@@ -14,6 +14,8 @@ const FILM_SAMPLE_COUNT = 0xffffffu;
 const PLAIN_FILM_WORDS = 8u;
 const LAYERED_FILM_WORDS = 14u;
 const BACKGROUND_CHANNEL = 3u;
+// It is signed, since a caustic takes from the shadow. It wraps where the others saturate.
+const BLOCKED_CHANNEL = 5u;
 // Film units for a background that shows in full.
 const BACKGROUND_SCALE = 16777216.0;
 const DISPLAY_GAMMA = 2.2;
@@ -28,7 +30,7 @@ fn addToChannel(record: u32, channel: u32, low: u32, high: u32) {
   let word = record + 2u + 2u * channel;
   let carried = high + u32(atomicAdd(&film[word], low) + low < low);
   if (carried == 0u) { return; }
-  if (atomicAdd(&film[word + 1u], carried) + carried < carried) { atomicOr(&film[record], 0x1000000u << channel); }
+  if (atomicAdd(&film[word + 1u], carried) + carried < carried && channel != BLOCKED_CHANNEL) { atomicOr(&film[record], 0x1000000u << channel); }
 }
 
 fn addToChannels(record: u32, firstChannel: u32, units: vec3f) {
@@ -39,6 +41,13 @@ fn addToChannels(record: u32, firstChannel: u32, units: vec3f) {
   addToChannel(record, firstChannel, lows.x, highs.x);
   addToChannel(record, firstChannel + 1u, lows.y, highs.y);
   addToChannel(record, firstChannel + 2u, lows.z, highs.z);
+}
+
+fn takeFromChannel(record: u32, channel: u32, units: f32) {
+  let bounded = min(units + 0.5, 0x1p62f);
+  let high = floor(bounded * 0x1p-32f);
+  let low = u32(bounded - high * 0x1p32f);
+  addToChannel(record, channel, 0u - low, ~u32(high) + u32(low == 0u));
 }
 
 // WGSL may assume that every number is finite, so the exponent's bits are tested.
@@ -52,6 +61,7 @@ fn addSample(pixel: u32, radiance: vec4f, ground: vec2f) -> bool {
   addToChannels(record, 0u, radiance.xyz * frame.filmScale);
   if (IS_TRANSPARENT || HAS_GROUND) {
     addToChannels(record, BACKGROUND_CHANNEL, vec3f(radiance.w * BACKGROUND_SCALE, ground * frame.filmScale));
+    if (ground.y < 0.0) { takeFromChannel(record, BLOCKED_CHANNEL, -ground.y * frame.filmScale); }
   }
   return true;
 }
@@ -63,6 +73,13 @@ fn channelSum(record: u32, channel: u32) -> f32 {
   let word = record + 2u + 2u * channel;
   let sum = f32(atomicLoad(&film[word + 1u])) * 0x1p32f + f32(atomicLoad(&film[word]));
   return select(sum, 0x1p64f, (atomicLoad(&film[record]) & (0x1000000u << channel)) != 0u);
+}
+
+fn blockedSum(record: u32) -> f32 {
+  let word = record + 2u + 2u * BLOCKED_CHANNEL;
+  let sum = vec2u(atomicLoad(&film[word]), atomicLoad(&film[word + 1u]));
+  if (sum.y < 0x80000000u) { return f32(sum.y) * 0x1p32f + f32(sum.x); }
+  return -(f32(~sum.y) * 0x1p32f + f32(~sum.x) + 1.0);
 }
 
 // Whatever shows a PNG blends it after the display's gamma, not as light. Left as it is, the shadow would be far too
@@ -84,8 +101,9 @@ fn meanColor(record: u32) -> vec4f {
   let shown = channelSum(record, BACKGROUND_CHANNEL) / BACKGROUND_SCALE;
   // Division need not be exact on a GPU, and a clear pixel must be exactly clear.
   let background = select(shown / count, 1.0, shown >= count);
-  let blocked = saturate(channelSum(record, BACKGROUND_CHANNEL + 2u) / max(channelSum(record, BACKGROUND_CHANNEL + 1u), 1.0));
-  if (!IS_TRANSPARENT) { return vec4f(radiance * saturate(1.0 - background * blocked), 1.0); }
+  let lost = blockedSum(record) / max(channelSum(record, BACKGROUND_CHANNEL + 1u), 1.0);
+  if (!IS_TRANSPARENT) { return vec4f(radiance * max(1.0 - background * min(lost, 1.0), 0.0), 1.0); }
+  let blocked = saturate(lost);
   if (frame.whiteRadiance > 0.0 && blocked > 0.0) { return withDisplayShadow(radiance, 1.0 - background, blocked); }
   return vec4f(radiance, saturate(1.0 - background + background * blocked));
 }
