@@ -16,6 +16,7 @@ import { buildBvh, createBvhCache } from './bvh/build.ts';
 import { CONTRIBUTORS } from './contributions.ts';
 import { findEmitters } from './emitters.ts';
 import { extraPairs, packGeometry } from './geometry.ts';
+import type { CasterKinds } from './glazing.ts';
 import { prepareMap } from './lights/environment.ts';
 import { isWorthSampling, packLights } from './lights/pack.ts';
 import { packMaterials } from './materials.ts';
@@ -34,6 +35,10 @@ export interface PackedScene {
   constants: Constants;
   arrangement: Arrangement;
   typicalRadiance: number;
+  /** The materials that photons start from. */
+  casters: CasterKinds;
+  /** The environment has one colour, and it is not black. */
+  hasPlainSky: boolean;
   ground?: Ground;
   groundMaterial: number;
   stats: SceneStats;
@@ -161,6 +166,8 @@ export class SceneStore {
       constants,
       arrangement,
       typicalRadiance,
+      casters: contributions.find(({ casters }) => casters)?.casters ?? new Map(),
+      hasPlainSky: !environment.map && environment.tint.some((channel) => channel > 0),
       ground,
       groundMaterial: scene.materials.length,
       stats,
