@@ -1,5 +1,5 @@
 // The kernels of a wavefront, in the order in which a round runs them.
-import type { Device, Kernel } from '../devices/device.ts';
+import type { Device, DeviceBuffer, Kernel } from '../devices/device.ts';
 import {
   EMITTER_QUEUE,
   FINISHED_QUEUE,
@@ -15,7 +15,11 @@ import dimming from '../kernels/generated/programs/dim_shadow.ts';
 import emission from '../kernels/generated/programs/emission.ts';
 import features from '../kernels/generated/programs/features.ts';
 import flight from '../kernels/generated/programs/flight.ts';
+import gather from '../kernels/generated/programs/gather.ts';
 import ground from '../kernels/generated/programs/ground.ts';
+import pathLog from '../kernels/generated/programs/path_log.ts';
+import photonSource from '../kernels/generated/programs/photon_source.ts';
+import photons from '../kernels/generated/programs/photons.ts';
 import route from '../kernels/generated/programs/route.ts';
 import scatter from '../kernels/generated/programs/scatter.ts';
 import schedule from '../kernels/generated/programs/schedule.ts';
@@ -39,7 +43,16 @@ export interface CompiledCall {
   launch?: number;
 }
 
+/** How the samples up to `end` are traced. */
+export interface Leg {
+  end: number;
+  /** Without one, the plain round. */
+  round?: CompiledCall[];
+  buffers?: Record<string, DeviceBuffer>;
+}
+
 const IN_ORDER = { ORDERS_SHADOWS: true };
+const CAUSTICS = { HAS_CAUSTICS: true };
 
 /** From the paths that have ended to the queues of hits. */
 function findHits(source: Program, hasMedia: boolean): KernelCall[] {
@@ -56,17 +69,34 @@ function findHits(source: Program, hasMedia: boolean): KernelCall[] {
 /** A path's radiance is always summed in the same order: emission, then the light sample, bounce after bounce. */
 export function pathRound(source: Program, constants: Constants): KernelCall[] {
   const has = (...names: string[]): boolean => names.some((name) => constants[`HAS_${name}`]);
+  const [gathers, logs] = [Boolean(constants.GATHERS_PHOTONS), Boolean(constants.LOGS_PATHS)];
   return [
     { program: schedule, entry: 'sealShading' },
     { program: dimming, entry: 'dimShadow', launch: SHADOW_QUEUE, when: has('VOLUMES') },
     { program: trace, entry: 'intersectShadow', launch: TRACE_LAUNCH, when: !has('INTERFACES') },
     { program: crossing, entry: 'crossShadow', launch: SHADOW_QUEUE, when: has('INTERFACES', 'PANES'), own: IN_ORDER },
+    { program: gather, entry: 'gatherOnFloor', launch: FINISHED_QUEUE, when: gathers && has('GROUND') },
+    { program: pathLog, entry: 'logEnds', launch: FINISHED_QUEUE, when: logs },
     ...findHits(source, has('MEDIA')),
+    { program: pathLog, entry: 'logRays', launch: RAY_QUEUE, when: logs },
     { program: emission, entry: 'shadeEnvironment', launch: MISS_QUEUE },
     { program: ground, entry: 'shadeGround', launch: MISS_QUEUE, when: has('GROUND') },
     { program: emission, entry: 'shadeEmitter', launch: EMITTER_QUEUE, when: has('EMITTERS', 'AREA_LAMPS') },
     { program: scatter, entry: 'shadeMedium', launch: MEDIUM_QUEUE, when: has('MEDIA') },
+    { program: gather, entry: 'gatherPhotons', launch: SURFACE_QUEUE, when: gathers, own: CAUSTICS },
     { program: shade, entry: 'shadeSurface', launch: SURFACE_QUEUE },
+  ];
+}
+
+/** Photons share the kernels that trace. */
+export function photonRound({ HAS_PANES, HAS_GROUND }: Constants): KernelCall[] {
+  return [
+    { program: schedule, entry: 'sealShading' },
+    { program: trace, entry: 'intersectShadow', launch: TRACE_LAUNCH },
+    { program: crossing, entry: 'crossShadow', launch: SHADOW_QUEUE, when: Boolean(HAS_PANES), own: IN_ORDER },
+    ...findHits(photonSource, false),
+    { program: photons, entry: 'landOnFloor', launch: MISS_QUEUE, when: Boolean(HAS_GROUND) },
+    { program: photons, entry: 'shadePhoton', launch: SURFACE_QUEUE },
   ];
 }
 

@@ -35,7 +35,7 @@ export class Wavefront {
   readonly #buffers: WorkBuffers;
   readonly #lastCounters: Uint32Array[];
   readonly #init: Launch;
-  readonly #round: Launch[];
+  #round: Launch[] = [];
 
   /** `buffers` holds the scene's and the source's too. */
   constructor(
@@ -50,7 +50,12 @@ export class Wavefront {
     this.#buffers = buffers;
     this.#lastCounters = lastCounters;
     this.#init = this.#launch(kernels.initPaths, poolSize);
-    this.#round = kernels.round.map(({ kernel, launch }) =>
+    this.useRound();
+  }
+
+  /** For the ranges from now on; by default the one that it was made with. */
+  useRound(round = this.#kernels.round, buffers: Record<string, DeviceBuffer> = this.#buffers): void {
+    this.#round = round.map(({ kernel, launch }) =>
       launch === undefined
         ? this.#launch(kernel, 1)
         : { kernel, buffers, groups: { buffer: buffers.launches, byteOffset: 16 * launch } },

@@ -1,6 +1,6 @@
 // The buffers that tracing works in. They are allocated once, and again only for a picture that needs other sizes.
 import type { BufferOptions, Device, DeviceBuffer } from '../devices/device.ts';
-import { Frame, Queues, TRACE_LAUNCH, Work } from '../kernels/generated/layouts.ts';
+import { Frame, GUIDE_BYTES, Queues, TRACE_LAUNCH, Work } from '../kernels/generated/layouts.ts';
 import { FIELD_BYTES } from '../kernels/paths/layout.ts';
 import type { LaunchPlan, PlanRequest } from './plan.ts';
 
@@ -8,7 +8,7 @@ import type { LaunchPlan, PlanRequest } from './plan.ts';
 const SOURCE_BYTES = 4096;
 
 export type WorkBuffers = Record<
-  'frame' | 'source' | 'work' | 'launches' | 'paths' | 'queues' | 'film' | 'pixels' | 'colors',
+  'frame' | 'source' | 'work' | 'launches' | 'paths' | 'queues' | 'film' | 'pixels' | 'colors' | 'guide',
   DeviceBuffer
 >;
 
@@ -35,6 +35,7 @@ export class Workspace {
       film: ['the film', 4 * filmWords * tilePixels],
       pixels: ['the pixel list', 4 * tilePixels],
       colors: ['the resolved tile', 16 * tilePixels],
+      guide: ['the guide', GUIDE_BYTES],
     };
     const entries = Object.entries(wanted);
     const held = (name: string): number => this.#buffers.get(name)?.byteLength ?? 0;
