@@ -19,6 +19,10 @@ export function compileResolve(device: Device, constants: Constants): Promise<Ke
   return device.compile(develop, 'resolveFilm', constants);
 }
 
+export function compileGuideLimit(device: Device, constants: Constants): Promise<Kernel> {
+  return device.compile(develop, 'limitGuides', constants);
+}
+
 export class Film {
   readonly pixelWords: number;
   readonly #device: Device;
@@ -56,11 +60,20 @@ export class Film {
 
   /** Turns the sums into colours. `frame` is any of the tile's. */
   async resolve(tile: Rectangle, frame: Uint32Array): Promise<DeviceBuffer> {
-    const kernel = await compileResolve(this.#device, this.#constants);
+    this.#runOnPixels(await compileResolve(this.#device, this.#constants), tile, frame);
+    return this.#buffers.colors;
+  }
+
+  /** Stops the pixels whose guides have samples enough. `frame` has the samples so far, and the most there will be. */
+  async limitGuides(tile: Rectangle, frame: Uint32Array): Promise<void> {
+    this.#runOnPixels(await compileGuideLimit(this.#device, this.#constants), tile, frame);
+  }
+
+  /** The device keeps the order, so nothing waits. If it is lost, what reads the result reports it. */
+  #runOnPixels(kernel: Kernel, tile: Rectangle, frame: Uint32Array): void {
     const groups = groupsFor(tile.width * tile.height, kernel.workgroupSize);
     this.#device.write(this.#buffers.frame, 0, frame);
-    await this.#device.run([{ kernel, buffers: this.#buffers, groups }]);
-    return this.#buffers.colors;
+    this.#device.run([{ kernel, buffers: this.#buffers, groups }]).catch(() => {});
   }
 
   #bytesOf({ width, height }: Rectangle): number {

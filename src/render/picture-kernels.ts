@@ -3,7 +3,7 @@ import type { Device } from '../devices/device.ts';
 import { type PoolLayout, poolLayout } from '../kernels/paths/layout.ts';
 import type { Constants } from '../kernels/program.ts';
 import { FEATURE_KINDS } from './features.ts';
-import { compileResolve } from './film.ts';
+import { compileGuideLimit, compileResolve } from './film.ts';
 import { featureRound, pathRound } from './round.ts';
 import type { RaySource, TraceSettings } from './settings.ts';
 import { cameraSource } from './sources/camera.ts';
@@ -43,6 +43,7 @@ export class PictureKernels {
   }
 
   forFeatures(kind: keyof typeof FEATURE_KINDS): Promise<WavefrontKernels> {
+    if (kind === 'guides') compileGuideLimit(this.#device, this.constants).catch(() => {});
     return compileWavefront(this.#device, featureRound(this.source.program, kind === 'guides'), {
       ...this.constants,
       // Features are those of the surfaces behind any media.

@@ -133,7 +133,12 @@ export class PictureTrace {
     const { samples, timeLimitSeconds = Infinity } = this.#settings;
     // Where noise stops a tile depends on the tiling, which must not change the features.
     const pictureSamples = timeLimitSeconds < Infinity ? reached : samples;
-    const traceFeatures = (kind: FeatureKind): Promise<FeatureFilm> => this.#traceFeatures(tile, pictureSamples, kind);
+    let holdsPicture = true;
+    const traceFeatures = (kind: FeatureKind): Promise<FeatureFilm> => {
+      const followsPicture = holdsPicture && kind === 'guides';
+      holdsPicture = false;
+      return this.#traceFeatures(tile, pictureSamples, kind, followsPicture);
+    };
     await this.#stopwatch.without(async () => {
       await this.#film.keep(tile);
       await this.#hooks.onTile({
@@ -145,17 +150,39 @@ export class PictureTrace {
     });
   }
 
-  async #traceFeatures(tile: Rectangle, pictureSamples: number, kind: FeatureKind): Promise<FeatureFilm> {
+  async #traceFeatures(
+    tile: Rectangle,
+    pictureSamples: number,
+    kind: FeatureKind,
+    followsPicture: boolean,
+  ): Promise<FeatureFilm> {
     const hasVeils = Boolean(this.#scene.constants.HAS_VEILS);
     const settings = featureSettings(kind, this.#settings, pictureSamples, hasVeils);
     const sampling = this.#samplingWith(await this.#kernels.forFeatures(kind), settings);
-    await this.#film.clear(tile);
-    await sampleTile(sampling, tile);
+    if (followsPicture) await this.#sampleGuides(sampling, tile);
+    else {
+      await this.#film.clear(tile);
+      await sampleTile(sampling, tile);
+    }
     if (kind === 'point' && hasVeils) {
       const second = this.#samplingWith(await this.#kernels.forFeatures('veil'), { ...settings, samples: 2 });
       await sampleTile(second, tile, { counts: [1] });
     }
     return { ...tile, film: this.#buffers.film, pixelWords: this.#film.pixelWords, scale: meanScale(settings.samples) };
+  }
+
+  /** Gives no pixel many more samples than the picture, which is still on the film, took there. */
+  async #sampleGuides(sampling: Sampling, tile: Rectangle): Promise<void> {
+    const { settings, poolSize, firstCheck } = sampling;
+    const step = this.#settings.noiseThreshold > 0 ? firstCheck : settings.samples;
+    for (let firstSample = 0; firstSample < settings.samples; ) {
+      const range = { ...NO_SAMPLES, firstSample, sampleCount: settings.samples };
+      await this.#film.limitGuides(tile, encodeFrame(this.#scene, settings, poolSize, tile, range));
+      const samples = Math.min(settings.samples, 2 * firstSample || step);
+      await sampleTile({ ...sampling, settings: { ...settings, samples } }, tile, { counts: [firstSample] });
+      if (sampling.signal?.aborted) return;
+      firstSample = samples;
+    }
   }
 
   #statsOf({ wavefront, poolSize }: Sampling): Preview['stats'] {

@@ -10,6 +10,9 @@ const DISPLAY_CLAMP = 10;
 /** A room is lit by a few patches and openings that are far brighter than its white. */
 const INDOOR_CLAMP = 60;
 const DISPLAY_NOISE_THRESHOLD = 0.02;
+/** The same for the error that the denoiser will leave, and the share of a plain surface's variance that counts. */
+const DENOISED_NOISE_THRESHOLD = 0.016;
+const UNMENDED_SHARE = 0.15;
 
 /** With a time limit and no sample count, it is the clock or the noise that ends a picture. */
 const TIMED_SAMPLES = 65_536;
@@ -23,6 +26,7 @@ type Sampling = Pick<
   | 'filterDeviation'
   | 'clamp'
   | 'noiseThreshold'
+  | 'unmendedShare'
   | 'whiteRadiance'
   | 'timeLimitSeconds'
   | 'windows'
@@ -38,8 +42,10 @@ export function samplingOf(
   isIndoors = false,
 ): Sampling {
   const samples = job.samples ?? (job.timeLimit ? TIMED_SAMPLES : (file.samples ?? DEFAULT_SAMPLES));
+  const isMended = whiteRadiance !== undefined && job.denoise !== false && job.noiseThreshold === undefined;
+  const threshold = isMended ? DENOISED_NOISE_THRESHOLD : DISPLAY_NOISE_THRESHOLD;
   // Whoever asks for more samples wants a cleaner picture, which a fixed threshold would not give.
-  const displayThreshold = DISPLAY_NOISE_THRESHOLD * Math.sqrt(Math.min(1, DEFAULT_SAMPLES / samples));
+  const displayThreshold = threshold * Math.sqrt(Math.min(1, DEFAULT_SAMPLES / samples));
   return {
     samples,
     seed: job.seed ?? 0,
@@ -48,6 +54,7 @@ export function samplingOf(
     filterDeviation: job.filter ? undefined : file.filterDeviation,
     clamp: job.clamp ?? (isIndoors ? INDOOR_CLAMP : DISPLAY_CLAMP) * (whiteRadiance ?? 0),
     noiseThreshold: job.noiseThreshold ?? (whiteRadiance ? displayThreshold : 0),
+    unmendedShare: isMended ? UNMENDED_SHARE : undefined,
     whiteRadiance,
     timeLimitSeconds: job.timeLimit,
     windows: job.windows,

@@ -32,3 +32,9 @@ test('noise is judged as it is exposed, whatever the unit of light', async () =>
   expect(counts[0]).toBeGreaterThan(12 * 40 ** 2);
   expect(counts.map((count) => count / counts[0])).toEqual([1, expect.closeTo(1, 1), expect.closeTo(1, 1)]);
 });
+
+test('a picture that will be denoised takes fewer paths, unless the job sets the threshold', async () => {
+  const plain = await pathsOf({}, 'plain.png');
+  expect(await pathsOf({ denoise: true }, 'denoised.png')).toBeLessThan(0.9 * plain);
+  expect(await pathsOf({ denoise: true, noiseThreshold: 0.02 }, 'set.png')).toBe(plain);
+});

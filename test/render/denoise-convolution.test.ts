@@ -69,6 +69,7 @@ eachDevice('the convolution', (device) => {
       sourceTensor: numbers(4 * sourceGroups * areaOf(source)),
       skipTensor: numbers(4 * (skipGroups || 1) * areaOf(skip)),
       resultTensor: numbers(4 * resultGroups * areaOf(result)),
+      wantedSums: new Int32Array(1),
       layerWeights: convolution.pack(filters),
     };
     const buffers = {};

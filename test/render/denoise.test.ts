@@ -156,9 +156,20 @@ eachDevice('denoising', (device) => {
     picture.color.fill(0);
     expect(await decodedGroups(picture)).toEqual([]);
     // 16x8 pixels are two workgroups, for the colour and again for alpha.
-    for (let y = 20; y < 28; y++) picture.color.fill(0.5, 4 * (64 * y + 30), 4 * (64 * y + 46));
+    for (let y = 20; y < 28; y++) picture.color.fill(0.5, 4 * (64 * y + 28), 4 * (64 * y + 44));
     expect(await decodedGroups(picture)).toEqual([2, 2]);
     expect(await decodedGroups(picture, { signal: AbortSignal.abort() })).toEqual([]);
+  });
+
+  test('gives the same colours where it skips what lies between two models', async () => {
+    const picture = room(150, 24, 1);
+    const isLit = (pixel) => pixel % 150 < 13 || (pixel % 150 > 130 && pixel > 150 * 9);
+    for (let pixel = 0; pixel < 150 * 24; pixel++) if (!isLit(pixel)) picture.color.fill(0, 4 * pixel, 4 * pixel + 4);
+    // The outline is finished in another way.
+    const isInside = (pixel) => pixel % 150 < 11 || (pixel % 150 > 132 && pixel > 150 * 12);
+    const inside = (rgba) => colorOf(rgba.filter((_, at) => isInside(at >> 2)));
+    const [skipping, whole] = [await denoise(device(), picture, { alpha: true }), await denoise(device(), picture)];
+    expect(worstError(inside(skipping), inside(whole))).toBeLessThan(1e-4);
   });
 
   test('leaves nothing of one picture in the next, and needs no new memory for it', async () => {

@@ -4,20 +4,18 @@ import { DeviceError, InputError } from '../../platform/errors.ts';
 import type { BufferOptions, Device, DeviceBuffer, DeviceInfo, DeviceLimits, Kernel, Launch } from '../device.ts';
 import { addSeconds, type BoundKernel, boundBuffers, KernelCache } from '../kernel-cache.ts';
 import { tooLarge } from '../limits.ts';
+import { BindGroups, type GpuBuffer } from './bind-groups.ts';
 import { BufferUsage, MAP_MODE_READ } from './flags.ts';
 import { RoundPacer } from './pacing.ts';
 import { StagingPool } from './staging.ts';
 import { createTexelPages, PAGE_WORDS, writeTexelPages } from './texel-pages.ts';
-
-interface GpuBuffer extends DeviceBuffer {
-  resource: GPUBuffer | GPUTexture;
-}
 
 interface GpuKernel extends BoundKernel {
   pipeline: GPUComputePipeline;
 }
 
 const bufferOf = (buffer: DeviceBuffer): GPUBuffer => (buffer as GpuBuffer).resource as GPUBuffer;
+const copyOf = (bytes: ArrayBuffer): ArrayBuffer => bytes.slice(0);
 
 export class WebGpuDevice implements Device {
   readonly info: DeviceInfo;
@@ -29,7 +27,8 @@ export class WebGpuDevice implements Device {
   readonly #staging: StagingPool;
   readonly #kernels = new KernelCache<GpuKernel>();
   readonly #modules = new WeakMap<GpuProgram, GPUShaderModule>();
-  readonly #bindGroups = new WeakMap<Launch, GPUBindGroup>();
+  readonly #bindGroups: BindGroups;
+  readonly #launchGroups = new WeakMap<Launch, GPUBindGroup>();
   readonly #pacers = new WeakMap<readonly Launch[], RoundPacer>();
   readonly #waiting = new Set<(error: Error) => void>();
   #failure: Error | undefined;
@@ -38,6 +37,7 @@ export class WebGpuDevice implements Device {
   constructor(device: GPUDevice, info: DeviceInfo) {
     this.#device = device;
     this.#staging = new StagingPool(device);
+    this.#bindGroups = new BindGroups(device);
     this.info = info;
     const { maxBufferSize, maxStorageBufferBindingSize, maxTextureArrayLayers } = device.limits;
     this.limits = {
@@ -77,7 +77,7 @@ export class WebGpuDevice implements Device {
   }
 
   read(source: DeviceBuffer, byteOffset = 0, byteLength = source.byteLength - byteOffset): Promise<ArrayBuffer> {
-    return this.#readBack(bufferOf(source), byteOffset, byteLength, (bytes) => bytes.slice(0));
+    return this.#readBack(bufferOf(source), byteOffset, byteLength, copyOf);
   }
 
   lend(source: DeviceBuffer, byteOffset: number, byteLength: number, use: (words: Int32Array) => void): Promise<void> {
@@ -113,7 +113,10 @@ export class WebGpuDevice implements Device {
     const repeats = pacer.rounds;
     const start = performance.now();
     const launches = Array.from({ length: repeats }, () => round).flat();
-    const [, words] = await Promise.all([this.#submit(launches), this.read(status)]);
+    const [, words] = await Promise.all([
+      this.#isTimed && this.#submit(launches),
+      this.#readBack(bufferOf(status), 0, status.byteLength, copyOf, this.#isTimed ? [] : launches),
+    ]);
     // With another submission ahead of it, this one began only when that one ended.
     const milliseconds = performance.now() - Math.max(start, this.#lastFinish);
     this.#lastFinish = performance.now();
@@ -183,11 +186,18 @@ export class WebGpuDevice implements Device {
     return { label, byteLength, resource, destroy };
   }
 
-  async #readBack<T>(source: GPUBuffer, byteOffset: number, size: number, use: (bytes: ArrayBuffer) => T): Promise<T> {
+  /** A submission costs more than a small kernel, so the launches that come `before` the copy may share its own. */
+  async #readBack<T>(
+    source: GPUBuffer,
+    byteOffset: number,
+    size: number,
+    use: (bytes: ArrayBuffer) => T,
+    before: readonly Launch[] = [],
+  ): Promise<T> {
     const device = this.#device;
     const staging = this.#checked(() => {
       const buffer = this.#staging.take(size);
-      const encoder = device.createCommandEncoder();
+      const encoder = this.#encoderWith(before);
       encoder.copyBufferToBuffer(source, byteOffset, buffer, 0, size);
       device.queue.submit([encoder.finish()]);
       return buffer;
@@ -202,18 +212,8 @@ export class WebGpuDevice implements Device {
 
   #encode(pass: GPUComputePassEncoder, launch: Launch): void {
     const { pipeline } = launch.kernel as GpuKernel;
-    let bindGroup = this.#bindGroups.get(launch);
-    if (!bindGroup) {
-      const entries = boundBuffers(launch).map(([binding, buffer]) => {
-        const { resource } = buffer as GpuBuffer;
-        return {
-          binding,
-          resource: 'createView' in resource ? resource.createView({ dimension: '2d-array' }) : { buffer: resource },
-        };
-      });
-      bindGroup = this.#device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
-      this.#bindGroups.set(launch, bindGroup);
-    }
+    const bindGroup = this.#launchGroups.get(launch) ?? this.#bindGroups.get(pipeline, boundBuffers(launch));
+    this.#launchGroups.set(launch, bindGroup);
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, bindGroup);
     const { groups } = launch;
@@ -221,17 +221,22 @@ export class WebGpuDevice implements Device {
     else pass.dispatchWorkgroups(groups[0], groups[1]);
   }
 
+  #encoderWith(launches: readonly Launch[]): GPUCommandEncoder {
+    const encoder = this.#device.createCommandEncoder();
+    if (launches.length === 0) return encoder;
+    const pass = encoder.beginComputePass();
+    for (const launch of launches) this.#encode(pass, launch);
+    pass.end();
+    return encoder;
+  }
+
+  get #isTimed(): boolean {
+    return this.kernelSeconds !== undefined && this.#device.features.has('timestamp-query');
+  }
+
   async #submit(launches: readonly Launch[]): Promise<void> {
-    const device = this.#device;
-    if (this.kernelSeconds && device.features.has('timestamp-query') && launches.length > 0)
-      return this.#submitTimed(launches);
-    this.#checked(() => {
-      const encoder = device.createCommandEncoder();
-      const pass = encoder.beginComputePass();
-      for (const launch of launches) this.#encode(pass, launch);
-      pass.end();
-      device.queue.submit([encoder.finish()]);
-    });
+    if (this.#isTimed && launches.length > 0) return this.#submitTimed(launches);
+    this.#checked(() => this.#device.queue.submit([this.#encoderWith(launches).finish()]));
   }
 
   /** Timestamps are taken around passes, so each launch gets its own. */
@@ -252,7 +257,7 @@ export class WebGpuDevice implements Device {
       encoder.resolveQuerySet(querySet, 0, count, stamps, 0);
       device.queue.submit([encoder.finish()]);
     });
-    const nanoseconds = new BigUint64Array(await this.#readBack(stamps, 0, 8 * count, (bytes) => bytes.slice(0)));
+    const nanoseconds = new BigUint64Array(await this.#readBack(stamps, 0, 8 * count, copyOf));
     for (const [index, { kernel }] of launches.entries()) {
       addSeconds(totals, kernel, Math.max(0, Number(nanoseconds[2 * index + 1] - nanoseconds[2 * index])) / 1e9);
     }

@@ -8,7 +8,7 @@ import {
   WINOGRAD_SLICE_GROUPS,
   WINOGRAD_WIDTH,
 } from '../../kernels/generated/layouts.ts';
-import { heightOf, type Rect, scaled, widthOf } from './rect.ts';
+import { type Rect, scaled, wordsOf } from './rect.ts';
 
 export interface Filters {
   biases: Float32Array;
@@ -29,6 +29,8 @@ export interface Layer {
   /** Only a layer with a skip can upsample. */
   upsample: boolean;
   pool: boolean;
+  /** Without it, all of the result is computed. */
+  wanted?: { squares: Rect; level: number; reach: number };
 }
 
 export interface Convolution {
@@ -36,15 +38,16 @@ export interface Convolution {
   workgroups(layer: Layer): [number, number];
 }
 
-const LAYER_BYTES = 80;
+const LAYER_BYTES = 96;
 
 export const groupsOf = (channels: number): number => Math.ceil(channels / 4);
 
 export function layerWords(layer: Layer): Int32Array {
   const words = new Int32Array(LAYER_BYTES / 4);
   words.set([
-    ...[layer.source, layer.skip, layer.result].flatMap((rect) => [rect.left, rect.top, widthOf(rect), heightOf(rect)]),
+    ...[layer.source, layer.skip, layer.result].flatMap(wordsOf),
     ...[layer.sourceGroups, layer.skipGroups, layer.resultGroups, Number(layer.upsample), Number(layer.pool)],
+    ...(layer.wanted ? [layer.wanted.level, layer.wanted.reach, 0, ...wordsOf(layer.wanted.squares)] : []),
   ]);
   return words;
 }

@@ -4,12 +4,15 @@ import { convolutionFor, type Layer, layerWords } from './convolution.ts';
 import { INPUT_GROUPS, type Network } from './network.ts';
 import { type Portion, portionLaunch } from './portion.ts';
 import { areaOf, type Rect, rectOf } from './rect.ts';
-import { INPUT_SLOT, mirrored, planTile, STEPS } from './unet.ts';
+import { INPUT_SLOT, mirrored, planTile, reachOfSteps, STEPS } from './unet.ts';
+import type { Wanted } from './wanted.ts';
 
 export const PIXEL_BYTES = 16;
 
-function layersFor(network: Network, tile: Rect, given: Rect): Layer[] {
-  const { input, results } = planTile(tile, given);
+const REACHES = reachOfSteps();
+
+function layersFor(network: Network, { bounds, table }: Wanted, given: Rect): Layer[] {
+  const { input, results } = planTile(bounds, given);
   let source = { rect: input, groups: INPUT_GROUPS };
   const held = new Map([[INPUT_SLOT, source]]);
   return STEPS.map((step, index) => {
@@ -24,6 +27,7 @@ function layersFor(network: Network, tile: Rect, given: Rect): Layer[] {
       resultGroups: result.groups,
       upsample: skip !== undefined,
       pool: step.pool ?? false,
+      wanted: table && { squares: table.squares, level: step.level, reach: REACHES[index] },
     };
     held.set(step.slot, result);
     source = result;
@@ -41,18 +45,21 @@ function slotBytes(layers: readonly Layer[]): Map<string, number> {
   return sizes;
 }
 
-/** They leave `rect` denoised in the portion's clean pixels. Run them before asking for more. */
-export function networkLaunches(network: Network, portion: Portion, rect: Rect): Launch[] {
+/** They leave what is wanted denoised in the portion's clean pixels. Run them before asking for more. */
+export function networkLaunches(network: Network, portion: Portion, wanted: Wanted): Launch[] {
   const { scratch, picture, isMirrored = true } = portion;
   const convolution = convolutionFor(scratch.device);
-  const layers = layersFor(network, rect, isMirrored ? mirrored(picture) : rectOf(picture));
+  const layers = layersFor(network, wanted, isMirrored ? mirrored(picture) : rectOf(picture));
   const slots: Record<string, DeviceBuffer> = {};
   for (const [slot, bytes] of slotBytes(layers)) slots[slot] = scratch.buffer(`the denoiser's tile (${slot})`, bytes);
+  const wantedSums = scratch.buffer("the denoiser's wanted pixels", wanted.table?.sums.byteLength ?? 4);
+  if (wanted.table) scratch.device.write(wantedSums, 0, wanted.table.sums);
   const convolve = (layer: Layer, index: number): Launch => {
     const sourceTensor = slots[STEPS[index - 1]?.slot ?? INPUT_SLOT];
     const { skip, slot } = STEPS[index];
     const buffers = {
       layer: scratch.uniform(`layer ${index} of the denoiser`, layerWords(layer)),
+      wantedSums,
       sourceTensor,
       skipTensor: skip ? slots[skip] : sourceTensor,
       resultTensor: slots[slot],
@@ -63,6 +70,6 @@ export function networkLaunches(network: Network, portion: Portion, rect: Rect):
   return [
     portionLaunch(network.encodeInput, portion, layers[0].source, { resultTensor: slots[INPUT_SLOT] }),
     ...layers.map(convolve),
-    portionLaunch(network.decodeOutput, portion, rect, { resultTensor: slots[STEPS[STEPS.length - 1].slot] }),
+    portionLaunch(network.decodeOutput, portion, wanted.bounds, { resultTensor: slots[STEPS[STEPS.length - 1].slot] }),
   ];
 }

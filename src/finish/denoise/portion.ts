@@ -4,7 +4,7 @@ import { Portion as PORTION_LAYOUT } from '../../kernels/generated/layouts.ts';
 import { encodeStruct } from '../../kernels/struct.ts';
 import type { Scratch } from '../../render/scratch.ts';
 import type { NoisyWindow } from './noisy.ts';
-import { areaOf, heightOf, type Rect, type Size, widthOf } from './rect.ts';
+import { areaOf, type Rect, type Size, wordsOf } from './rect.ts';
 
 export interface Portion {
   scratch: Scratch;
@@ -17,8 +17,6 @@ export interface Portion {
   mode?: number;
   isMirrored?: boolean;
 }
-
-const wordsOf = (rect?: Rect): number[] => (rect ? [rect.left, rect.top, widthOf(rect), heightOf(rect)] : []);
 
 /** Launches that are run together must differ in their kernel or their mode. */
 export function portionLaunch(kernel: Kernel, portion: Portion, area: Rect, buffers: Launch['buffers']): Launch {

@@ -15,6 +15,8 @@ export const rectOf = ({ width, height }: Size): Rect => ({ left: 0, top: 0, rig
 export const widthOf = (rect: Rect): number => rect.right - rect.left;
 export const heightOf = (rect: Rect): number => rect.bottom - rect.top;
 export const areaOf = (rect: Rect): number => widthOf(rect) * heightOf(rect);
+/** As the kernels take a rectangle. */
+export const wordsOf = (rect?: Rect): number[] => (rect ? [rect.left, rect.top, widthOf(rect), heightOf(rect)] : []);
 
 export function grown({ left, top, right, bottom }: Rect, margin: number): Rect {
   return { left: left - margin, top: top - margin, right: right + margin, bottom: bottom + margin };

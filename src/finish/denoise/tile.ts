@@ -1,13 +1,21 @@
 // Denoises one tile of a picture, all on the device.
 import type { DeviceBuffer } from '../../devices/device.ts';
-import { DENOISE_ALPHA, MARK_REACH, MARK_STEPS, OUTLINE_PIXELS } from '../../kernels/generated/layouts.ts';
+import {
+  DENOISE_ALPHA,
+  MARK_REACH,
+  MARK_STEPS,
+  NOISY_ALPHA,
+  NOISY_COLOR,
+  OUTLINE_PIXELS,
+} from '../../kernels/generated/layouts.ts';
 import type { Scratch } from '../../render/scratch.ts';
 import { networkLaunches, PIXEL_BYTES } from './inference.ts';
 import { loadNetwork, type Network } from './network.ts';
 import type { NoisyPicture } from './noisy.ts';
 import { type Portion, portionLaunch } from './portion.ts';
-import { areaOf, grown, heightOf, intersection, type Rect, rectOf, type Size, union } from './rect.ts';
+import { areaOf, grown, intersection, type Rect, rectOf, type Size } from './rect.ts';
 import { planTile } from './unet.ts';
+import { squaresOf, type Wanted, wantedIn } from './wanted.ts';
 
 export interface TileOptions {
   exposure: number;
@@ -27,8 +35,8 @@ export function inputOf(tile: Rect, picture: Size): Rect {
   return planTile(around(tile, OUTLINE_PIXELS, picture), rectOf(picture)).input;
 }
 
-/** Marks the exact regions, and gives the bounds of what is left for the network: in colour, and in alpha. */
-async function findNoise(network: Network, portion: CutOutPortion): Promise<[DeviceBuffer, ...(Rect | undefined)[]]> {
+/** Marks the exact regions, and gives what is left for the network: in colour, and in alpha. */
+async function findNoise(network: Network, portion: CutOutPortion): Promise<[DeviceBuffer, ...(Wanted | undefined)[]]> {
   const { scratch, marked } = portion;
   const { rect } = portion.clean;
   const turns = [0, 1].map((turn) => scratch.buffer(`the denoiser's marks (${turn})`, 4 * areaOf(marked)));
@@ -39,22 +47,14 @@ async function findNoise(network: Network, portion: CutOutPortion): Promise<[Dev
     }),
   );
   const marks = turns[MARK_STEPS % 2];
-  const noisySpans = scratch.buffer("the denoiser's spans", 16 * heightOf(rect));
-  const search = portionLaunch(network.findNoise, portion, { ...rect, right: rect.left + 1 }, { marks, noisySpans });
+  const squares = squaresOf(rect);
+  const noisySquares = scratch.buffer("the denoiser's noisy squares", 4 * areaOf(squares));
+  const search = portionLaunch(network.findNoise, portion, squares, { marks, noisySquares });
   const [, bytes] = await Promise.all([
     scratch.device.run([...steps, search]),
-    scratch.device.read(noisySpans, 0, 16 * heightOf(rect)),
+    scratch.device.read(noisySquares, 0, 4 * areaOf(squares)),
   ]);
-  const spans = new Int32Array(bytes);
-  const boundsOf = (firstWord: number): Rect | undefined => {
-    let bounds: Rect | undefined;
-    for (let top = rect.top, at = firstWord; top < rect.bottom; top++, at += 4) {
-      const row = { left: spans[at], top, right: spans[at + 1], bottom: top + 1 };
-      if (row.left < row.right) bounds = union(bounds ?? row, row);
-    }
-    return bounds;
-  };
-  return [marks, boundsOf(0), boundsOf(2)];
+  return [marks, ...[NOISY_COLOR, NOISY_ALPHA].map((flag) => wantedIn(rect, new Int32Array(bytes), flag))];
 }
 
 /** Gives premultiplied linear rgba, which stays in the scratch memory until the next tile. */
@@ -72,7 +72,7 @@ export async function denoiseTile(
   const noisy = picture.window(inputOf(tile, picture), true);
   const portion = { scratch, picture, noisy, clean, marked: around(rect, MARK_REACH, picture), exposure, isMirrored };
   if (!alpha) {
-    await device.run(networkLaunches(network, portion, tile), signal);
+    await device.run(networkLaunches(network, portion, { bounds: tile }), signal);
     signal?.throwIfAborted();
     return clean.pixels;
   }

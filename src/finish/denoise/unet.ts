@@ -75,3 +75,15 @@ export function planTile(tile: Rect, given: Rect): TilePlan {
   }
   return { input: intersection(withSkip(INPUT_SLOT, needed), given), results };
 }
+
+/** For each step, how far a pixel that it convolves may lie from one of the result that depends on it. */
+export function reachOfSteps(): number[] {
+  let reach = 0;
+  return STEPS.toReversed()
+    .map(({ level, pool }) => {
+      const own = reach + (pool ? 2 ** level : 0);
+      reach = own + 2 ** level;
+      return own;
+    })
+    .reverse();
+}

@@ -1,4 +1,5 @@
 // A picture with a transparent background has regions that are exact, and an outline that must not get a fringe.
+import package::denoise::layer::WANTED_SHIFT;
 import package::denoise::portion::{cleanPixels, indexIn, isInArea, noisyPixel, portion, placeInArea};
 
 // Noise hits exactly 0 or 1 by chance, so only a square of such pixels with this radius is taken to be exact.
@@ -34,10 +35,13 @@ const markShadow = 512u;
 // Alpha is 0 or 1 for certain.
 const markExact = 1024u;
 
+// What a square of pixels needs the network for.
+const NOISY_COLOR = 1u;
+const NOISY_ALPHA = 2u;
+
 @group(0) @binding(29) var<storage, read> marks: array<u32>;
 @group(0) @binding(30) var<storage, read_write> nextMarks: array<u32>;
-// For each row: where colour needs denoising, from and up to, and the same for alpha.
-@group(0) @binding(31) var<storage, read_write> noisySpans: array<vec4i>;
+@group(0) @binding(31) var<storage, read_write> noisySquares: array<u32>;
 @group(0) @binding(32) var<storage, read_write> finishedPixels: array<vec4f>;
 
 fn marksAt(pixel: vec2i) -> u32 {
@@ -104,20 +108,18 @@ fn markPixels(@builtin(global_invocation_id) id: vec3u) {
   if (isInArea(id.x)) { nextMarks[id.x] = stepMarks(placeInArea(id.x)); }
 }
 
-// The area is the first column of the clean rectangle.
+// The area counts squares.
 @compute @workgroup_size(64)
 fn findNoise(@builtin(global_invocation_id) id: vec3u) {
   if (!isInArea(id.x)) { return; }
-  let y = placeInArea(id.x).y;
-  let end = portion.clean.x + portion.clean.z;
-  var color = vec2i(end, 0);
-  var alpha = vec2i(end, 0);
-  for (var x = portion.clean.x; x < end; x++) {
-    let own = marksAt(vec2i(x, y));
-    if ((own & markBlack) == 0u) { color = vec2i(min(color.x, x), x + 1); }
-    if ((own & markExact) == 0u) { alpha = vec2i(min(alpha.x, x), x + 1); }
+  let square = placeInArea(id.x);
+  let first = max(square << vec2u(WANTED_SHIFT), portion.clean.xy);
+  let end = min((square + 1) << vec2u(WANTED_SHIFT), portion.clean.xy + portion.clean.zw);
+  var inAll = 0xffffffffu;
+  for (var y = first.y; y < end.y; y++) {
+    for (var x = first.x; x < end.x; x++) { inAll &= marksAt(vec2i(x, y)); }
   }
-  noisySpans[id.x] = vec4i(color, alpha);
+  noisySquares[id.x] = select(0u, NOISY_COLOR, (inAll & markBlack) == 0u) | select(0u, NOISY_ALPHA, (inAll & markExact) == 0u);
 }
 
 // The network's estimate, with what is exact put over it. Elsewhere there may be no estimate.

@@ -2,7 +2,7 @@
 // invocation keeps 2x2 pixels of 16 output channels in registers.
 // Filters: [output slice][input group][tap][output group][input channel], each a vec4f of output channels.
 import package::denoise::layer::{
-  contains, firstConvolved, layer, layerWeights, skipTensor, sourceTensor, storeSquare, tensorIndex
+  contains, firstConvolved, isWanted, layer, layerWeights, skipTensor, sourceTensor, storeSquare, tensorIndex
 };
 
 const DIRECT_WIDTH = 32;
@@ -59,7 +59,7 @@ fn convolveDirect(cell: vec2i, thread: i32) {
   let top = firstConvolved(layer.result.top) + cell.y * DIRECT_HEIGHT;
   let column = 2 * (thread % (DIRECT_WIDTH / 2));
   let row = 2 * (thread / (DIRECT_WIDTH / 2));
-  let groups = layer.sourceGroups + layer.skipGroups;
+  let groups = select(0, layer.sourceGroups + layer.skipGroups, isWanted(vec2i(left, top), vec2i(DIRECT_WIDTH, DIRECT_HEIGHT)));
   var sums0 = Square();
   var sums1 = Square();
   var sums2 = Square();

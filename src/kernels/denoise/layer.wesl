@@ -15,7 +15,17 @@ struct Layer {
   upsampleShift: u32,
   // 1 where the result keeps the greatest of each 2x2 pixels.
   poolShift: u32,
+  // The convolution's resolution is the picture's, halved this many times.
+  level: u32,
+  // How far a pixel that it convolves may lie from a wanted pixel and still count for it, in the picture's pixels.
+  reach: i32,
+  padding: u32,
+  // The squares that `wantedSums` covers. Without any, all pixels are wanted.
+  wanted: Rect,
 }
+
+// The side of the squares in which pixels are wanted, or not.
+const WANTED_SHIFT = 2u;
 
 @group(0) @binding(20) var<uniform> layer: Layer;
 @group(0) @binding(21) var<storage, read> sourceTensor: array<vec4f>;
@@ -23,6 +33,21 @@ struct Layer {
 @group(0) @binding(23) var<storage, read_write> resultTensor: array<vec4f>;
 // The biases, then the filters in the order that the back end's convolution reads them.
 @group(0) @binding(24) var<storage, read> layerWeights: array<vec4f>;
+// For each corner of a square, how many wanted squares lie above and left of it.
+@group(0) @binding(34) var<storage, read> wantedSums: array<i32>;
+
+// Whether any wanted pixel depends on these of the convolution's.
+fn isWanted(first: vec2i, size: vec2i) -> bool {
+  let squares = vec2i(layer.wanted.width, layer.wanted.height);
+  if (squares.x == 0) { return true; }
+  let corner = vec2i(layer.wanted.left, layer.wanted.top);
+  let scale = 1i << layer.level;
+  let low = clamp(((first * scale - layer.reach) >> vec2u(WANTED_SHIFT)) - corner, vec2i(0), squares);
+  let high = clamp((((first + size) * scale + layer.reach - 1) >> vec2u(WANTED_SHIFT)) + 1 - corner, vec2i(0), squares);
+  let above = low.y * (squares.x + 1);
+  let below = high.y * (squares.x + 1);
+  return wantedSums[below + high.x] - wantedSums[below + low.x] != wantedSums[above + high.x] - wantedSums[above + low.x];
+}
 
 fn within(value: i32, first: i32, count: i32) -> bool {
   return u32(value - first) < u32(count);

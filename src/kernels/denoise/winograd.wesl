@@ -3,12 +3,14 @@
 // An invocation takes a strip of 4x4 blocks through all three steps, so what lies between them stays in the cache.
 // Filters: [term][output slice][input channel][output group], each a vec4f of output channels.
 import package::denoise::layer::{
-  Rect, firstConvolved, layer, layerWeights, skipTensor, sourceTensor, storeSquare, tensorIndex, within
+  Rect, firstConvolved, isWanted, layer, layerWeights, resultTensor, skipTensor, sourceTensor, storeSquare, tensorIndex, within
 };
 
 const STRIP_BLOCKS = 8;
 const WINOGRAD_WIDTH = 4 * STRIP_BLOCKS;
 const WINOGRAD_HEIGHT = 4;
+// Blocks are multiplied in fours.
+const HALF_WIDTH = WINOGRAD_WIDTH / 2;
 // The output groups whose sums are in registers together.
 const WINOGRAD_SLICE_GROUPS = 2;
 // The most groups that a layer may read, and write.
@@ -207,12 +209,31 @@ fn storeBlock(group: i32, block: u32, x: i32, y: i32) {
   storeColumns(group, x + 2, y, Six(a.c, b.c, c.c, d.c, e.c, f.c), Six(a.d, b.d, c.d, d.d, e.d, f.d));
 }
 
+// Gives whether half a strip is to be convolved. A block mixes all its inputs, so what is skipped is cleared:
+// whatever an earlier picture left there would change the rounding.
+fn claimHalf(left: i32, top: i32) -> bool {
+  if (left >= (layer.result.left + layer.result.width) << layer.poolShift) { return false; }
+  if (isWanted(vec2i(left, top), vec2i(HALF_WIDTH, WINOGRAD_HEIGHT))) { return true; }
+  let end = vec2i(left + HALF_WIDTH, top + WINOGRAD_HEIGHT) >> vec2u(layer.poolShift);
+  let first = max(vec2i(left, top) >> vec2u(layer.poolShift), vec2i(layer.result.left, layer.result.top));
+  let count = min(end, vec2i(layer.result.left + layer.result.width, layer.result.top + layer.result.height)) - first;
+  for (var group = 0; group < layer.resultGroups; group++) {
+    for (var row = 0; row < count.y; row++) {
+      let start = tensorIndex(layer.result, group, first.x, first.y + row);
+      for (var at = start; at < start + count.x; at++) { resultTensor[at] = vec4f(0.0); }
+    }
+  }
+  return false;
+}
+
 fn convolveWinograd(cell: vec2i) {
-  let left = firstConvolved(layer.result.left) + cell.x * WINOGRAD_WIDTH;
+  var left = firstConvolved(layer.result.left) + cell.x * WINOGRAD_WIDTH;
   let top = firstConvolved(layer.result.top) + cell.y * WINOGRAD_HEIGHT;
-  let right = (layer.result.left + layer.result.width) << layer.poolShift;
-  // Blocks are multiplied in fours.
-  let blocks = u32(min(STRIP_BLOCKS, (right - left + 15) / 16 * 4));
+  let hasLeft = claimHalf(left, top);
+  let hasRight = claimHalf(left + HALF_WIDTH, top);
+  let blocks = (u32(hasLeft) + u32(hasRight)) * (STRIP_BLOCKS / 2);
+  if (blocks == 0u) { return; }
+  if (!hasLeft) { left += HALF_WIDTH; }
   for (var group = 0; group < layer.sourceGroups + layer.skipGroups; group++) {
     transformColumns(group, left, top, 4u * blocks + 2u);
     transformRows(u32(group), blocks);

@@ -2,15 +2,21 @@
 //   1 bit     it has stopped
 //   12 bits   the variance of one sample, as the exponent and leading mantissa bits of an f32
 //   19 bits   its brightness when it was last measured, from 0 to 1
-import package::film::record::{film, meanColor, sampleCount};
+import package::film::record::{film, filmRecord, meanColor, sampleCount};
 import package::frame::frame;
 
+// Pixels share their noise in squares of this many a side. Tiles start on multiples of it, so tiling changes nothing.
+const NOISE_BLOCK = 8u;
 const FILM_STOPPED = 0x80000000u;
 const VARIANCE_BITS = 0x7ff80000u;
 const BRIGHTNESS_BITS = 0x7ffffu;
 // One measurement of one pixel is itself very noisy. So it is blended with those before, and with the block's.
 const EARLIER_WEIGHT = 0.7;
 const BLOCK_WEIGHT = 0.35;
+// The denoiser spreads the error of a pixel that stopped by luck over its neighbours.
+const MENDED_BLOCK_WEIGHT = 0.7;
+// A block is flat if its contrast is below this share of the threshold: by default, under one step in 255.
+const FLAT_CONTRAST = 0.17;
 // The sample count at which the threshold is the error that is left.
 const NOMINAL_SAMPLES = 64.0;
 
@@ -28,10 +34,12 @@ fn brightness(color: vec4f) -> f32 {
 
 fn varianceIn(word: u32) -> f32 { return bitcast<f32>(word & VARIANCE_BITS); }
 
-// Gives the pixel's variance. How far its mean has moved since the last measurement tells that, stratification included.
-fn measureNoise(record: u32) -> f32 {
+fn brightnessIn(word: u32) -> f32 { return f32(i32(word & BRIGHTNESS_BITS)) / f32(BRIGHTNESS_BITS); }
+
+// Gives the pixel's word 1. How far its mean has moved since the last measurement tells its variance, stratification included.
+fn measureNoise(record: u32) -> u32 {
   var word = atomicLoad(&film[record + 1u]);
-  if (!isSampling(record)) { return varianceIn(word); }
+  if (!isSampling(record)) { return word; }
   let now = round(brightness(meanColor(record)) * f32(BRIGHTNESS_BITS));
   let change = (now - f32(word & BRIGHTNESS_BITS)) / f32(BRIGHTNESS_BITS);
   let before = f32(frame.measuredSamples);
@@ -40,16 +48,102 @@ fn measureNoise(record: u32) -> f32 {
   if (varianceIn(word) > 0.0) { variance = mix(variance, varianceIn(word), EARLIER_WEIGHT); }
   word = ((bitcast<u32>(variance) + BRIGHTNESS_BITS / 2u) & VARIANCE_BITS) | u32(now);
   atomicStore(&film[record + 1u], word);
-  return varianceIn(word);
+  return word;
+}
+
+struct Block { corner: vec2u, size: vec2u }
+
+fn recordIn(block: Block, x: u32, y: u32) -> u32 {
+  return filmRecord(block.corner.x + x + (block.corner.y + y) * frame.tileSize.x);
+}
+
+// For each pixel of the block: its word 1; the squared error of its mean; and its squared contrast with its
+// neighbours, which is that error and whatever detail there is.
+var<private> blockWords: array<u32, NOISE_BLOCK * NOISE_BLOCK>;
+var<private> blockErrors: array<f32, NOISE_BLOCK * NOISE_BLOCK>;
+var<private> blockContrasts: array<f32, NOISE_BLOCK * NOISE_BLOCK>;
+
+fn contrastAt(size: vec2u, x: u32, y: u32) -> f32 {
+  let at = x + NOISE_BLOCK * y;
+  var around = vec2f(0.0);
+  if (x > 0u) { around += vec2f(brightnessIn(blockWords[at - 1u]), 1.0); }
+  if (y > 0u) { around += vec2f(brightnessIn(blockWords[at - NOISE_BLOCK]), 1.0); }
+  if (x + 1u < size.x) { around += vec2f(brightnessIn(blockWords[at + 1u]), 1.0); }
+  if (y + 1u < size.y) { around += vec2f(brightnessIn(blockWords[at + NOISE_BLOCK]), 1.0); }
+  // A lone pixel could be anything.
+  if (around.y == 0.0) { return 1.0; }
+  let difference = brightnessIn(blockWords[at]) - around.x / around.y;
+  return difference * difference * around.y / (around.y + 1.0);
+}
+
+// The share of a pixel's variance that the denoiser will leave. Like a Wiener filter, it can average noise away only
+// where there is no detail that stands out from it.
+fn unmendedAt(size: vec2u, x: u32, y: u32) -> f32 {
+  var error = 0.0;
+  var contrast = 0.0;
+  for (var row = max(y, 1u) - 1u; row < min(y + 2u, size.y); row++) {
+    for (var column = max(x, 1u) - 1u; column < min(x + 2u, size.x); column++) {
+      error += blockErrors[column + NOISE_BLOCK * row];
+      contrast += blockContrasts[column + NOISE_BLOCK * row];
+    }
+  }
+  let detail = saturate(1.0 - error / max(contrast, 1e-20));
+  return mix(frame.unmendedShare, 1.0, detail * detail);
+}
+
+// Gives the mean of the block's variances.
+fn measureBlock(block: Block) -> f32 {
+  var sum = 0.0;
+  for (var y = 0u; y < block.size.y; y++) {
+    for (var x = 0u; x < block.size.x; x++) {
+      let record = recordIn(block, x, y);
+      let word = measureNoise(record);
+      blockWords[x + NOISE_BLOCK * y] = word;
+      blockErrors[x + NOISE_BLOCK * y] = varianceIn(word) / f32(max(sampleCount(record), 1u));
+      sum += varianceIn(word);
+    }
+  }
+  return sum / f32(block.size.x * block.size.y);
+}
+
+// Gives their mean.
+fn measureContrasts(size: vec2u) -> f32 {
+  var sum = 0.0;
+  for (var y = 0u; y < size.y; y++) {
+    for (var x = 0u; x < size.x; x++) {
+      blockContrasts[x + NOISE_BLOCK * y] = contrastAt(size, x, y);
+      sum += blockContrasts[x + NOISE_BLOCK * y];
+    }
+  }
+  return sum / f32(size.x * size.y);
 }
 
 // One more sample lowers the squared error by variance / samples². Every pixel stops where that falls to the same
 // level, which spends the samples where they lower the picture's error most.
-fn stopIfQuiet(record: u32, blockVariance: f32) {
-  if (frame.measuredSamples == 0u || !isSampling(record)) { return; }
-  let word = atomicLoad(&film[record + 1u]);
+fn stopQuietPixels(block: Block) {
+  let blockVariance = measureBlock(block);
+  let isFirst = frame.measuredSamples == 0u;
+  let isMended = frame.unmendedShare > 0.0;
+  if (isFirst && !isMended) { return; }
+  var blockContrast = 0.0;
+  if (isMended) { blockContrast = measureContrasts(block.size); }
   let level = frame.noiseThreshold * f32(frame.firstSample);
-  if (mix(varianceIn(word), blockVariance, BLOCK_WEIGHT) * NOMINAL_SAMPLES <= level * level) {
-    atomicStore(&film[record + 1u], word | FILM_STOPPED);
+  let flatLevel = frame.noiseThreshold * FLAT_CONTRAST;
+  for (var y = 0u; y < block.size.y; y++) {
+    for (var x = 0u; x < block.size.x; x++) {
+      let record = recordIn(block, x, y);
+      if (!isSampling(record)) { continue; }
+      let at = x + NOISE_BLOCK * y;
+      var isQuiet = false;
+      if (isFirst) {
+        // Nothing has moved yet, but a pixel's error is hardly more than its contrast.
+        isQuiet = max(blockContrasts[at], blockContrast) <= flatLevel * flatLevel;
+      } else {
+        var variance = mix(varianceIn(blockWords[at]), blockVariance, select(BLOCK_WEIGHT, MENDED_BLOCK_WEIGHT, isMended));
+        if (isMended) { variance *= unmendedAt(block.size, x, y); }
+        isQuiet = variance * NOMINAL_SAMPLES <= level * level;
+      }
+      if (isQuiet) { atomicStore(&film[record + 1u], blockWords[at] | FILM_STOPPED); }
+    }
   }
 }

@@ -82,6 +82,13 @@ fn blockedSum(record: u32) -> f32 {
   return -(f32(~sum.y) * 0x1p32f + f32(~sum.x) + 1.0);
 }
 
+// Whether every sample has seen only the transparent background, or the shadow on it.
+fn isBackground(record: u32) -> bool {
+  if (!IS_TRANSPARENT) { return false; }
+  let light = channelSum(record, 0u) + channelSum(record, 1u) + channelSum(record, 2u);
+  return light == 0.0 && channelSum(record, BACKGROUND_CHANNEL) >= f32(sampleCount(record)) * BACKGROUND_SCALE;
+}
+
 // Whatever shows a PNG blends it after the display's gamma, not as light. Left as it is, the shadow would be far too
 // dark there, and the model would have a bright rim where its edge shares a pixel with it.
 fn withDisplayShadow(radiance: vec3f, coverage: f32, blocked: f32) -> vec4f {
