@@ -17,11 +17,11 @@ export interface TexelTable {
 /** A part, and the number of its instance on the device. */
 type Placed = [part: Part, instance: number];
 
-function partsByInstance({ world, meshes, instances }: Arrangement, all: Instance[]): Map<Instance, Placed[]> {
-  const parts = new Map<Instance, Placed[]>(all.map((instance) => [instance, []]));
-  for (const part of world) parts.get(all[part.placed?.object ?? -1])?.push([part, 0]);
+function partsByInstance({ world, meshes, instances }: Arrangement, all: Instance[]): Map<number, Placed[]> {
+  const parts = new Map<number, Placed[]>(all.map(({ id }) => [id, []]));
+  for (const part of world) parts.get(part.placed?.object ?? -1)?.push([part, 0]);
   for (const [at, { mesh, binding, object }] of instances.entries()) {
-    for (const part of meshes[mesh].bindings[binding]) parts.get(all[object])?.push([part, at + 1]);
+    for (const part of meshes[mesh].bindings[binding]) parts.get(object)?.push([part, at + 1]);
   }
   return parts;
 }
@@ -43,7 +43,7 @@ function writeRecords(table: TexelTable, surface: Surface, arrangement: Arrangem
   const parts = partsByInstance(arrangement, surface.lit.scene.instances);
   for (const [at, piece] of sheet.pieces.entries()) {
     const { indices } = piece.primitive;
-    const own = parts.get(piece.instance) ?? [];
+    const own = parts.get(piece.instance.id) ?? [];
     const found = own.findIndex(([{ primitive }]) => primitive.indices === indices);
     if (found < 0) throw new Error(`"${piece.instance.name}" has not been packed as it is`);
     const [[part, instance]] = own.splice(found, 1);

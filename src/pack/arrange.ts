@@ -124,8 +124,9 @@ export function arrange(
     if (worn?.form.tessellated && !numbers.has(worn.form)) numbers.set(worn.form, numbers.size);
   const instances: PackedInstance[] = [];
   const flattened: { primitives: Primitive[]; flags: number[]; placed: Part['placed'] }[] = [];
-  for (const [object, instance] of scene.instances.entries()) {
-    for (const { form, binding } of outfits[object]) {
+  for (const [at, instance] of scene.instances.entries()) {
+    const object = instance.id;
+    for (const { form, binding } of outfits[at]) {
       const { roundFromObject } = form.bindings[0][0].strands ?? {};
       const place = (matrix: Matrix4): number[] =>
         recentred(roundFromObject ? multiply(matrix, invert(roundFromObject)) : matrix, originWorld);

@@ -38,7 +38,7 @@ export interface PackedInstance {
   mesh: number;
   /** An index into its mesh's bindings. */
   binding: number;
-  /** An index into `Scene.instances`. */
+  /** Its `Instance.id`. */
   object: number;
   worldFromObject: Matrix4;
   keys?: Keys<Matrix4 | undefined>;

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { Denoiser } from '../../src/finish/denoise/denoiser.ts';
 import { PassGatherer } from '../../src/finish/passes.ts';
-import { PASS_NAMES, PASSES } from '../../src/job/passes.ts';
+import { PASSES, passesOf as passNames } from '../../src/job/passes.ts';
 import { copyMeans, FIRST_TRIPLE, SECOND_TRIPLE } from '../../src/render/features.ts';
 import { Scratch } from '../../src/render/scratch.ts';
 import { Tracer } from '../../src/render/tracer.ts';
@@ -11,6 +11,7 @@ import { compose } from '../../src/scene/matrix.ts';
 import { eachDevice } from '../support/kernels.ts';
 import { collector } from './denoise-tiles.ts';
 
+const PASS_NAMES = passNames('all');
 const UPRIGHT = [0, 0, 0, 1];
 const turned = (degrees) => [0, Math.sin((degrees * Math.PI) / 360), 0, Math.cos((degrees * Math.PI) / 360)];
 const matte = (baseColor, more) => createMaterial({ baseColor, metallic: 0, roughness: 0.75, ...more });
