@@ -149,7 +149,7 @@ describe('bad input exits with 2 and one line, and writes nothing', () => {
     ['box.glb --stats nowhere/stats.json', 'does not exist'],
     ['box.glb -o nowhere/a.png', 'nowhere/a.png: the folder nowhere/ does not exist'],
     ['box.glb -o folder.png', 'not a plain file'],
-    ['box.glb -o a.gif', 'End it with one of'],
+    ['box.glb -o a.bmp', 'End it with one of'],
     ['box.glb -o {veiw}.png', 'The nearest is {view}'],
     ['box.glb -o a.jpg --background transparent', 'JPEG cannot hold a transparent background'],
     ['box.glb -o a.webp --size 20000x1', 'at most 16383 pixels'],

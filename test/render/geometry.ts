@@ -145,7 +145,9 @@ export function geometryTests(shoot) {
     const POSITION = [...Array(1000).fill(TRIANGLE).flat(), 0, 0, 0, 0.5, 0.5, 0, 0.25, 0.25, 0];
     expectNear((await shoot(new Model().put({ POSITION }, matte()), SUNLIT)).rgba, one.rgba, 1e-5);
     const broken = new Model().put({ POSITION: TRIANGLE.with(7, Number.NaN) });
-    await expect(shoot(broken)).rejects.toThrow(/meshes\/0.*vertex 2/);
+    const warnings = [];
+    await broken.read({ warn: (message) => warnings.push(message) });
+    expect(warnings).toEqual([expect.stringContaining('a vertex that is not finite leaves out 1 of 1 triangles')]);
   });
 
   test('an empty scene shows the background, and a cube with no light is black', async () => {
