@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     env: { SPLITRAY_VALIDATE_WEBGPU: '1' },
+    // Vitest would leave one core idle, which is half of a small machine.
+    maxWorkers: '100%',
     // Software Vulkan compiles the larger kernels slowly.
     testTimeout: 180_000,
     hookTimeout: 180_000,
