@@ -4,7 +4,12 @@ import { deflateSync } from 'node:zlib';
 type Value = number | bigint | string | Uint8Array | Float64Array | Float32Array | Int32Array | BigInt64Array;
 export type Entry = [name: string, values: Value[], children?: Entry[]];
 
-const ARRAY_TYPES: Record<string, string> = { Float64Array: 'd', Float32Array: 'f', Int32Array: 'i', BigInt64Array: 'l' };
+const ARRAY_TYPES: Record<string, string> = {
+  Float64Array: 'd',
+  Float32Array: 'f',
+  Int32Array: 'i',
+  BigInt64Array: 'l',
+};
 
 function words(...values: number[]) {
   return Buffer.from(Uint32Array.from(values).buffer);

@@ -1,15 +1,16 @@
 // Writes fur.pbrt, shell.xyz and wheel.pbrt, the models of the README's pictures, into the current folder.
 import { writeFileSync } from 'node:fs';
 
-const list = (count, item) => Array.from({ length: count }, (_, index) => item(index)).join('\n');
-const numbers = (values) => values.map((value) => +value.toFixed(4)).join(' ');
+const list = (count: number, item: (index: number) => string): string =>
+  Array.from({ length: count }, (_, index) => item(index)).join('\n');
+const numbers = (values: number[]): string => values.map((value) => +value.toFixed(4)).join(' ');
 const GOLDEN = Math.PI * (3 - Math.sqrt(5));
 
 const HAIRS = 20_000;
-const hair = (index) => {
+const hair = (index: number): string => {
   const y = 1 - (2 * index + 1) / HAIRS;
   const root = [Math.sqrt(1 - y * y) * Math.cos(GOLDEN * index), y, Math.sqrt(1 - y * y) * Math.sin(GOLDEN * index)];
-  const bend = (axis) =>
+  const bend = (axis: number): number =>
     0.22 * Math.sin(5 * root[(axis + 1) % 3] + axis) + 0.05 * Math.sin((axis + 1.7) * index) - (axis === 1 ? 0.25 : 0);
   const points = [0, 1 / 3, 2 / 3, 1].flatMap((t) =>
     root.map((value, axis) => value * (0.7 + 0.6 * t) + t * t * bend(axis)),
@@ -23,7 +24,7 @@ Material "hair" "float eumelanin" 0.25 "float pheomelanin" 0.3\n${list(HAIRS, ha
 );
 
 const POINTS = 6000;
-const point = (index) => {
+const point = (index: number): string => {
   const size = Math.sqrt((index + 1) / POINTS);
   const [turn, around] = [6 * Math.log(size), GOLDEN * index];
   const ring = size * (1 + 0.5 * Math.cos(around));
@@ -32,7 +33,7 @@ const point = (index) => {
 };
 writeFileSync('shell.xyz', `${list(POINTS, point)}\n`);
 
-const spoke = (index) => `AttributeBegin Rotate ${60 * index} 0 0 1
+const spoke = (index: number): string => `AttributeBegin Rotate ${60 * index} 0 0 1
 Material "coateddiffuse" "rgb reflectance" [${['0.8 0.05 0.03', '0.9 0.55 0.02', '0.02 0.2 0.7'][index % 3]}]
 Shape "curve" "string type" "cylinder" "point3 P" [0 0 0 0.3 0 0 0.6 0 0 1 0 0] "float width" 0.08
 Translate 1 0 0 Shape "sphere" "float radius" 0.22 AttributeEnd`;
