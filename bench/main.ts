@@ -1,14 +1,24 @@
 // npm run bench -- [--device gpu|cpu] [threads] [triangles] [picture] [reductions] [graphs [--mtlx FILE]] [megakernel] [blur] [points] [hair]
+//                  [race [--blender PROGRAM] [--scene NAME] [--size WxH] [--samples N] [--seconds S]]
 import { parseArgs } from 'node:util';
 import { openDevice } from '../src/devices/open.ts';
 import { blurCost, hairSpeed, largeCloud } from './effects.ts';
 import { graphCosts } from './graphs.ts';
+import { raceCycles } from './race.ts';
 import { reductions } from './reductions.ts';
 import { largePicture, largeScenes } from './sizes.ts';
 import { threadScaling, wavefrontAgainstMegakernel } from './tracing.ts';
 
 const { values, positionals } = parseArgs({
-  options: { device: { type: 'string' }, mtlx: { type: 'string', multiple: true } },
+  options: {
+    device: { type: 'string' },
+    mtlx: { type: 'string', multiple: true },
+    blender: { type: 'string' },
+    scene: { type: 'string', multiple: true },
+    size: { type: 'string' },
+    samples: { type: 'string' },
+    seconds: { type: 'string' },
+  },
   allowPositionals: true,
 });
 const device = await openDevice({
@@ -24,6 +34,7 @@ const benchmarks: Record<string, () => Promise<void>> = {
   blur: () => blurCost(device),
   points: () => largeCloud(device),
   hair: () => hairSpeed(device),
+  race: () => raceCycles(device.info.kind, values),
 };
 
 console.log(device.info.name);

@@ -5,7 +5,7 @@ import { compose, lookAt } from '../src/scene/matrix.ts';
 import type { Camera, Mesh, Placement, Primitive, Scene, Vec3 } from '../src/scene/scene.ts';
 
 /** A grid of `columns` by `rows` quads, placed by a function of u and v in [0, 1]. */
-function sheet(columns: number, rows: number, material: number, at: (u: number, v: number) => Vec3): Primitive {
+export function sheet(columns: number, rows: number, material: number, at: (u: number, v: number) => Vec3): Primitive {
   const positions = new Float32Array(3 * (columns + 1) * (rows + 1));
   const indices = new Uint32Array(6 * columns * rows);
   for (let row = 0; row <= rows; row++) {
@@ -18,6 +18,16 @@ function sheet(columns: number, rows: number, material: number, at: (u: number, 
     }
   }
   return { positions, indices, uvs: [], material };
+}
+
+/** About 0.4 in radius, with `columns` squared triangles. */
+export function knobblyBall(columns: number, material: number): Primitive {
+  return sheet(columns, columns / 2, material, (u, v) => {
+    const [around, down] = [-2 * Math.PI * u, Math.PI * v];
+    const radius = 0.4 + 0.04 * Math.sin(8 * around) * Math.sin(8 * down);
+    const across = radius * Math.sin(down);
+    return [across * Math.cos(around), radius * Math.cos(down), across * Math.sin(around)];
+  });
 }
 
 /** Rolling ground of about that many distinct triangles, as a .glb. */
@@ -46,20 +56,7 @@ const FINISHES: Partial<Material>[] = [
 
 /** A walled yard under a sun, with 144 knobbly balls in five finishes: 1.8 million triangles, most of them instanced. */
 export function yard(): { scene: Scene; camera: Camera } {
-  const ball = (material: number): Mesh => ({
-    name: 'ball',
-    primitives: [
-      sheet(112, 56, material, (u, v) => {
-        const [around, down] = [-2 * Math.PI * u, Math.PI * v];
-        const radius = 0.4 + 0.04 * Math.sin(8 * around) * Math.sin(8 * down);
-        return [
-          radius * Math.sin(down) * Math.cos(around),
-          radius * Math.cos(down),
-          radius * Math.sin(down) * Math.sin(around),
-        ];
-      }),
-    ],
-  });
+  const ball = (material: number): Mesh => ({ name: 'ball', primitives: [knobblyBall(112, material)] });
   const balls = FINISHES.map((_, material) => ball(material));
   const floor = sheet(1, 1, 0, (u, v) => [20 * u - 10, 0, 20 * v - 10]);
   const wall = sheet(64, 1, 0, (u, v) => [10 * Math.cos(2 * Math.PI * u), 6 * v, 10 * Math.sin(2 * Math.PI * u)]);
