@@ -1,8 +1,9 @@
 // Drives the wavefronts through one range of samples of one tile.
 import { type Device, type DeviceBuffer, groupsFor, headOf, type Kernel, type Launch } from '../devices/device.ts';
-import { NOISE_BLOCK, Queues, Work } from '../kernels/generated/layouts.ts';
+import { NOISE_BLOCK, Queues, SIFT_RUN, Work } from '../kernels/generated/layouts.ts';
 import develop from '../kernels/generated/programs/develop.ts';
 import schedule from '../kernels/generated/programs/schedule.ts';
+import sift from '../kernels/generated/programs/sift.ts';
 import type { Constants } from '../kernels/program.ts';
 import { MAX_WORK_ITEMS, type Rectangle } from './plan.ts';
 import { type CompiledCall, compileRound, type KernelCall } from './round.ts';
@@ -13,6 +14,13 @@ export interface WavefrontKernels {
   round: CompiledCall[];
   initPaths: Kernel;
   listPixels: Kernel;
+  /** With it, pixels that show only the background skip the wavefront. */
+  siftPixels?: Kernel;
+}
+
+/** For the camera's paths. No pixel is open in a medium, and none is known to be if the top tree changes over time. */
+export async function compileSift(device: Device, constants: Constants): Promise<Kernel | undefined> {
+  return constants.HAS_MEDIA || constants.HAS_TOP_SPANS ? undefined : device.compile(sift, 'siftPixels', constants);
 }
 
 export async function compileWavefront(
@@ -76,13 +84,9 @@ export class Wavefront {
     const before = this.tally.paths;
     device.write(buffers.frame, 0, uniforms.frame);
     device.write(buffers.source, 0, uniforms.source);
-    device.write(buffers.work, 4 * Work.members.pixelCount.word, Uint32Array.of(0));
-    const blocks = Math.ceil(tile.width / NOISE_BLOCK) * Math.ceil(tile.height / NOISE_BLOCK);
+    device.write(buffers.work, 4 * Work.members.pixelCount.word, Uint32Array.of(0, 0, 0));
     // Nothing waits here: the device keeps the order, and a second batch of rounds is always on its way.
-    const prepared = Promise.all([
-      device.run([this.#launch(this.#kernels.listPixels, blocks)]),
-      device.runInWavefronts([this.#init]),
-    ]);
+    const prepared = Promise.all([device.run(this.#listing(tile)), device.runInWavefronts([this.#init])]);
     let batch = this.#advance();
     await prepared;
     let stopping = false;
@@ -96,6 +100,18 @@ export class Wavefront {
     }
     await batch;
     return this.tally.paths - before;
+  }
+
+  #listing({ width, height }: Rectangle): Launch[] {
+    const { listPixels, siftPixels } = this.#kernels;
+    const list = this.#launch(listPixels, Math.ceil(width / NOISE_BLOCK) * Math.ceil(height / NOISE_BLOCK));
+    if (!siftPixels) return [list];
+    // The tile is resolved afresh after a range, so until then its colours can hold the first list.
+    const listed = this.#buffers.colors;
+    return [
+      { ...list, buffers: { ...this.#buffers, pixels: listed } },
+      { ...this.#launch(siftPixels, Math.ceil((width * height) / SIFT_RUN)), buffers: { ...this.#buffers, listed } },
+    ];
   }
 
   #launch(kernel: Kernel, invocations: number): Launch {

@@ -42,7 +42,9 @@ fn birthOf(path: u32, item: WorkItem) -> Birth {
   return Birth(path, pixel, item.pixel.x + item.pixel.y * frame.tileSize.x, state);
 }
 
-fn birthIn(vacancy: Vacancy) -> Birth { return birthOf(vacancy.path, workItem(vacancy.item, queues.pixelCount)); }
+fn itemIn(vacancy: Vacancy) -> WorkItem { return workItem(vacancy.item, vec2u(queues.coveredPixels, queues.openPixels)); }
+
+fn birthIn(vacancy: Vacancy) -> Birth { return birthOf(vacancy.path, itemIn(vacancy)); }
 
 // Gives every field that is read before it is written its first value.
 fn startPath(birth: Birth, ray: Ray, throughput: vec3f) {

@@ -24,14 +24,15 @@ struct Queues {
   // The first work item that the finished paths take next, and how many there are for them.
   firstItem: u32,
   itemCount: u32,
-  pixelCount: u32,
+  coveredPixels: u32,
+  openPixels: u32,
   lengths: array<u32, QUEUE_COUNT>,
   // For statistics; they wrap.
   rounds: u32,
   startedPaths: u32,
   totals: array<u32, QUEUE_COUNT>,
   droppedSamples: atomic<u32>,
-  padding: array<u32, 32u - (7u + 2u * QUEUE_COUNT) % 32u>,
+  padding: array<u32, 32u - (8u + 2u * QUEUE_COUNT) % 32u>,
   // One more than the queues: where the tracing kernels take their next ray.
   tails: array<Tail, QUEUE_COUNT + 1u>,
   // All above are the counters, which the host reads after each batch of rounds.

@@ -6,7 +6,7 @@ import package::queues::queues::{
   entryIndex, queues, replaceTail
 };
 import package::queues::ray_pool::{RAY_CURSOR, traceGroups};
-import package::queues::work::{stealWork, work};
+import package::queues::work::{pixelCounts, samplesBefore, stealWork, work};
 
 // Workgroup counts: one row for each queue, then one for the kernel that traces a queue of rays.
 // A buffer cannot be written by the launch that it sizes, so this one is bound only here.
@@ -53,9 +53,11 @@ fn sealShading() {
   let items = stealWork(sealQueue(FINISHED_QUEUE));
   queues.firstItem = items.x;
   queues.itemCount = items.y;
-  queues.startedPaths += items.y;
-  // The source reads the count from here: an atomic load in every invocation would queue up on one address.
-  queues.pixelCount = atomicLoad(&work.pixelCount);
+  // The source reads the counts from here: an atomic load in every invocation would queue up on one address.
+  let counts = pixelCounts();
+  queues.coveredPixels = counts.x;
+  queues.openPixels = counts.y;
+  if (items.y > 0u) { queues.startedPaths += samplesBefore(items.x + items.y, counts) - samplesBefore(items.x, counts); }
 }
 
 // After the source, which has put every finished path in its sink: with no ray left, the wavefront has drained.

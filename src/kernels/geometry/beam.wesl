@@ -1,0 +1,89 @@
+// Whether any ray of a narrow bundle could meet the scene. It asks only the boxes of the top tree, and errs towards yes.
+import package::geometry::ray::{Ray, bvh};
+@if(CPU) import package::geometry::wide4::{KIND_NODE, NO_CHILD};
+
+// All that lies within `radius + spread * t` of the point at distance t along the axis.
+struct Beam {
+  axis: Ray,
+  radius: f32,
+  spread: f32,
+}
+
+// Covers the rounding of rays and of this test, relative to the size of the coordinates.
+const BEAM_SLACK = 1e-5;
+// A beam that grazes more nodes than this is taken to meet something.
+const BEAM_NODES = 128u;
+const BEAM_STACK = 48u;
+
+var<private> pendingRows: array<u32, BEAM_STACK>;
+
+// Each face of the box asks that rate * t >= gap.
+fn beamMeetsBox(beam: Beam, low: vec3f, high: vec3f) -> bool {
+  let origin = beam.axis.origin;
+  let radius = beam.radius + BEAM_SLACK * dot(abs(origin), vec3f(1.0));
+  let up = beam.spread + BEAM_SLACK + beam.axis.direction;
+  let down = beam.spread + BEAM_SLACK - beam.axis.direction;
+  let isRising = up >= vec3f(0.0);
+  let isFalling = down >= vec3f(0.0);
+  let atLow = (low - radius - origin) / select(up - 1e-9, up + 1e-9, isRising);
+  let atHigh = (origin - radius - high) / select(down - 1e-9, down + 1e-9, isFalling);
+  let near = max(select(vec3f(0.0), atLow, isRising), select(vec3f(0.0), atHigh, isFalling));
+  let far = min(select(atLow, vec3f(3e38), isRising), select(atHigh, vec3f(3e38), isFalling));
+  return max(max(near.x, near.y), max(near.z, 0.0)) <= min(far.x, min(far.y, far.z));
+}
+
+struct Child {
+  exists: bool,
+  isNode: bool,
+  row: u32,
+  low: vec3f,
+  high: vec3f,
+}
+
+@if(CPU) fn childCount() -> u32 { return 4u; }
+@else fn childCount() -> u32 { return 8u; }
+
+@if(CPU) fn childOf(row: u32, slot: u32) -> Child {
+  let link = bvh[row + 6u][slot];
+  let low = vec3u(bvh[row][slot], bvh[row + 2u][slot], bvh[row + 4u][slot]);
+  let high = vec3u(bvh[row + 1u][slot], bvh[row + 3u][slot], bvh[row + 5u][slot]);
+  return Child(link != NO_CHILD, (link & 3u) == KIND_NODE, link >> 2u, bitcast<vec3f>(low), bitcast<vec3f>(high));
+}
+@else fn childOf(row: u32, slot: u32) -> Child {
+  let head = bvh[row];
+  let links = bvh[row + 1u];
+  let a = bvh[row + 2u];
+  let b = bvh[row + 3u];
+  let c = bvh[row + 4u];
+  let shift = 8u * (slot & 3u);
+  let low = (select(vec3u(a.x, a.z, b.x), vec3u(a.y, a.w, b.y), slot >= 4u) >> vec3u(shift)) & vec3u(255u);
+  let high = (select(vec3u(b.z, c.x, c.z), vec3u(b.w, c.y, c.w), slot >= 4u) >> vec3u(shift)) & vec3u(255u);
+  let step = bitcast<vec3f>(vec3u(head.w << 23u, head.w << 15u, head.w << 7u) & vec3u(0x7f800000u));
+  let corner = bitcast<vec3f>(head.xyz);
+  let inner = head.w >> 24u;
+  return Child(
+    ((select(links.z, links.w, slot >= 4u) >> shift) & 0xe0u) != 0u,
+    ((inner >> slot) & 1u) != 0u,
+    links.x + 5u * countOneBits(inner & ((1u << slot) - 1u)),
+    corner + vec3f(low) * step,
+    corner + vec3f(high) * step,
+  );
+}
+
+// For a top tree that holds throughout the shutter, whose root is the first row.
+fn beamMeetsTree(beam: Beam) -> bool {
+  pendingRows[0] = 0u;
+  var top = 1u;
+  for (var visited = 0u; visited < BEAM_NODES && top > 0u; visited++) {
+    top--;
+    let row = pendingRows[top];
+    for (var slot = 0u; slot < childCount(); slot++) {
+      let child = childOf(row, slot);
+      if (!child.exists || !beamMeetsBox(beam, child.low, child.high)) { continue; }
+      if (!child.isNode || top == BEAM_STACK) { return true; }
+      pendingRows[top] = child.row;
+      top++;
+    }
+  }
+  return top > 0u;
+}
