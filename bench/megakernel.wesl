@@ -46,7 +46,7 @@ fn megakernel(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
   var sample = 0u;
   var isAlive = false;
   while (sample < frame.sampleCount) {
-    if (!isAlive) { startFromCamera(birthOf(0u, WorkItem(pixel, frame.firstSample + sample))); }
+    if (!isAlive) { startFromCamera(birthOf(0u, WorkItem(pixel, frame.firstSample + sample, 0u))); }
     isAlive = bounce();
     if (!isAlive) {
       _ = addSample(pixel.x + pixel.y * frame.tileSize.x, loadFloats(0u, FIELD_RADIANCE), vec2f(0.0));

@@ -7,7 +7,7 @@ import { compileGuideLimit, compileResolve } from './film.ts';
 import { featureRound, pathRound } from './round.ts';
 import type { RaySource, TraceSettings } from './settings.ts';
 import { cameraSource } from './sources/camera.ts';
-import { compileWavefront, type WavefrontKernels } from './wavefront.ts';
+import { compileSift, compileWavefront, type WavefrontKernels } from './wavefront.ts';
 
 /** The settings that decide kernels. */
 export type KernelSettings = Partial<Pick<TraceSettings, 'source' | 'transparent' | 'windows'>>;
@@ -35,11 +35,12 @@ export class PictureKernels {
   async forPaths(): Promise<WavefrontKernels> {
     const { source, constants } = this;
     const calls = pathRound(source.program, constants);
-    const [kernels] = await Promise.all([
+    const [kernels, siftPixels] = await Promise.all([
       compileWavefront(this.#device, source.round?.(calls) ?? calls, constants),
+      source === cameraSource ? compileSift(this.#device, constants) : undefined,
       compileResolve(this.#device, constants),
     ]);
-    return kernels;
+    return { ...kernels, siftPixels };
   }
 
   forFeatures(kind: keyof typeof FEATURE_KINDS): Promise<WavefrontKernels> {

@@ -10,7 +10,7 @@ import { frameWith, seeded } from '../support/render.ts';
 const SOURCE = `
 import package::queues::queues::{QUEUE_COUNT, QUEUE_WORKGROUP, enqueue, queuedPath, replaceTail};
 import package::queues::schedule::folded;
-import package::queues::work::{stealWork, work, workItem};
+import package::queues::work::{pixelCounts, stealWork, workItem};
 import package::frame::frame;
 
 @group(0) @binding(20) var<storage, read> choices: array<vec2u>;
@@ -41,7 +41,7 @@ fn takeTickets(@builtin(global_invocation_id) id: vec3u) {
 fn steal(@builtin(global_invocation_id) id: vec3u) {
   let items = stealWork(id.x % 7u);
   for (var i = 0u; i < items.y; i++) {
-    let item = workItem(items.x + i, atomicLoad(&work.pixelCount));
+    let item = workItem(items.x + i, pixelCounts());
     atomicAdd(&tallies[(item.sample * frame.tileSize.y + item.pixel.y) * frame.tileSize.x + item.pixel.x], 1u);
   }
 }
@@ -117,7 +117,7 @@ eachDevice(
       const listed = Array.from({ length: width * height }, (_, pixel) => pixel).filter((pixel) => pixel % 5 !== 4);
       const buffers = {
         frame: frameWith({ ...range, firstSample, tileSize: [width, height] }),
-        work: encodeStruct(Work, { nextItem: 0, pixelCount: listed.length }),
+        work: encodeStruct(Work, { nextItem: 0, pixelCount: listed.length, openCount: 0, coveredCount: 0 }),
         pixels: Uint32Array.from(listed, (pixel) => (pixel % width) + 65_536 * Math.floor(pixel / width)),
         tallies: 4 * width * height * (firstSample + range.sampleCount + 1),
       };

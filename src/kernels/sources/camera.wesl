@@ -1,12 +1,17 @@
 // The camera as a source of rays, with the film as their sink.
+import package::film::background::{BackgroundSum, addBackgroundSum, withBackgroundSample};
 import package::film::pixel_filter::{filterOffset, onCircle};
+import package::film::record::IS_TRANSPARENT;
 import package::film::sink::addToFilm;
 import package::frame::flatIndex;
 import package::geometry::instances::Affine;
 import package::geometry::ray::Ray;
-import package::integrator::vacancy::{Birth, birthIn, requeue, startPath, vacancyAt};
+import package::integrator::vacancy::{Birth, birthOf, itemIn, requeue, startPath, vacancyAt};
+import package::lights::direct::environmentRadiance;
+import package::paths::state::NO_PIXEL;
 import package::queues::queues::QUEUE_WORKGROUP;
-import package::sampling::sampler::{SOURCE_DIMENSION, sample4};
+import package::queues::work::WorkItem;
+import package::sampling::sampler::{SOURCE_DIMENSION, Sampler, sample4};
 import package::sources::camera_motion::{MOST_CAMERA_SPANS, cameraSpan, carried};
 
 struct CameraSource {
@@ -60,6 +65,16 @@ fn startFromCamera(birth: Birth) {
   startPath(birth, ray, vec3f(1.0));
 }
 
+// No ray of an open pixel meets anything, so its samples go straight to the film.
+fn exposeBackground(birth: Birth, item: WorkItem) {
+  var sum = BackgroundSum();
+  for (var i = 0u; !IS_TRANSPARENT && i < item.openSamples; i++) {
+    let u = sample4(Sampler(birth.state.stream, reverseBits(item.sample + i)), SOURCE_DIMENSION);
+    sum = withBackgroundSample(sum, environmentRadiance(cameraRay(birth.pixel, u).direction));
+  }
+  addBackgroundSum(birth.tilePixel, sum, item.openSamples);
+}
+
 // Puts each finished path on film, and starts a new one in its slot.
 // Reads queue:  finished
 // Writes queue: rays, while there is work
@@ -69,6 +84,15 @@ fn regenerate(
 ) {
   let vacancy = vacancyAt(flatIndex(id, groups, QUEUE_WORKGROUP));
   if (vacancy.exists) { addToFilm(vacancy.path); }
-  if (vacancy.hasWork) { startFromCamera(birthIn(vacancy)); }
+  if (vacancy.hasWork) {
+    let item = itemIn(vacancy);
+    var birth = birthOf(vacancy.path, item);
+    if (item.openSamples > 0u) {
+      exposeBackground(birth, item);
+      // The slot comes back for more work on a path that belongs to no pixel.
+      birth.tilePixel = NO_PIXEL;
+    }
+    startFromCamera(birth);
+  }
   requeue(vacancy, local);
 }
