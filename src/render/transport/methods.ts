@@ -25,6 +25,8 @@ import { trainGuide } from './training.ts';
 
 /** Not the job's, so that a picture gets the same methods whatever its seed. */
 const PILOT_SEED = 0x70696c6f;
+/** The shadow floor takes photons from broad lights too, which would speckle it in cells of a pixel. */
+const FLOOR_BLUR = 4;
 
 export class Methods {
   readonly #device: Device;
@@ -147,7 +149,8 @@ export class Methods {
     const casters = this.#casters;
     if (!casters || this.#heldSet === set.start) return;
     const { typicalRadiance, constants: has, hasPlainSky } = this.#scene;
-    const uniform = encodeSet(set, this.#footprint(size), casters, typicalRadiance, seed);
+    const cellPixels = set.cellPixels * (has.HAS_GROUND && set !== PILOT_SET ? FLOOR_BLUR : 1);
+    const uniform = encodeSet({ ...set, cellPixels }, this.#footprint(size), casters, typicalRadiance, seed);
     const bytes = cellBytesFor(set.photons);
     this.#device.write(this.#side.buffer('photonSet', uniform.byteLength, { usage: 'uniform' }), 0, uniform);
     await clearBytes(this.#device, this.#side.buffer('photonCells', bytes), 0, bytes);

@@ -1,5 +1,7 @@
 // Traces what is not the picture, pilots and photons, in the picture's own pool between two of its ranges.
 import type { BufferOptions, Device, DeviceBuffer } from '../../devices/device.ts';
+import { Queues } from '../../kernels/generated/layouts.ts';
+import { FIELD_BYTES } from '../../kernels/paths/layout.ts';
 import type { Constants } from '../../kernels/program.ts';
 import type { PackedScene } from '../../pack/scene-store.ts';
 import { clearBytes } from '../clear.ts';
@@ -16,6 +18,9 @@ export interface Pool {
   size: number;
   lastCounters: Uint32Array[];
 }
+
+/** In the pool of a tiny picture, a pilot would take thousands of rounds. */
+const LEAST_POOL = { cpu: 1024, gpu: 2 ** 14 };
 
 export class SideTrace {
   /** The picture's, and those that `buffer` has added. */
@@ -42,7 +47,7 @@ export class SideTrace {
   /** Traces all the samples of `settings`, onto a film of its own. */
   async run(round: KernelCall[], constants: Constants, settings: TraceSettings, source: Uint32Array): Promise<void> {
     const { width, height, samples } = settings;
-    const { size, lastCounters } = this.#pool;
+    const { size, lastCounters, ...own } = this.#poolFor(constants);
     const filmBytes = 4 * filmWordsFor(constants) * width * height;
     const film = this.#scratch.buffer('a side film', filmBytes);
     const pixels = this.#scratch.buffer('its pixel list', 4 * width * height);
@@ -56,8 +61,26 @@ export class SideTrace {
       sampleCount: samples,
       samplesInFlight: samples,
     });
-    const wavefront = new Wavefront(this.#device, kernels, { ...this.buffers, film, pixels }, size, lastCounters);
+    const wavefront = new Wavefront(
+      this.#device,
+      kernels,
+      { ...this.buffers, ...own.buffers, film, pixels },
+      size,
+      lastCounters,
+    );
     await wavefront.traceRange({ frame, source }, tile, () => true);
+  }
+
+  #poolFor({
+    PATH_FIELDS,
+    QUEUES_IN_USE,
+  }: Constants): Omit<Pool, 'buffers'> & { buffers: Record<string, DeviceBuffer> } {
+    const size = LEAST_POOL[this.#device.info.kind];
+    if (this.#pool.size >= size) return { ...this.#pool, buffers: {} };
+    const own = { perWavefront: true };
+    const paths = this.#scratch.buffer('a side pool', FIELD_BYTES * Number(PATH_FIELDS) * size, own);
+    const queues = this.#scratch.buffer('its queues', Queues.bytes + 4 * Number(QUEUES_IN_USE) * size, own);
+    return { size, lastCounters: [], buffers: { paths, queues } };
   }
 
   dispose(): void {
