@@ -1,6 +1,7 @@
 import type { Job } from '../job/job.ts';
 import type { TraceSettings } from '../render/tracer.ts';
 import type { FileSettings } from '../scene/asset.ts';
+import type { LitScene } from '../stage/lit.ts';
 
 const DEFAULT_SAMPLES = 64;
 const DEFAULT_MAX_BOUNCES = 12;
@@ -30,7 +31,6 @@ type Sampling = Pick<
   | 'whiteRadiance'
   | 'timeLimitSeconds'
   | 'windows'
-  | 'caustics'
   | 'guiding'
 >;
 
@@ -58,7 +58,11 @@ export function samplingOf(
     whiteRadiance,
     timeLimitSeconds: job.timeLimit,
     windows: job.windows,
-    caustics: job.caustics,
     guiding: job.guiding,
   };
+}
+
+/** Broad lights cast no caustic worth its time on the shadow floor, and their photons would blotch the shadow. */
+export function isSoftlyLitFloor({ ground, scene }: LitScene): boolean {
+  return ground !== undefined && scene.lamps.every(({ type }) => type === 'area');
 }

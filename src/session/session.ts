@@ -21,7 +21,7 @@ import type { LitScene } from '../stage/lit.ts';
 import type { Shot } from '../stage/plan.ts';
 import { withSweep } from '../stage/sweep.ts';
 import { derive, tracedPasses } from './derived.ts';
-import { samplingOf } from './sampling.ts';
+import { isSoftlyLitFloor, samplingOf } from './sampling.ts';
 import type { RenderOptions } from './types.ts';
 
 const METER_SIDE_PIXELS = 64;
@@ -79,9 +79,10 @@ const RADIANCE: Conversion = { scale: 1, toneMap: 'none', dither: false };
 
 const denoises = ({ denoise }: Job, { encoding }: Target): boolean => denoise ?? !isLinear(encoding);
 
-function settingsOf({ job, plan, camera }: Shot, whiteRadiance?: number, memoryBytes?: number): TraceSettings {
+function settingsOf({ job, plan, camera, lit }: Shot, whiteRadiance?: number, memoryBytes?: number): TraceSettings {
   const { size, transparent, fileSettings } = plan;
-  return { ...size, camera, transparent, memoryBytes, ...samplingOf(job, whiteRadiance, fileSettings, plan.isIndoors) };
+  const sampling = samplingOf(job, whiteRadiance, fileSettings, plan.isIndoors);
+  return { ...size, camera, transparent, memoryBytes, ...sampling, caustics: job.caustics ?? !isSoftlyLitFloor(lit) };
 }
 
 /**

@@ -36,7 +36,7 @@ function quaternionOf(m: Matrix4): number[] {
     [m[2] + m[8], m[6] + m[9], 1 - m[0] - m[5] + m[10], m[1] - m[4]],
     [m[6] - m[9], m[8] - m[2], m[1] - m[4], 1 + m[0] + m[5] + m[10]],
   ];
-  const best = rows.reduce((a, b) => (Math.hypot(...b) > Math.hypot(...a) ? b : a));
+  const [best] = rows.toSorted((a, b) => Math.hypot(...b) - Math.hypot(...a));
   return best.map((value) => value / Math.hypot(...best));
 }
 
