@@ -1,12 +1,14 @@
-// Emissive triangles, sampled uniformly by area. They shine from both sides, unless their material says otherwise.
+// Emissive triangles, sampled evenly by area or, if near, by solid angle.
+// They shine from both sides, unless their material says otherwise.
 // A mesh's parts are sorted rows of: first triangle, triangle count, the word where its triangles' trails start.
 import package::geometry::body::isStrand;
 import package::geometry::surface::{Corners, isShape, surfacePoint, triangleCornersWorld};
 import package::lights::arena::{LIGHT_TREE_ROW, lightWord, lights};
 import package::lights::emitter_sample::emitterSample;
-import package::lights::light_sample::{LightSample, flatLightPdf, noLightSample};
+import package::lights::light_sample::{LightSample, noLightSample};
 import package::lights::receiver::Facing;
 import package::lights::shapes::{sampleShape, shapePdf};
+import package::lights::solid_angle::{flatOrEvenPdf, isNearLight, pointBySolidAngle, triangleSolidAngle, usableSolidAngle};
 import package::lights::strands::{sampleStrand, strandPdf};
 import package::lights::tree::{NO_TRAIL, lightInstanceRow, walkTree};
 import package::materials::extras::meetsDarkSide;
@@ -24,11 +26,22 @@ fn squareToTriangle(u: vec2f) -> vec2f {
   return u - 0.5 * min(u.x, u.y);
 }
 
+// 0 if it is sampled by area.
+fn sampledSolidAngle(corners: Corners, positionWorld: vec3f) -> f32 {
+  let centre = (corners.a + corners.b + corners.c) * (1.0 / 3.0) - positionWorld;
+  if (!isNearLight(centre, areaVector(corners))) { return 0.0; }
+  return usableSolidAngle(triangleSolidAngle(corners.a - positionWorld, corners.b - positionWorld, corners.c - positionWorld));
+}
+
 fn sampleTriangle(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) -> LightSample {
   if (isShape(triangle)) { return sampleShape(instance, triangle, positionWorld, u); }
   if (isStrand(triangle)) { return sampleStrand(instance, triangle, positionWorld, u); }
   let corners = triangleCornersWorld(instance, triangle);
-  let barycentrics = squareToTriangle(u);
+  let solidAngle = sampledSolidAngle(corners, positionWorld);
+  var barycentrics = squareToTriangle(u);
+  if (solidAngle > 0.0) {
+    barycentrics = pointBySolidAngle(corners.a - positionWorld, corners.b - positionWorld, corners.c - positionWorld, u.x * solidAngle, u.y);
+  }
   let offset = corners.a - positionWorld + barycentrics.x * (corners.b - corners.a) + barycentrics.y * (corners.c - corners.a);
   let distanceSquared = dot(offset, offset);
   if (distanceSquared < 1e-20) { return noLightSample(); }
@@ -41,7 +54,7 @@ fn sampleTriangle(instance: u32, triangle: u32, positionWorld: vec3f, u: vec2f) 
   let sizes = max(max(abs(corners.a), abs(corners.b)), max(abs(corners.c), abs(positionWorld)));
   let margin = EMITTER_CLEARANCE * max(sizes.x, max(sizes.y, sizes.z)) * dot(abs(area), vec3f(1.0)) / projectedArea;
   let point = surfacePoint(instance, triangle, barycentrics);
-  let pdf = flatLightPdf(distanceSquared, projectedArea);
+  let pdf = flatOrEvenPdf(distanceSquared, projectedArea, solidAngle);
   return emitterSample(point, wiWorld, max(pointDistance - margin, 0.5 * pointDistance), pdf);
 }
 
@@ -64,6 +77,7 @@ fn trianglePdf(positionWorld: vec3f, facing: Facing, instance: u32, triangle: u3
   let probability = walkTree(positionWorld, facing, true, vec2u(record.y, trail), vec2f(0.0)).probability;
   if (isShape(triangle)) { return probability * shapePdf(instance, triangle, positionWorld, wiWorld); }
   if (isStrand(triangle)) { return probability * strandPdf(instance, triangle, positionWorld, wiWorld); }
-  let projectedArea = abs(dot(areaVector(triangleCornersWorld(instance, triangle)), wiWorld));
-  return probability * flatLightPdf(hitDistance * hitDistance, projectedArea);
+  let corners = triangleCornersWorld(instance, triangle);
+  let projectedArea = abs(dot(areaVector(corners), wiWorld));
+  return probability * flatOrEvenPdf(hitDistance * hitDistance, projectedArea, sampledSolidAngle(corners, positionWorld));
 }
