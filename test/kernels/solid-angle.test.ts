@@ -21,7 +21,11 @@ async function expectEven(device, scene, corners) {
 
 eachDevice('a near light', (device) => {
   test.each([0.05, 1])('that is a triangle at height %f', async (y) => {
-    const corners = [[-1, y, -1], [3, y, 0], [0, 2 * y, 2]];
+    const corners = [
+      [-1, y, -1],
+      [3, y, 0],
+      [0, 2 * y, 2],
+    ];
     const emitters = [{ instance: 0, parts: [part(corners.flat(), [0, 1, 2])], worldFromObject: identity() }];
     await expectEven(device(), lightScene({ emitters }), corners);
   });
@@ -29,7 +33,12 @@ eachDevice('a near light', (device) => {
   test.each([0.5, 3])('that is a lamp %f to the side', async (x) => {
     const sides = { halfWidthWorld: [2, 0, 0], halfHeightWorld: [0, 0, 1] };
     const lamp = { type: 'area', color: [1, 1, 1], positionWorld: [x, 0.4, 0.3], ...sides, luminanceNits: 1 };
-    const corners = [[x - 2, 0.4, -0.7], [x + 2, 0.4, -0.7], [x + 2, 0.4, 1.3], [x - 2, 0.4, 1.3]];
+    const corners = [
+      [x - 2, 0.4, -0.7],
+      [x + 2, 0.4, -0.7],
+      [x + 2, 0.4, 1.3],
+      [x - 2, 0.4, 1.3],
+    ];
     const scene = lightScene({ lamps: [lamp] });
     const [{ wi, misPdf }] = await expectEven(device(), scene, corners);
     const [found] = await findLights(device(), scene, {}, [{ wi }]);
