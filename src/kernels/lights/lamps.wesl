@@ -6,9 +6,10 @@
 import package::geometry::shapes::aroundAxis;
 import package::lights::arena::{LAMP_LISTS_ROW, lights};
 import package::lights::keys::{lampAxis, lampFloats};
-import package::lights::light_sample::{DELTA_PDF, LightSample, flatLightPdf, noLightSample, scatteredWeight};
+import package::lights::light_sample::{DELTA_PDF, LightSample, noLightSample, scatteredWeight};
 import package::lights::profile::profileShare;
 import package::lights::receiver::Facing;
+import package::lights::solid_angle::{fanOf, flatOrEvenPdf, pointInFan};
 import package::lights::tree::{HAS_SPOT_LAMPS, walkTree};
 
 // Spots count as point lamps too, balls as area lamps too, and lamps with a profile as spots too.
@@ -78,12 +79,16 @@ fn samplePointLamp(row: u32, positionWorld: vec3f) -> LightSample {
 fn sampleAreaLamp(row: u32, positionWorld: vec3f, u: vec2f) -> LightSample {
   let halfWidth = lampFloats(row + 2u).xyz;
   let halfHeight = lampFloats(row + 3u).xyz;
-  let offset = lampFloats(row).xyz - positionWorld + (2.0 * u.x - 1.0) * halfWidth + (2.0 * u.y - 1.0) * halfHeight;
+  let centre = lampFloats(row).xyz - positionWorld;
+  let fan = fanOf(centre, halfWidth, halfHeight);
+  var place = u;
+  if (fan.solidAngle > 0.0) { place = pointInFan(fan, centre, halfWidth, halfHeight, u); }
+  let offset = centre + (2.0 * place.x - 1.0) * halfWidth + (2.0 * place.y - 1.0) * halfHeight;
   let distanceSquared = dot(offset, offset);
   let approach = -4.0 * dot(cross(halfWidth, halfHeight), offset);
   if (approach <= 0.0 || distanceSquared < 1e-20) { return noLightSample(); }
   let lampDistance = sqrt(distanceSquared);
-  let pdf = flatLightPdf(distanceSquared, approach / lampDistance);
+  let pdf = flatOrEvenPdf(distanceSquared, approach / lampDistance, fan.solidAngle);
   return LightSample(offset / lampDistance, lampDistance * LAMP_REACH, lampFloats(row + 1u).xyz / pdf, pdf);
 }
 
@@ -127,7 +132,8 @@ fn areaLampsAlong(positionWorld: vec3f, facing: Facing, share: f32, wiWorld: vec
     let lampDistance = height / approach;
     if (lampDistance * LAMP_REACH >= maxDistance) { continue; }
     let probability = share * walkTree(positionWorld, facing, true, vec2u(lights[row + 2u].w, 0u), vec2f(0.0)).probability;
-    let pdf = probability * flatLightPdf(lampDistance * lampDistance, 4.0 * approach);
+    let solidAngle = fanOf(-origin, halfWidth, halfHeight).solidAngle;
+    let pdf = probability * flatOrEvenPdf(lampDistance * lampDistance, 4.0 * approach, solidAngle);
     radiance += lampFloats(row + 1u).xyz * scatteredWeight(bsdfPdf, pdf);
   }
   return radiance;
