@@ -1,5 +1,5 @@
 // The GPU back end.
-import type { Constants, GpuProgram, Program } from '../../kernels/program.ts';
+import type { Constants, Program } from '../../kernels/program.ts';
 import { DeviceError, InputError } from '../../platform/errors.ts';
 import type { BufferOptions, Device, DeviceBuffer, DeviceInfo, DeviceLimits, Kernel, Launch } from '../device.ts';
 import { addSeconds, type BoundKernel, boundBuffers, KernelCache } from '../kernel-cache.ts';
@@ -7,6 +7,7 @@ import { tooLarge } from '../limits.ts';
 import { BindGroups, type GpuBuffer } from './bind-groups.ts';
 import { BufferUsage, MAP_MODE_READ } from './flags.ts';
 import { RoundPacer } from './pacing.ts';
+import { specialise } from './specialise.ts';
 import { StagingPool } from './staging.ts';
 import { createTexelPages, PAGE_WORDS, writeTexelPages } from './texel-pages.ts';
 
@@ -26,7 +27,6 @@ export class WebGpuDevice implements Device {
   readonly #device: GPUDevice;
   readonly #staging: StagingPool;
   readonly #kernels = new KernelCache<GpuKernel>();
-  readonly #modules = new WeakMap<GpuProgram, GPUShaderModule>();
   readonly #bindGroups: BindGroups;
   readonly #launchGroups = new WeakMap<Launch, GPUBindGroup>();
   readonly #pacers = new WeakMap<readonly Launch[], RoundPacer>();
@@ -87,10 +87,8 @@ export class WebGpuDevice implements Device {
   async compile(program: Program, entry: string, constants: Constants = {}): Promise<Kernel> {
     const build = await program.gpu();
     return this.#kernels.get(build, entry, constants, async (kernel, used) => {
-      const module =
-        this.#modules.get(build) ??
-        this.#checked(() => this.#device.createShaderModule({ label: build.name, code: build.wgsl }));
-      this.#modules.set(build, module);
+      const code = specialise(build, entry, used);
+      const module = this.#checked(() => this.#device.createShaderModule({ label: build.name, code }));
       const compute = { module, entryPoint: entry, constants: used };
       const pipeline = await this.#guard(
         this.#device.createComputePipelineAsync({ label: entry, layout: 'auto', compute }),
