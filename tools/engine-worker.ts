@@ -29,6 +29,8 @@ const LINKER = `self.chunks = {};
 const scriptOf = ({ fileName, code }: Rolldown.OutputChunk): string =>
   `chunks[${JSON.stringify(fileName)}] = function (require, exports, module) {'use strict';${code}\n};\n`;
 
+const RARE_PROGRAMS = 'bake cross_shadow dim_shadow flight scatter photons photon_source gather'.split(' ');
+
 async function buildEngine(plugins: Rolldown.Plugin[]): Promise<Rolldown.RolldownOutput['output']> {
   const bundle = await Rolldown.rolldown({
     input: 'src/page/engine-worker.ts',
@@ -37,8 +39,11 @@ async function buildEngine(plugins: Rolldown.Plugin[]): Promise<Rolldown.Rolldow
     checks: { pluginTimings: false },
     plugins,
   });
-  // A picture needs most of one back end's kernels, and none of the other's.
-  const kernels = ['cpu', 'gpu'].map((kind) => ({ name: `${kind}-kernels`, test: new RegExp(`\\.${kind}\\.ts$`) }));
+  // A picture needs all of one back end's common kernels, and none of the other's. The rest load one by one.
+  const kernels = ['cpu', 'gpu'].map((kind) => ({
+    name: `${kind}-kernels`,
+    test: new RegExp(`(?<!${RARE_PROGRAMS.join('|')})\\.${kind}\\.ts$`),
+  }));
   const { output } = await bundle.generate({
     format: 'cjs',
     dynamicImportInCjs: false,
