@@ -7,7 +7,7 @@ import type { Camera, Instance, Primitive, Scene } from '../scene/scene.ts';
 import { type AddTangents, tangentUvSet } from '../scene/tangents.ts';
 import { copyVertices, gather } from '../scene/vertices.ts';
 import type { Cast } from '../stage/cast.ts';
-import type { LitScene } from '../stage/plan.ts';
+import type { LitScene } from '../stage/lit.ts';
 import type { Stage } from '../stage/stage.ts';
 import { ownersOf, type Raster } from './coverage.ts';
 import { type Layout, type LayoutRequest, layOut } from './layout.ts';

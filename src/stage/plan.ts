@@ -25,8 +25,6 @@ import type { Sweep } from './sweep.ts';
 import { timelineOf } from './timeline.ts';
 import { mirrored, takesPanoramas, usesFileCamera, type View, viewsOf } from './views.ts';
 
-export type { LitScene };
-
 const DEFAULT_SIDE_PIXELS = 1024;
 const PANORAMA_SIZE = { width: 2048, height: 1024 };
 
