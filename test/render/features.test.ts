@@ -37,7 +37,7 @@ function square(material, position, rotation = UPRIGHT, size = 1) {
 const SETTINGS = {
   camera: { worldFromCamera: compose([0, 0, 5], UPRIGHT, [1, 1, 1]), projection: { type: 'orthographic', height: 4 } },
   ...{ width: 16, height: 16, samples: 64, seed: 0, maxBounces: 8, filter: 'box' },
-  ...{ clamp: 0, noiseThreshold: 0, transparent: true },
+  ...{ clamp: 0, noiseThreshold: 0, transparent: true, caustics: false },
 };
 const near = (...values) => values.map((value) => expect.closeTo(value, 3));
 

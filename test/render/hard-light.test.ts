@@ -44,7 +44,7 @@ eachTracer('hard light', (shoot, _device, kind) => {
   });
 
   const lens = sceneOf([FLOOR, [SPHERE, solid(), placed(0.5, [0, 0, 0.8])]]);
-  const focus = { environment: DARK, camera: onFloor(1), width: 32, height: 32, guiding: false };
+  const focus = { caustics: true, environment: DARK, camera: onFloor(1), width: 32, height: 32, guiding: false };
   const wideSun = [{ ...sun([0, 0, -1]), angularRadiusRadians: 0.3 }];
 
   test('photons bring the light that camera paths find through a ball, once, whatever the tiles', async () => {

@@ -221,7 +221,9 @@ export function eachTracer(title, suite) {
       tracer = new Tracer(shareKernels(device()));
     });
     afterAll(() => tracer?.dispose());
-    suite((model, options) => shooter(device(), tracer)(model, options), device, kind);
+    // Pilots and photons have kernels of their own, so on software Vulkan only a test that asks gets them.
+    const methods = () => (device().info.software ? { caustics: false, guiding: false } : {});
+    suite((model, options) => shooter(device(), tracer)(model, { ...methods(), ...options }), device, kind);
   });
 }
 
