@@ -18,9 +18,12 @@ export interface WavefrontKernels {
   siftPixels?: Kernel;
 }
 
-/** For the camera's paths. No pixel is open in a medium, and none is known to be if the top tree changes over time. */
+/** With these, a ray that misses the scene's boxes and the floor's shadow may still show more than the background. */
+const FILLS_OPEN_PIXELS = ['HAS_MEDIA', 'HAS_MOTION', 'HAS_MIRROR_GROUND', 'HAS_PROJECTED_GROUND'];
+
+/** For the camera's paths. */
 export async function compileSift(device: Device, constants: Constants): Promise<Kernel | undefined> {
-  return constants.HAS_MEDIA || constants.HAS_TOP_SPANS ? undefined : device.compile(sift, 'siftPixels', constants);
+  return FILLS_OPEN_PIXELS.some((name) => constants[name]) ? undefined : device.compile(sift, 'siftPixels', constants);
 }
 
 export async function compileWavefront(
