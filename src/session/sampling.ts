@@ -31,7 +31,6 @@ type Sampling = Pick<
   | 'whiteRadiance'
   | 'timeLimitSeconds'
   | 'windows'
-  | 'guiding'
 >;
 
 /** `whiteRadiance` is what the exposure brings to 1, for a picture that is tone-mapped. */
@@ -58,7 +57,6 @@ export function samplingOf(
     whiteRadiance,
     timeLimitSeconds: job.timeLimit,
     windows: job.windows,
-    guiding: job.guiding,
   };
 }
 

@@ -82,7 +82,8 @@ const denoises = ({ denoise }: Job, { encoding }: Target): boolean => denoise ??
 function settingsOf({ job, plan, camera, lit }: Shot, whiteRadiance?: number, memoryBytes?: number): TraceSettings {
   const { size, transparent, fileSettings } = plan;
   const sampling = samplingOf(job, whiteRadiance, fileSettings, plan.isIndoors);
-  return { ...size, camera, transparent, memoryBytes, ...sampling, caustics: job.caustics ?? !isSoftlyLitFloor(lit) };
+  const { guiding = !plan.isInStudio, caustics = !plan.isInStudio && !isSoftlyLitFloor(lit) } = job;
+  return { ...size, camera, transparent, memoryBytes, ...sampling, guiding, caustics };
 }
 
 /**

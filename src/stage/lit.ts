@@ -33,6 +33,7 @@ export interface Lighting {
   hasMap: boolean;
   /** The first camera stands in a room. */
   isIndoors: boolean;
+  isInStudio: boolean;
   /** Lamps in a file come in any brightness, so a picture that only they light is metered, as are real light and rooms. */
   exposure: number | 'auto';
   meteredStops?: number;
@@ -80,6 +81,7 @@ export function lightingOf(job: Job, { asset, first, hull, views, shelf, paint }
   return {
     hasRig: rig !== undefined,
     isIndoors: room !== undefined,
+    isInStudio: rig === 'studio' && !room && !seesThroughWalls && !fileLamps && !job.lights?.length,
     hasMap: (map ?? fileSky?.map) !== undefined,
     meteredStops:
       sky && !fileLamps && !job.lights?.length && isOutside(views[0], hull()) ? sky.openAirStops : undefined,

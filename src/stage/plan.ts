@@ -79,6 +79,8 @@ export interface Plan {
   meteredStops?: number;
   /** The first camera stands in a room. */
   isIndoors: boolean;
+  /** Only the default rig gives light, from all around, so none is hard to find. */
+  isInStudio: boolean;
   normalization?: Normalization;
   fileSettings?: FileSettings;
   hasClips: boolean;
