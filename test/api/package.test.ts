@@ -77,7 +77,7 @@ test('the JSON Schema takes jobs, and refuses wrong fields', () => {
   const schema = z.fromJSONSchema(JSON.parse(execFileSync(process.execPath, ['-e', script], { cwd: path() })));
   const job = { $schema: 'job.schema.json', scene: 'a.glb', orbit: [40, 15], camera: { fov: 30 }, background: '#fff' };
   expect(schema.safeParse(job).error).toBeUndefined();
-  for (const wrong of [{ scene: undefined }, { sampels: 4 }, { samples: 0 }, { orbit: [1] }, { background: 'red' }]) {
+  for (const wrong of [{ scene: 7 }, { sampels: 4 }, { samples: 0 }, { orbit: [1] }, { background: 'red' }]) {
     expect(schema.safeParse({ ...job, ...wrong }).success, JSON.stringify(wrong)).toBe(false);
   }
 });

@@ -146,7 +146,7 @@ export function geometryTests(shoot) {
     expectNear((await shoot(new Model().put({ POSITION }, matte()), SUNLIT)).rgba, one.rgba, 1e-5);
     const broken = new Model().put({ POSITION: TRIANGLE.with(7, Number.NaN) });
     const warnings = [];
-    await broken.read({ warn: (message) => warnings.push(message) });
+    (await broken.read({ warn: (message) => warnings.push(message) })).pose();
     expect(warnings).toEqual([expect.stringContaining('a vertex that is not finite leaves out 1 of 1 triangles')]);
   });
 
