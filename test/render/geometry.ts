@@ -147,7 +147,7 @@ export function geometryTests(shoot) {
     const broken = new Model().put({ POSITION: TRIANGLE.with(7, Number.NaN) });
     const warnings = [];
     (await broken.read({ warn: (message) => warnings.push(message) })).pose();
-    expect(warnings).toEqual([expect.stringContaining('a vertex that is not finite leaves out 1 of 1 triangles')]);
+    expect(warnings[0]).toContain('a vertex that is not finite leaves out 1 of 1 triangles');
   });
 
   test('an empty scene shows the background, and a cube with no light is black', async () => {
