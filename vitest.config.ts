@@ -1,8 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
+
+const files = globSync('test/**/*.test.ts');
+const mocksModules = (file: string): boolean => readFileSync(file, 'utf8').includes('vi.mock(');
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    // Loading the source afresh takes seconds, so only the files that mock a module get a process of their own.
+    projects: [
+      { extends: true, test: { name: 'shared', include: files.filter((file) => !mocksModules(file)), isolate: false } },
+      { extends: true, test: { name: 'mocked', include: files.filter(mocksModules) } },
+    ],
     // Software Vulkan spends longer optimising the tests' kernels than running them.
     env: { SPLITRAY_VALIDATE_WEBGPU: '1', GALLIVM_PERF: 'nopt' },
     // Vitest would leave one core idle, which is half of a small machine.

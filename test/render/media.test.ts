@@ -111,12 +111,7 @@ eachTracer('media behind interfaces', (shoot, device) => {
 });
 
 eachTracer('fog and translucent solids', (shoot, device) => {
-  beforeAll(() =>
-    shareFeatures(
-      device(),
-      'HAS_SHAPES HAS_POINT_LAMPS HAS_SOLID_GLASS HAS_DIFFUSE_TRANSMISSION HAS_INTERIORS HAS_SUBSURFACE',
-    ),
-  );
+  beforeAll(() => shareFeatures(device(), 'HAS_SHAPES HAS_POINT_LAMPS HAS_DIFFUSE_TRANSMISSION'));
   /** Seen along Z through the origin, it reaches from -2 to 2. The speck moves the scene's own origin. */
   const ball = (filling) => ({ ...filling, centerWorld: [0, 1.5, 0], radius: 2.5 });
   const SPECK = [[QUAD, lambert(WHITE), placed(1e-4, [2, 2, 2])]];

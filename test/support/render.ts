@@ -7,6 +7,7 @@ import { Tracer } from '../../src/render/tracer.ts';
 import { lookAt, normalize } from '../../src/scene/matrix.ts';
 import { Gltf, image } from './gltf.ts';
 import { eachDevice } from './kernels.ts';
+import { shareFeatures } from './scenes.ts';
 
 export const FURNACE = { tint: [1, 1, 1], rotationRadians: 0 };
 export const DARK = { tint: [0, 0, 0], rotationRadians: 0 };
@@ -205,13 +206,7 @@ const COMMON_FEATURES =
  * Software Vulkan takes seconds over each new set of features, so on it scenes share the common ones.
  * render/back-ends.test.ts runs it with each scene's own.
  */
-export function shareKernels(device: Device) {
-  if (!device.info.software) return device;
-  const common = Object.fromEntries(COMMON_FEATURES.split(' ').map((name) => [`HAS_${name}`, true]));
-  const compile = device.compile.bind(device);
-  device.compile = (program, entry, constants) => compile(program, entry, { ...constants, ...common });
-  return device;
-}
+export const shareKernels = (device: Device) => shareFeatures(device, COMMON_FEATURES.replace(/\w+/g, 'HAS_$&'));
 
 /** Declares the suite for each back end, with one tracer that all its scenes pass through. */
 export function eachTracer(title, suite) {

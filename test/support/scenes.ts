@@ -1,4 +1,6 @@
 // Builds scenes directly, for what glTF cannot say: media, exact shapes and pbrt's materials.
+import { expect } from 'vitest';
+import { poolLayout } from '../../src/kernels/paths/layout.ts';
 import { createMaterial } from '../../src/scene/material.ts';
 import { shapeMesh } from '../../src/scene/shapes.ts';
 
@@ -56,8 +58,11 @@ export const rgbOf = (picture) => [0, 1, 2].map((channel) => picture.mean(channe
 
 /** Software Vulkan takes seconds over each new set of features, so on it a suite's scenes share these. */
 export function shareFeatures(device, names) {
-  if (!device.info.software) return;
   const shared = Object.fromEntries(names.split(' ').map((name) => [name, true]));
+  // The pool is laid out before kernels are compiled, so a feature that is added here would have no place in it.
+  expect(poolLayout(shared), 'only features without path state can be shared').toEqual(poolLayout({}));
+  if (!device.info.software) return device;
   const compile = device.compile.bind(device);
   device.compile = (program, entry, constants) => compile(program, entry, { ...constants, ...shared });
+  return device;
 }
