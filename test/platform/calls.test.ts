@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { moved, Peer } from '../../src/platform/calls.ts';
 import { InputError } from '../../src/platform/errors.ts';
+import { startWorker } from '../../src/platform/workers.ts';
 
 function joined(first, second) {
   const to = (index) => ({
@@ -48,4 +49,16 @@ test('closing rejects the calls that wait, and later ones', async () => {
   near.close(new Error('gone again'));
   await expect(waiting).rejects.toThrow(/^gone$/);
   await expect(near.call('hang')).rejects.toThrow(/^gone$/);
+});
+
+test('a worker may be stopped any number of times without a warning from Node', async () => {
+  const warnings = [];
+  const note = (warning) => warnings.push(warning.name);
+  process.on('warning', note);
+  const { call, terminate } = startWorker('wasm');
+  for (let count = 0; count < 12; count++) terminate(new Error(`reason ${count}`));
+  await expect(call('start')).rejects.toThrow('reason 0');
+  await new Promise(setImmediate);
+  process.off('warning', note);
+  expect(warnings).toEqual([]);
 });
