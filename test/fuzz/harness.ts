@@ -1,10 +1,11 @@
 // Whatever a file holds, it is refused with a message or gives a finite picture.
 // SPLITRAY_FUZZ_ROUNDS multiplies the number of cases, and SPLITRAY_FUZZ_SEED picks others.
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { openDevice } from '../../src/devices/open.ts';
 import { InputError } from '../../src/platform/errors.ts';
 import { runJob } from '../../src/session/run.ts';
 import { Session } from '../../src/session/session.ts';
+import { afterEachFile } from '../support/clean-up.ts';
 import { seeded } from '../support/render.ts';
 
 const ROUNDS = Number(process.env.SPLITRAY_FUZZ_ROUNDS ?? 1);
@@ -15,13 +16,14 @@ const isRefusal = (error) => error instanceof InputError && !/^(Type|Range)Error
 
 /** WebAssembly traps on an address that is out of range, where a GPU would hide it. */
 const open = () => new Session(openDevice({ device: 'cpu', threads: 1 }));
-let session = open();
+let session;
 
 async function close() {
-  session.dispose();
-  (await session.device).dispose();
+  session?.dispose();
+  (await session?.device)?.dispose();
+  session = undefined;
 }
-afterAll(close);
+afterEachFile(close);
 
 /** Renders on a device that stays warm, as a batch does. */
 export function renderQuickly(job, options) {
@@ -29,6 +31,7 @@ export function renderQuickly(job, options) {
     expect(stats.droppedSamples, 'dropped samples').toBe(0);
     expect(raster.samples.every(Number.isFinite), 'the picture is finite').toBe(true);
   };
+  session ??= open();
   return runJob(session, job, { threads: 1, ...options }, { onTaken });
 }
 
@@ -46,9 +49,7 @@ export function fuzz(title, cases, makeCase) {
         outcomes.refused++;
         if (isRefusal(error)) continue;
         faults.push(`${change}: ${error.message}`);
-        if (error.name !== 'DeviceError') continue;
-        await close();
-        session = open();
+        if (error.name === 'DeviceError') await close();
       }
     }
     expect(faults).toEqual([]);

@@ -3,7 +3,8 @@ import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll, vi } from 'vitest';
+import { vi } from 'vitest';
+import { afterEachFile } from './clean-up.ts';
 
 const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
@@ -12,8 +13,9 @@ export const QUICK = ['--size', '16', '--samples', '2', '--no-denoise'];
 export const ONE_THREAD = ['--device', 'cpu', '--threads', '1'];
 
 const running = new Set();
-afterAll(() => {
+afterEachFile(() => {
   for (const child of running) child.kill('SIGKILL');
+  running.clear();
 });
 
 /** `ended` gives the exit status and the output. What still runs when the test file ends is killed. */

@@ -3,18 +3,22 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
-import { afterAll } from 'vitest';
 import type { ReadOptions } from '../../src/formats/reader.ts';
 import { transformPoint, vectorAt } from '../../src/scene/matrix.ts';
 import type { Scene } from '../../src/scene/scene.ts';
+import { afterEachFile } from './clean-up.ts';
 import { readModel } from './posed.ts';
 
-const root = mkdtempSync(join(tmpdir(), 'splitray-gltf-'));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+const folders = [];
+afterEachFile(() => {
+  for (const folder of folders.splice(0)) rmSync(dirname(folder), { recursive: true, force: true });
+});
 
 /** Writes files, by relative path, into a fresh folder that goes when the test file ends. */
 export function folderWith(files: Record<string, string | Uint8Array>) {
-  const folder = mkdtempSync(join(root, 'case-'));
+  // Two deep, since some tests write beside it.
+  const folder = mkdtempSync(join(mkdtempSync(join(tmpdir(), 'splitray-gltf-')), 'case-'));
+  folders.push(folder);
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
