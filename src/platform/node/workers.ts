@@ -15,11 +15,12 @@ export function startWorker<Theirs extends Methods<Theirs>>(name: string): Worke
     send: (message, transfer) => worker.postMessage(message, transfer),
     setBusy: (isBusy) => (isBusy ? worker.ref() : worker.unref()),
   });
-  let stopping: Promise<number> | undefined;
+  let isStopping = false;
   const terminate = (reason = new Error(`the ${name} worker has stopped`)): void => {
     peer.close(reason);
     // Each call would add a listener, and Node warns of the eleventh.
-    stopping ??= worker.terminate();
+    if (!isStopping) void worker.terminate();
+    isStopping = true;
   };
   worker.on('message', peer.receive);
   worker.on('error', terminate);
