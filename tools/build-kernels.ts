@@ -1,9 +1,16 @@
 // Writes src/kernels/generated: both builds of every module that has an entry point, and the constants that
 // TypeScript shares with WGSL. Arguments limit it to the programs named.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { cachedForModule, KERNEL_FOLDER, kernelSources, linkModule, programFrom } from './kernel-library.ts';
 import { openModule, scalarConstant, structLayout } from './wgsl-to-wasm/reflect.ts';
+
+/** Each holds Binaryen, and up to a gigabyte. */
+const MOST_PROCESSES = 4;
 
 const folder = join(KERNEL_FOLDER, 'generated');
 mkdirSync(join(folder, 'programs'), { recursive: true });
@@ -62,9 +69,34 @@ async function writeProgram(name: string, path: string): Promise<void> {
   ]);
 }
 
-const only = process.argv.slice(2);
-await writeLayouts();
-for (const [path, text] of Object.entries(kernelSources)) {
-  const name = basename(path, '.wesl');
-  if (text.includes('@compute') && (only.length === 0 || only.includes(name))) await writeProgram(name, path);
+const programs = new Map(
+  Object.entries(kernelSources).flatMap(([path, text]) =>
+    text.includes('@compute') ? [[basename(path, '.wesl'), path]] : [],
+  ),
+);
+
+/** Each process takes the next program that no other has. */
+async function writeInProcesses(waiting: string[]): Promise<void> {
+  const work = async (): Promise<void> => {
+    const child = fork(fileURLToPath(import.meta.url));
+    child.on('exit', (status) => status && process.exit(status));
+    for (let name = waiting.shift(); name; name = waiting.shift()) {
+      child.send(name);
+      await once(child, 'message');
+    }
+    child.disconnect();
+  };
+  await Promise.all(Array.from({ length: Math.min(availableParallelism(), MOST_PROCESSES, waiting.length) }, work));
+}
+
+if (process.send) {
+  process.on('message', (name: string) =>
+    writeProgram(name, programs.get(name) ?? name).then(() => process.send?.('done')),
+  );
+} else {
+  const only = process.argv.slice(2);
+  const isWide = (name: string): number => Number(kernelSources[programs.get(name) ?? name].includes('isWide'));
+  // The wide ones take longest.
+  const names = (only.length > 0 ? only : [...programs.keys()]).sort((a, b) => isWide(b) - isWide(a));
+  await Promise.all([writeInProcesses(names), writeLayouts()]);
 }

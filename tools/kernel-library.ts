@@ -26,8 +26,10 @@ function readSources(folder: string, ending: string): Record<string, string> {
 export const kernelSources = readSources(KERNEL_FOLDER, '.wesl');
 for (const [path, lines] of Object.entries(DECLARED)) kernelSources[path] += `\n${lines.join('\n')}\n`;
 const compilerText = JSON.stringify([
-  readSources(here('./wgsl-to-wasm'), ''),
+  readSources(here('./wgsl-to-wasm'), '.ts'),
+  readSources(here('./wgsl-to-wasm'), '.wgsl'),
   readSources(here('../src/devices/wasm'), 'frame.ts'),
+  readSources(here('../src/devices/wasm'), 'relaxed.ts'),
 ]);
 const builderText = ['./kernel-library.ts', './build-kernels.ts'].map((path) => readFileSync(here(path), 'utf8'));
 

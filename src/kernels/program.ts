@@ -15,12 +15,17 @@ export interface GpuProgram {
   entries: Record<string, EntryPoint>;
 }
 
+/** Alternatives, each of which gives values to some `override` flags. */
+export type Settings = Record<string, boolean>[];
+
 export interface CpuProgram {
   name: string;
   wasmBase64: string;
   entries: Record<string, EntryPoint>;
   /** For each `override`, its default's bits and the byte offsets of the five-byte LEB128 operands that stand for it. */
   overrides: Record<string, { initial: number; isFloat: boolean; offsets: number[] }>;
+  /** The places at the start of branches that no scene with such settings takes. */
+  branches: { deadIn: Settings; offsets: number[] }[];
   /** Vector constants, which the device copies into memory, and the operands that take their address. */
   pool: { words: number[]; offsets: number[] };
   /** The memory that each thread needs for the program's arrays. */

@@ -12,5 +12,6 @@ export * from './node/occt.ts';
 export * from './node/output.ts';
 export * from './node/photos.ts';
 export * from './node/uris.ts';
+export * from './node/v8.ts';
 export * from './node/weights.ts';
 export * from './node/workers.ts';

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openDevice } from '../../src/devices/open.ts';
+import { WasmDevice } from '../../src/devices/wasm/wasm-device.ts';
 import { hasWebGpu, runKernel } from '../support/kernels.ts';
 
 const LIBRARY = `
@@ -60,6 +61,19 @@ fn structs(a: vec4f, u: vec4u) -> vec4f {
   return vec4f(list[u.w & 1u].direction - before.direction, list[1].inner.weight + f32(o.inner.ids.y + list[0].count));
 }
 fn lanes(v: vec3u, k: u32) -> vec4u { var w = v; w[k % 3u] = k; w.x ^= 1u; return vec4u(w, w[(k >> 2u) % 3u]); }
+fn early(p: ptr<function, vec4u>, k: u32) -> u32 {
+  if (FLAG && (k & 1u) == 1u) { (*p).x = 9u; return 1u; } else if (!FLAG || (k & 2u) == 2u) { (*p).y++; } else { return 2u; }
+  if (!FLAG && k > 5u) { return 3u; }
+  for (var i = k & 3u; i < 7u; i += 2u) {
+    if (((k >> i) & 4u) == 0u) { continue; }
+    for (var j = 0u; j < 3u; j++) { (*p).z += j; if (((k >> (j + 8u)) & 3u) == i) { break; } }
+    if ((k & 4096u) != 0u) { return 10u + i; }
+    (*p).w ^= i;
+  }
+  (*p).x += u32((k & 16u) != 0u && count());
+  return 4u;
+}
+fn diverging(u: vec4u) -> vec4u { var v = u; let r = early(&v, u.y); if (u.x < u.z) { v.w += choose(u.w & 3u) + sorted(v).y; } return v + r + tally; }
 // Long and much used, so that it is called rather than inlined.
 fn long(v: vec4u, k: u32) -> Inner { var w = v; ${'w = (w.yzwx ^ (w >> vec4u(3u))) * 747796405u + vec4u(k);'.repeat(60)} return Inner(f32(w.x >> 8u), w.yz); }
 `;
@@ -89,10 +103,11 @@ const INTEGER_CASES = [
   'vec4u(pack4x8unorm(unpack4x8unorm(u.x)), pack2x16unorm(unpack2x16unorm(u.y)), pack2x16snorm(unpack2x16snorm(u.z | 0x10001u)), pack2x16float(unpack2x16float((u.w & 0xbbffbbffu) | 0x08000800u)))',
   'vec4u(PRIMES[u.x % 5u], PRIMES[3], SHIFTED, u32(AXES[u.y & 1u].y))',
   'vec4u(select(1u, 2u, FLAG), u32(SCALE * 4.0), COUNT, UNSET)',
-  'vec4u(tally, lazily(u.x < v.x), ordered(u.y), arrayLength(&inputs))',
+  'vec4u(tally, lazily(u.x < v.x), ordered(u.y), inputCount())',
   'vec4u(collatz(u.x & 1023u), search(u.y), choose(u.z % 5u), choose(2u))',
   'vec4u(u32(u.x <= v.x * 3u + v.y), u32(a.x > 0.0 && u.y * 5u + 1u < v.z), u32(i.x < 0 || u.z == v.w * 0u + u.z), 0u)',
   'sorted(u)',
+  'diverging(u)',
   'lanes(u.xyz, v.x)',
   'vec4u(long(u, 1u).ids, long(v, u.x).ids.y, u32(long(u, 2u).weight))',
 ];
@@ -124,17 +139,26 @@ const COARSE_CASES = ['atan2(a, b) + atan(a)', 'asin(a * 0.25) + 2.0 * acos(b * 
 const CASES = [...INTEGER_CASES, ...FLOAT_CASES, ...COARSE_CASES];
 const COUNT = 256;
 
-const SOURCE = `${LIBRARY}
+const sourceWith = (mark) => `${LIBRARY}
+fn inputCount() -> u32 { return arrayLength(&inputs); }
 struct Input { u: vec4u, v: vec4u, a: vec4f, b: vec4f }
 @group(0) @binding(20) var<storage, read> inputs: array<Input>;
 @group(0) @binding(21) var<storage, read_write> results: array<vec4u>;
 @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+  ${mark}
   let input = inputs[id.x];
   let u = input.u; let v = input.v; let a = input.a; let b = input.b; let i = vec4i(u); let j = vec4i(v);
   ${CASES.map((text, index) => `results[${index * COUNT}u + id.x] = bitcast<vec4u>(${text});`).join('\n')}
 }`;
 
-describe.skipIf(!hasWebGpu)('the compiler agrees with Dawn', () => {
+const BUILDS = [
+  ['one at a time', '', false],
+  ['four at a time', 'const isWide = true;', false],
+  ['one at a time, without relaxed SIMD', '', true],
+  ['four at a time, without relaxed SIMD', 'const isWide = true;', true],
+];
+
+describe.skipIf(!hasWebGpu).each(BUILDS)('the compiler agrees with Dawn, %s', (_, mark, isStrict) => {
   const devices = [];
   const results = {};
   beforeAll(async () => {
@@ -145,10 +169,11 @@ describe.skipIf(!hasWebGpu)('the compiler agrees with Dawn', () => {
     const floats = new Float32Array(inputs.buffer);
     for (let index = 0; index < inputs.length; index++) if (index % 16 >= 8) floats[index] = reals[index] / 1e6;
     for (const kind of ['cpu', 'gpu']) {
-      devices.push(await openDevice({ device: kind }));
+      devices.push(kind === 'cpu' ? new WasmDevice(1, isStrict) : await openDevice({ device: kind }));
       const buffers = { inputs, results: 16 * COUNT * CASES.length };
       const constants = { FLAG: true, SCALE: 2.5, COUNT: 4_000_000_000 };
-      results[kind] = (await runKernel(devices.at(-1), SOURCE, { invocations: COUNT, buffers, constants })).results;
+      const source = sourceWith(kind === 'cpu' ? mark : '');
+      results[kind] = (await runKernel(devices.at(-1), source, { invocations: COUNT, buffers, constants })).results;
     }
   });
   afterAll(() => {

@@ -17,6 +17,50 @@ test.each([
   await expect(testProgram(source).cpu()).rejects.toThrow(new RegExp(`test.wesl:3: .*${message}`));
 });
 
+test('four invocations share a private array only inside a serial function', async () => {
+  const source = (mark) => `
+    @group(0) @binding(20) var<storage, read_write> values: array<u32>;
+    var<private> held: array<u32, 1>;
+    fn put(value: u32) { held[0] = value; }
+    fn take() -> u32 { return held[0]; }
+    fn relay(value: u32) -> u32 { ${mark} put(value); return take(); }
+    @compute @workgroup_size(4) fn main(@builtin(global_invocation_id) id: vec3u) {
+      const isWide = true;
+      if (id.x != 2u) { values[id.x] = relay(id.x + 5u); }
+    }`;
+  await expect(testProgram(source('')).cpu()).rejects.toThrow(/put uses a private array.*isSerial/);
+  const { values } = await runKernel(device, source('const isSerial = true;'), {
+    invocations: 4,
+    buffers: { values: 16 },
+  });
+  expect([...new Uint32Array(values)]).toEqual([5, 6, 0, 8]);
+});
+
+test('branches that the constants rule out are cut off, and the others run', async () => {
+  const source = (mark) => `
+    @group(0) @binding(20) var<storage, read_write> values: array<u32>;
+    override A: bool = true;
+    override B: bool = false;
+    fn either() -> bool { return A || B; }
+    fn digits(odd: bool) -> u32 {
+      var sum = 0u;
+      if (A && !B && odd) { sum += 1u; } else { sum += 2u; }
+      if (!either() || odd) { sum += 10u; }
+      for (var i = 0u; B && i < 3u; i++) { sum += 100u; }
+      if (!A) { return sum; }
+      return sum + 1000u;
+    }
+    @compute @workgroup_size(4) fn main(@builtin(global_invocation_id) id: vec3u) { ${mark} values[id.x] = digits(id.x % 2u == 1u); }`;
+  for (const mark of ['', 'const isWide = true;']) {
+    const results = [];
+    for (const constants of [{}, { A: false }, { B: true }, { A: false, B: true }]) {
+      const { values } = await runKernel(device, source(mark), { invocations: 4, buffers: { values: 16 }, constants });
+      results.push(...new Uint32Array(values, 0, 2));
+    }
+    expect(results).toEqual([1002, 1011, 12, 12, 1302, 1312, 302, 312]);
+  }
+});
+
 const FUNCTIONS = [
   ['sin(x)', Math.sin, -20, 20],
   ['cos(x)', Math.cos, -20, 20],

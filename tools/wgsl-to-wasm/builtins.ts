@@ -1,5 +1,6 @@
 // The built-in functions that map to a few instructions. The longer ones are written in prelude.wgsl.
 import { BINDING_LENGTHS_OFFSET } from '../../src/devices/wasm/frame.ts';
+import { STAND_INS } from './assemble.ts';
 import type { Emitter } from './emitter.ts';
 import { boolMask, broadcast, concatenate, split, swizzle } from './lanes.ts';
 import { binary, signSuffix, unary } from './operators.ts';
@@ -64,7 +65,7 @@ const select: Builtin = (out, ifFalse, ifTrue, condition) => {
   }
   const choices = `${out.code(yes)} ${out.code(no)}`;
   if (!inVector(no.type)) return computed(no.type, `(select ${choices} ${out.code(condition)})`);
-  return computed(no.type, `(v128.bitselect ${choices} ${boolMask(out, condition)})`);
+  return computed(no.type, `(${STAND_INS.blend.name} ${choices} ${boolMask(out, condition)})`);
 };
 
 const dot: Builtin = (out, a, b) => {
@@ -99,7 +100,7 @@ const reverseBits: Builtin = (out, operand) => {
   // Each nibble looks up its mirror image.
   const mirrored = [0x0c040800, 0x0e060a02, 0x0d050901, 0x0f070b03];
   const lookUp = (table: number[], nibbles: string): string =>
-    `(i8x16.swizzle ${out.vectorConstant(table)} (v128.and ${nibbles} ${low}))`;
+    `(${STAND_INS.pick.name} ${out.vectorConstant(table)} (v128.and ${nibbles} ${low}))`;
   const raised = mirrored.map((word) => (word << 4) >>> 0);
   return computed(
     x.type,
@@ -167,7 +168,7 @@ export const NUMERIC_BUILTINS: Record<string, Builtin> = {
 /** Kernel functions whose portable WGSL body is replaced by the instruction that WGSL lacks. */
 export const INTRINSICS: Record<string, Builtin> = {
   laneBits,
-  shuffleBytes: (out, v, bytes) => computed(v.type, `(i8x16.swizzle ${out.code(v)} ${out.code(bytes)})`),
+  shuffleBytes: (out, v, bytes) => computed(v.type, `(${STAND_INS.pick.name} ${out.code(v)} ${out.code(bytes)})`),
 };
 
 /** The intrinsic that writes a vector to four words of an array, at any index. */

@@ -7,7 +7,7 @@ import { findType, nameOf, resolveType } from './globals.ts';
 import { bitcast, broadcast, concatenate, convert } from './lanes.ts';
 import { allocate, load } from './references.ts';
 import { moduleScope, type Scope } from './scope.ts';
-import { declaredName, type Source, walk } from './source.ts';
+import { declaredName, hasMark, type Source, walk } from './source.ts';
 import { compileStatements } from './statements.ts';
 import { commonScalar, leavesOf, numeric, Refusal, type Type, typeName, wasmType } from './types.ts';
 import { asNumeric, coerce, computed, fromLeaves, leafValues, type Value, withScalar, zeroOf } from './values.ts';
@@ -68,8 +68,7 @@ export function inline(caller: Scope, source: Source, fn: FnElem, args: readonly
  */
 function isRare(source: Source, name: string): boolean {
   const fn = source.declarations.get(name);
-  const first = fn?.kind === 'fn' ? fn.body.body[0] : undefined;
-  return first?.kind === 'const' && first.name.decl.ident.originalName === 'isRare';
+  return fn?.kind === 'fn' && hasMark(fn, 'isRare');
 }
 
 function inlinedSize(source: Source, name: string): number {
@@ -120,23 +119,25 @@ function outline(caller: Scope, fn: FnElem, args: readonly Value[]): Value | und
   return type && fromLeaves(type, (leaf) => out.snapshot(wasmType(leaf), `(global.get ${results.shift()})`));
 }
 
-function parameterTypes(caller: Scope, source: Source, fn: FnElem, count: number): Type[] {
+export function parameterTypes(caller: Scope, source: Source, fn: FnElem, count: number): Type[] {
   if (count !== fn.params.length) throw new Refusal(`${declaredName(fn)} takes ${fn.params.length} arguments`);
   return fn.params.flatMap(({ name }) => (name.typeRef ? resolveType(moduleScope(caller, source), name.typeRef) : []));
 }
 
-function callOwn(scope: Scope, fn: FnElem, given: readonly Value[]): Value | undefined {
+export function callOwn(scope: Scope, fn: FnElem, given: readonly Value[]): Value | undefined {
   const { source } = scope;
   const args = parameterTypes(scope, source, fn, given.length).map((type, index) => coerce(given[index], type));
   const callable = args.every((arg) => arg.kind !== 'pointer') && isWorthCalling(source, declaredName(fn));
   return callable ? outline(scope, fn, args) : inline(scope, source, fn, args);
 }
 
+export const isLanewise = (fn: FnElem): boolean => fn.returnType !== undefined && nameOf(fn.returnType) === 'vec4f';
+
 /** Every float is a v128 with valid spare lanes, so a function on vec4f serves smaller sizes unchanged. */
-function callPrelude(scope: Scope, fn: FnElem, given: readonly Value[]): Value | undefined {
+export function callPrelude(scope: Scope, fn: FnElem, given: readonly Value[]): Value | undefined {
   const { out, module } = scope;
   const types = parameterTypes(scope, module.prelude, fn, given.length);
-  const lanewise = fn.returnType && nameOf(fn.returnType) === 'vec4f';
+  const lanewise = isLanewise(fn);
   const args = given.map((arg, index) => {
     if (!lanewise) return coerce(arg, types[index]);
     return computed(numeric('f32', 4), out.code(withScalar(asNumeric(arg), 'f32')));

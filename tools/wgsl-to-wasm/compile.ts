@@ -1,7 +1,7 @@
-// WGSL to WebAssembly SIMD. An entry point becomes an export that runs a range of workgroups, one invocation at a time.
+// WGSL to WebAssembly SIMD. An entry point becomes an export that runs a range of workgroups.
 import type { FnElem } from 'wesl';
 import type { CpuProgram } from '../../src/kernels/program.ts';
-import { assemble } from './assemble.ts';
+import { assemble, placesAmong } from './assemble.ts';
 import { inline } from './calls.ts';
 import { Emitter } from './emitter.ts';
 import { initialValue, lookUp } from './globals.ts';
@@ -9,9 +9,11 @@ import { concatenate } from './lanes.ts';
 import { store } from './references.ts';
 import { entryFunctions, entryPoints, openModule } from './reflect.ts';
 import { at, moduleScope, type Scope } from './scope.ts';
-import { declaredName } from './source.ts';
+import { declaredName, hasMark } from './source.ts';
 import { numeric, Refusal } from './types.ts';
 import { computed, constant, isReference, type Numeric } from './values.ts';
+import { compileWide } from './wide/entry.ts';
+import { WIDTH } from './wide/values.ts';
 
 function builtinInput(out: Emitter, name: string | undefined, workgroupSize: number): Numeric {
   const word = (code: string | number): Numeric =>
@@ -41,23 +43,34 @@ function resetPrivates(scope: Scope, fn: FnElem): void {
 }
 
 function entryText(outer: Scope, fn: FnElem, workgroupSize: number): string {
-  const out = new Emitter(outer.out.memory);
+  const isWide = hasMark(fn, 'isWide');
+  const out = new Emitter(outer.out.memory, true);
   const scope = moduleScope({ module: outer.module, out }, outer.source);
+  if (isWide && workgroupSize % WIDTH !== 0) throw new Refusal(`a wide kernel's workgroup is a multiple of ${WIDTH}`);
   const invocation = out.capture(() => {
-    resetPrivates(scope, fn);
     const inputs = fn.params.map((param) => {
       const attribute = param.attributes?.[0]?.attribute;
       const name = attribute?.kind === '@builtin' ? attribute.param.name : undefined;
-      return at(scope, param, () => builtinInput(out, name, workgroupSize));
+      return {
+        first: at(scope, param, () => builtinInput(out, name, workgroupSize)),
+        counts: /_invocation_/.test(name ?? ''),
+      };
     });
-    inline(scope, scope.source, fn, inputs);
+    if (isWide) return compileWide(scope, fn, inputs);
+    resetPrivates(scope, fn);
+    inline(
+      scope,
+      scope.source,
+      fn,
+      inputs.map(({ first }) => first),
+    );
   });
-  const step = (name: string): string => `(local.tee ${name} (i32.add (local.get ${name}) (i32.const 1)))`;
+  const step = (name: string, by = 1): string => `(local.tee ${name} (i32.add (local.get ${name}) (i32.const ${by})))`;
   out.emit(`(loop $groups
     (local.set $x (i32.rem_u (local.get $group) (local.get $columns)))
     (local.set $y (i32.div_u (local.get $group) (local.get $columns)))
     (local.set $local (i32.const 0))
-    (loop $invocations ${invocation} (br_if $invocations (i32.lt_u ${step('$local')} (i32.const ${workgroupSize}))))
+    (loop $invocations ${invocation} (br_if $invocations (i32.lt_u ${step('$local', isWide ? WIDTH : 1)} (i32.const ${workgroupSize}))))
     (br_if $groups (i32.lt_u ${step('$group')} (local.get $end))))`);
   const name = declaredName(fn);
   const params = ['$group', '$end', '$columns', '$rows'].map((param) => `(param ${param} i32)`).join(' ');
@@ -71,9 +84,10 @@ export async function compileToWasm(name: string, wgsl: string): Promise<CpuProg
   const functions = entryFunctions(scope.source).map((fn) =>
     entryText(scope, fn, entries[declaredName(fn)].workgroupSize),
   );
-  const { definitions, overrides } = scope.module;
+  const { definitions, overrides, deadIn } = scope.module;
   const late = ['pool', ...[...overrides.keys()].map((override) => `override.${override}`)];
-  const { wasm, offsets } = await assemble([...definitions.values(), ...functions], late);
+  const places = deadIn.map((_, index) => `branch.${index}`);
+  const { wasm, offsets } = await assemble([...definitions.values(), ...functions], [...late, ...places]);
   const { poolWords, frameBytes } = scope.out.memory;
   const patches = [...overrides].map(([override, initial], index) => {
     const value = lookUp(scope, override);
@@ -85,6 +99,10 @@ export async function compileToWasm(name: string, wgsl: string): Promise<CpuProg
     wasmBase64: wasm.toString('base64'),
     entries,
     overrides: Object.fromEntries(patches),
+    branches: deadIn.map((json, index) => ({
+      deadIn: JSON.parse(json),
+      offsets: placesAmong(wasm, offsets[late.length + index]),
+    })),
     pool: { words: poolWords, offsets: offsets[0] },
     frameBytes,
   };

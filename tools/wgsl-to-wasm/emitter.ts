@@ -35,13 +35,16 @@ export class Emitter {
   /** Counts what must not be run speculatively: memory accesses, stores, calls and control flow. */
   effects = 0;
   readonly memory: StaticMemory;
+  readonly #runsLong: boolean;
   readonly #locals: string[] = [];
   readonly #prologue = new Map<string, string>();
   #lines: string[] = [];
   #labels = 0;
 
-  constructor(memory: StaticMemory) {
+  /** One that runs for long loads its constants once, at its start. */
+  constructor(memory: StaticMemory, runsLong = false) {
     this.memory = memory;
+    this.#runsLong = runsLong;
   }
 
   local(type: 'v128' | 'i32'): string {
@@ -86,9 +89,9 @@ export class Emitter {
     return /^\((local\.get|i32\.const) /.test(code) ? code : this.snapshot(type, code);
   }
 
-  /** An i32 that is computed when the function starts. */
-  hoisted(code: string): string {
-    const name = this.#prologue.get(code) ?? this.local('i32');
+  /** What is computed when the function starts. */
+  hoisted(code: string, type: 'v128' | 'i32' = 'i32'): string {
+    const name = this.#prologue.get(code) ?? this.local(type);
     this.#prologue.set(code, name);
     return `(local.get ${name})`;
   }
@@ -107,7 +110,8 @@ export class Emitter {
   /** V8 builds a `v128.const` from three or four instructions; a load is one. */
   vectorConstant(words: readonly number[]): string {
     if (words.every((word) => word === 0)) return '(v128.const i32x4 0 0 0 0)';
-    return `(v128.load offset=${this.memory.poolOffset(words)} ${POOL})`;
+    const load = `(v128.load offset=${this.memory.poolOffset(words)} ${POOL})`;
+    return this.#runsLong ? this.hoisted(load, 'v128') : load;
   }
 
   /** `code`, cheap to repeat. */
@@ -120,7 +124,12 @@ export class Emitter {
     if (value.kind !== 'numeric') return { ...value, fields: value.fields.map((field) => this.pin(field)) };
     if (value.constant) return value;
     const mask = value.mask && this.once('v128', value.mask);
-    return { ...value, code: this.pinned(value), mask, terms: undefined };
+    return { ...value, code: this.pinned(value), mask, terms: undefined, factors: undefined };
+  }
+
+  /** A variable's value as it is now. */
+  copy(value: Numeric): Numeric {
+    return { ...value, code: this.snapshot(wasmType(value.type), value.code) };
   }
 
   localFor(type: NumericType): string {

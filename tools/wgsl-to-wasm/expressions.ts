@@ -4,7 +4,8 @@ import { call } from './calls.ts';
 import { lookUp, nameOf } from './globals.ts';
 import { binary, unary } from './operators.ts';
 import { element, load, member } from './references.ts';
-import { at, type Scope } from './scope.ts';
+import { at, deadIn, type Scope } from './scope.ts';
+import { both, either } from './settled.ts';
 import { numeric, Refusal } from './types.ts';
 import {
   asNumeric,
@@ -17,7 +18,7 @@ import {
   type Value,
 } from './values.ts';
 
-function literal(text: string): Numeric {
+export function literal(text: string): Numeric {
   if (text === 'true' || text === 'false') return constant('bool', [Number(text === 'true')]);
   const [, digits, suffix] = /^(0[xX][\da-fA-F]+|\d+)([iu]?)$/.exec(text) ?? [];
   if (digits) return constant(suffix === 'u' ? 'u32' : suffix === 'i' ? 'i32' : 'int', [Number(digits)]);
@@ -50,8 +51,12 @@ function shortCircuit(scope: Scope, node: BinaryExpression): Numeric {
   }
   const result = out.local('i32');
   const goOn = isAnd ? `(local.tee ${result} ${left.code})` : `(i32.eqz (local.tee ${result} ${left.code}))`;
-  out.emit(`(if ${goOn} (then ${steps} (local.set ${result} ${out.code(right)})))`);
-  return computed(left.type, `(local.get ${result})`);
+  const place = deadIn(scope, isAnd ? left.settled?.isFalse : left.settled?.isTrue);
+  out.emit(`(if ${goOn} (then ${place} ${steps} (local.set ${result} ${out.code(right)})))`);
+  return {
+    ...computed(left.type, `(local.get ${result})`),
+    settled: (isAnd ? both : either)(left.settled, right.settled),
+  };
 }
 
 const PRECEDENCE = ['||', '&&', '|', '^', '&', '== != < <= > >=', '<< >>', '+ -', '* / %'].map((level) =>
@@ -61,7 +66,7 @@ const precedence = ({ operator }: BinaryExpression): number =>
   PRECEDENCE.findIndex((level) => level.includes(operator.value));
 
 /** WESL's parser reads `a < b * c + d` as `(a < b * c) + d`. Written parentheses are nodes, so this is safe to undo. */
-function regrouped(node: BinaryExpression): BinaryExpression {
+export function regrouped(node: BinaryExpression): BinaryExpression {
   const left = node.left.kind === 'binary-expression' ? regrouped(node.left) : node.left;
   if (left.kind !== 'binary-expression' || precedence(left) >= precedence(node)) return { ...node, left };
   return { ...left, right: regrouped({ ...node, left: left.right }) };

@@ -4,6 +4,7 @@ import { MAX_BINDINGS } from '../../src/devices/wasm/frame.ts';
 import { evaluate } from './expressions.ts';
 import { bitcast } from './lanes.ts';
 import { at, moduleScope, type Scope } from './scope.ts';
+import { settledBy } from './settled.ts';
 import { attributeArguments, declaredName } from './source.ts';
 import { numeric, Refusal, type Scalar, sizeOf, type Type } from './types.ts';
 import { asNumeric, coerce, computed, concrete, constantBits, type Operand, type Value, zeroOf } from './values.ts';
@@ -67,6 +68,7 @@ function overrideValue(scope: Scope, declaration: OverrideElem): Value {
   const name = declaredName(declaration);
   scope.module.overrides.set(name, constantBits(initial.type.scalar, initial.constant)[0]);
   const word = `(global.get $override.${name})`;
+  if (initial.type.scalar === 'bool') return { ...computed(initial.type, word), settled: settledBy(name) };
   if (initial.type.scalar !== 'f32') return computed(initial.type, word);
   return bitcast(scope.out, computed(numeric('u32'), word), initial.type);
 }

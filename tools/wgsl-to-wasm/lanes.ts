@@ -65,7 +65,7 @@ export function broadcast(out: Emitter, value: Numeric, lanes: number): Numeric 
   if (value.type.lanes !== 1) throw new Refusal(`${typeName(value.type)} does not have ${lanes} components`);
   const type = numeric(value.type.scalar, lanes);
   if (value.constant) return constant(type.scalar, new Array<number>(lanes).fill(value.constant[0]));
-  if (type.scalar === 'f32') return computed(type, value.code);
+  if (type.scalar === 'f32') return { ...computed(type, value.code), factors: value.factors };
   if (type.scalar === 'bool') return computed(type, boolMask(out, value));
   const splatOf = out.pinned(value);
   return { ...computed(type, value.sources ? gather(value.sources) : `(i32x4.splat ${splatOf})`), splatOf };

@@ -1,6 +1,8 @@
 // WGSL's unary and binary operators on scalars and vectors.
+import { STAND_INS } from './assemble.ts';
 import type { Emitter } from './emitter.ts';
 import { broadcast, concatenate, split } from './lanes.ts';
+import { both, either, negated } from './settled.ts';
 import { isFloat, numeric, Refusal, type Scalar, typeName } from './types.ts';
 import { computed, concrete, constant, type Numeric, unify, withScalar } from './values.ts';
 
@@ -70,17 +72,37 @@ function divideIntegers(out: Emitter, operator: string, a: Numeric, b: Numeric):
   return computed(a.type, `(i32.${ARITHMETIC[operator]}${signSuffix(a.type.scalar)} ${left} ${divisor})`);
 }
 
+/** A difference of two products is left alone: fused, a cross product of parallel vectors would not be 0. */
+function fused(out: Emitter, operator: string, a: Numeric, b: Numeric): string | undefined {
+  const { product, negation, sum, difference } = STAND_INS;
+  const plus = (factors: string, addend: Numeric): string =>
+    `(${sum.name} (${product.name} ${factors}) ${out.code(addend)})`;
+  if (operator === '+' && b.factors) return plus(b.factors, a);
+  if (operator === '+' && a.factors) return plus(a.factors, b);
+  if (operator !== '-') return undefined;
+  if (a.factors) return b.constant && plus(a.factors, unary(out, '-', b));
+  return b.factors && `(${difference.name} (${negation.name} (${product.name} ${b.factors})) ${out.code(a)})`;
+}
+
 function arithmetic(out: Emitter, operator: string, a: Numeric, b: Numeric): Numeric {
   const { type } = a;
   const name = ARITHMETIC[operator];
   if (type.scalar === 'f32') {
-    if (operator !== '%') return computed(type, `(f32x4.${name} ${out.code(a)} ${out.code(b)})`);
+    const operands = `${out.code(a)} ${out.code(b)}`;
+    if (operator === '*') return { ...computed(type, `(f32x4.mul ${operands})`), factors: operands };
+    if (operator !== '%') return computed(type, fused(out, operator, a, b) ?? `(f32x4.${name} ${operands})`);
     const [left, right] = [out.pinned(a), out.pinned(b)];
     return computed(type, `(f32x4.sub ${left} (f32x4.mul ${right} (f32x4.trunc (f32x4.div ${left} ${right}))))`);
   }
+  // V8 does this for scalars alone.
+  const bits = type.lanes > 1 && new Set(b.constant).size === 1 ? Math.log2(b.constant?.[0] ?? 0) : 0.5;
+  if (Number.isInteger(bits) && (operator === '*' || (type.scalar === 'u32' && '/%'.includes(operator)))) {
+    if (operator === '%') return binary(out, '&', a, constant('u32', [2 ** bits - 1]));
+    return binary(out, operator === '*' ? '<<' : '>>', a, constant('u32', [bits]));
+  }
   if (operator === '/' || operator === '%') return divideIntegers(out, operator, a, b);
   const result = computed(type, `(${type.lanes > 1 ? 'i32x4' : 'i32'}.${name} ${out.code(a)} ${out.code(b)})`);
-  return operator === '+' && type.lanes === 1 ? { ...result, terms: [a, b] } : result;
+  return operator === '+' ? { ...result, terms: [a, b] } : result;
 }
 
 export function binary(out: Emitter, operator: string, left: Numeric, right: Numeric): Numeric {
@@ -99,6 +121,8 @@ export function binary(out: Emitter, operator: string, left: Numeric, right: Num
   if (operator in ARITHMETIC) return arithmetic(out, operator, concrete(a), concrete(b));
   const name = BITWISE[operator];
   const result = computed(a.type, `(${lanes > 1 ? 'v128' : 'i32'}.${name} ${out.code(a)} ${out.code(b)})`);
+  if (scalar === 'bool' && operator !== '^')
+    result.settled = (operator === '&' ? both : either)(left.settled, right.settled);
   return a.mask && b.mask ? { ...result, mask: `(v128.${name} ${a.mask} ${b.mask})` } : result;
 }
 
@@ -113,7 +137,8 @@ export function unary(out: Emitter, operator: string, value: Numeric): Numeric {
     if (scalar === 'f32') return computed(value.type, `(f32x4.neg ${code})`);
     return computed(value.type, lanes > 1 ? `(i32x4.neg ${code})` : `(i32.sub (i32.const 0) ${code})`);
   }
-  if (lanes > 1) return computed(value.type, `(v128.not ${code})`);
+  if (lanes > 1) return { ...computed(value.type, `(v128.not ${code})`), settled: negated(value.settled) };
   if (operator === '~') return computed(value.type, `(i32.xor ${code} (i32.const -1))`);
-  return { ...computed(value.type, `(i32.eqz ${code})`), mask: value.mask && `(v128.not ${value.mask})` };
+  const mask = value.mask && `(v128.not ${value.mask})`;
+  return { ...computed(value.type, `(i32.eqz ${code})`), mask, settled: negated(value.settled) };
 }

@@ -121,16 +121,19 @@ export function member(out: Emitter, base: Operand, name: string): Operand {
   return { kind: 'locals', type: type.members[index].type, locals };
 }
 
-const summands = (index: Numeric): Numeric[] => index.terms?.flatMap(summands) ?? [index];
+export const summands = (index: Numeric): Numeric[] => index.terms?.flatMap(summands) ?? [index];
+
+export const isOffset = ({ constant: known, type }: Numeric, stride: number): boolean =>
+  known !== undefined && new Set(known).size === 1 && type.scalar !== 'i32' && known[0] * stride < 2 ** 24;
 
 /**
  * Scales each summand of the index alone: constants become the access's offset, and V8 shares or hoists the rest.
  * A sum that relies on wrapping past 2³² with a constant must be bound with `let` first.
  */
-function indexed(out: Emitter, base: Memory, type: Type, stride: number, index: Numeric): Memory {
+export function indexed(out: Emitter, base: Memory, type: Type, stride: number, index: Numeric): Memory {
   let { address, offset } = base;
   for (const term of summands(index)) {
-    if (term.constant && term.type.scalar !== 'i32' && term.constant[0] * stride < 2 ** 24) {
+    if (term.constant && isOffset(term, stride)) {
       offset += term.constant[0] * stride;
     } else {
       address = `(i32.add ${address} (i32.mul ${out.code(concrete(term))} (i32.const ${stride})))`;

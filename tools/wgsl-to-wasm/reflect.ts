@@ -13,7 +13,7 @@ const prelude = new Source(readFileSync(new URL('./prelude.wgsl', import.meta.ur
 
 export function openModule(wgsl: string): Scope {
   const source = new Source(wgsl);
-  const module = { source, prelude, definitions: new Map(), overrides: new Map(), privates: new Map() };
+  const module = { source, prelude, definitions: new Map(), overrides: new Map(), deadIn: [], privates: new Map() };
   return moduleScope({ module, out: new Emitter(new StaticMemory()) }, source);
 }
 

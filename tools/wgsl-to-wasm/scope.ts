@@ -1,4 +1,6 @@
 // What is in force at a point in a function.
+import type { Settings } from '../../src/kernels/program.ts';
+import { placeFor } from './assemble.ts';
 import type { Emitter } from './emitter.ts';
 import type { Source } from './source.ts';
 import { Refusal, type Type } from './types.ts';
@@ -12,6 +14,8 @@ export interface Module {
   definitions: Map<string, string>;
   /** The `override` constants in use, each with the bits of its default. */
   overrides: Map<string, number>;
+  /** The settings in which some branch is never taken, as JSON. */
+  deadIn: string[];
   /** Frame offsets of `var<private>` variables. */
   privates: Map<string, number>;
 }
@@ -33,6 +37,14 @@ export const nested = (scope: Scope): Scope => ({ ...scope, names: new Map(scope
 /** A scope that sees only the module's own names. */
 export function moduleScope({ module, out }: Pick<Scope, 'module' | 'out'>, source: Source): Scope {
   return { module, source, out, names: new Map() };
+}
+
+/** The first statement of a branch that no scene with those settings takes. */
+export function deadIn({ module }: Scope, settings: Settings = []): string {
+  if (settings.length === 0) return '';
+  const key = JSON.stringify(settings);
+  if (!module.deadIn.includes(key)) module.deadIn.push(key);
+  return placeFor(`branch.${module.deadIn.indexOf(key)}`);
 }
 
 /** Gives a refusal from `action` the position of `node`, unless a node further in has done so. */

@@ -3,6 +3,7 @@ import {
   type AbstractElem,
   type AttributeElem,
   type ExpressionElem,
+  type FnElem,
   type GlobalDeclarationElem,
   parseSrcModule,
 } from 'wesl';
@@ -25,6 +26,11 @@ export function attributeArguments(
       return attribute.params?.map((p) => p.expression) ?? [];
   }
   return undefined;
+}
+
+/** Whether a function holds `const <mark> = true;`, which tells the compiler how to treat it. */
+export function hasMark({ body }: FnElem, mark: 'isRare' | 'isSerial' | 'isWide'): boolean {
+  return body.body.some((own) => own.kind === 'const' && own.name.decl.ident.originalName === mark);
 }
 
 /** Keys that lead out of the syntax tree, to scopes and sources. */

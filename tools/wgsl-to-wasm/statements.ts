@@ -5,7 +5,7 @@ import { condition, evaluate, operand } from './expressions.ts';
 import { constantInteger, initialValue } from './globals.ts';
 import { binary } from './operators.ts';
 import { allocate, load, store } from './references.ts';
-import { at, nested, type Scope } from './scope.ts';
+import { at, deadIn, nested, type Scope } from './scope.ts';
 import { Refusal } from './types.ts';
 import { asNumeric, concrete, constant, isReference, type Value } from './values.ts';
 
@@ -22,7 +22,9 @@ const textOf = (scope: Scope, node: Statement | undefined): string =>
 function branch(scope: Scope, node: IfElem): void {
   const test = condition(scope, node.condition);
   if (!test.constant) {
-    scope.out.emit(`(if ${test.code} (then ${textOf(scope, node.body)}) (else ${textOf(scope, node.else)}))`);
+    const yes = deadIn(scope, test.settled?.isFalse) + textOf(scope, node.body);
+    const no = deadIn(scope, test.settled?.isTrue) + textOf(scope, node.else);
+    scope.out.emit(`(if ${test.code} (then ${yes}) (else ${no}))`);
     return;
   }
   const taken = test.constant[0] ? node.body : node.else;
@@ -36,7 +38,8 @@ function loop(outer: Scope, node: ForElem | WhileElem | LoopElem): void {
   if (node.kind === 'for' && node.init) compileStatement(scope, node.init);
   const text = out.capture(() => {
     if (node.kind !== 'loop' && node.condition) {
-      out.emit(`(br_if ${breakLabel} (i32.eqz ${out.code(condition(scope, node.condition))}))`);
+      const test = condition(scope, node.condition);
+      out.emit(`(br_if ${breakLabel} (i32.eqz ${out.code(test)})) ${deadIn(scope, test.settled?.isFalse)}`);
     }
     // A `continuing` block sees the names of the loop's body.
     const inner = nested(scope);

@@ -1,4 +1,5 @@
 // What an expression evaluates to while it is being compiled.
+import type { Settled } from './settled.ts';
 import {
   type ArrayType,
   commonScalar,
@@ -39,6 +40,9 @@ export interface Numeric {
   splatOf?: string;
   /** An integer's summands, so that an index can be split into parts that fold or leave a loop. */
   terms?: [Numeric, Numeric];
+  /** The code of a float's two factors, so that a sum can be fused with them. */
+  factors?: string;
+  settled?: Settled;
 }
 
 export interface Struct {

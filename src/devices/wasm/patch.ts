@@ -2,6 +2,10 @@
 import type { Constants, CpuProgram } from '../../kernels/program.ts';
 import { decodeBase64 } from '../../platform/index.ts';
 
+/** A place is eight bytes, which begin one before its operand. */
+const NOTHING = new Uint8Array(8).fill(1);
+const UNREACHABLE = NOTHING.with(0, 0);
+
 /** A signed LEB128 that always takes five bytes, so that any value fits the same place. */
 export function paddedLeb128(value: number): number[] {
   return [0, 7, 14, 21, 28].map((shift) => ((value >> shift) & 0x7f) | (shift < 28 ? 0x80 : 0));
@@ -10,13 +14,21 @@ export function paddedLeb128(value: number): number[] {
 export function specialise(program: CpuProgram, constants: Constants, poolAddress: number): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(decodeBase64(program.wasmBase64));
   const patch = (offsets: readonly number[], value: number): void => {
-    for (const offset of offsets) bytes.set(paddedLeb128(value), offset);
+    const operand = Uint8Array.from(paddedLeb128(value));
+    for (const offset of offsets) bytes.set(operand, offset);
+  };
+  const bitsOf = (name: string): number => {
+    const { initial, isFloat } = program.overrides[name];
+    if (!(name in constants)) return initial;
+    const value = Number(constants[name]);
+    return isFloat ? new Uint32Array(Float32Array.of(value).buffer)[0] : value;
   };
   patch(program.pool.offsets, poolAddress);
-  for (const [name, { initial, isFloat, offsets }] of Object.entries(program.overrides)) {
-    const value = Number(constants[name]);
-    const bits = isFloat ? new Uint32Array(Float32Array.of(value).buffer)[0] : value;
-    patch(offsets, name in constants ? bits : initial);
+  for (const [name, { offsets }] of Object.entries(program.overrides)) patch(offsets, bitsOf(name));
+  // V8 would fold those branches too, but only after it had compiled them twice.
+  for (const { deadIn, offsets } of program.branches) {
+    const isDead = deadIn.some((own) => Object.entries(own).every(([name, isOn]) => Boolean(bitsOf(name)) === isOn));
+    for (const offset of offsets) bytes.set(isDead ? UNREACHABLE : NOTHING, offset - 1);
   }
   return bytes;
 }

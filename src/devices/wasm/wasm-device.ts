@@ -9,6 +9,7 @@ import { tooLarge } from '../limits.ts';
 import { FRAME_BYTES } from './frame.ts';
 import { alignedSize, HEAP_BYTES, Heap } from './heap.ts';
 import { specialise } from './patch.ts';
+import { hasRelaxedSimd, makeStrict } from './relaxed.ts';
 import type { KernelThread, ThreadLaunch, ThreadReply } from './worker.ts';
 
 const ADVANCE_MILLISECONDS = 40;
@@ -51,6 +52,7 @@ export class WasmDevice implements Device {
   readonly wavefronts: number;
   allocatedBytes = 0;
   kernelSeconds: Map<string, number> | undefined;
+  readonly #isStrict: boolean;
   readonly #heap = new Heap();
   readonly #threads: WorkerThread<KernelThread>[];
   readonly #kernels = new KernelCache<WasmKernel>();
@@ -62,7 +64,9 @@ export class WasmDevice implements Device {
   #barrier: Promise<unknown> = Promise.resolve();
   #pending = 0;
 
-  constructor(threads: number) {
+  /** A strict one does without relaxed SIMD even where the runtime has it. */
+  constructor(threads: number, isStrict = false) {
+    this.#isStrict = isStrict;
     this.info = cpuInfo(threads);
     this.wavefronts = threads;
     this.#threads = Array.from({ length: threads }, () => startWorker('wasm'));
@@ -124,7 +128,9 @@ export class WasmDevice implements Device {
       const pool = new Uint8Array(Uint32Array.from(build.pool.words).buffer);
       const poolAddress = this.#allocate(program.name, pool.length);
       this.#heap.bytes(poolAddress, pool.length).set(pool);
-      const module = await WebAssembly.compile(specialise(build, used, poolAddress));
+      const wasm = specialise(build, used, poolAddress);
+      if (this.#isStrict || !hasRelaxedSimd()) makeStrict(wasm);
+      const module = await WebAssembly.compile(wasm);
       const id = this.#kernelCount++;
       await this.#ask((call) => call('load', id, module, entry));
       return { ...kernel, id };

@@ -3,17 +3,27 @@
 // Bit i is set if lane i is.
 fn laneBits(mask: vec4<bool>) -> u32 { return dot(vec4u(mask), vec4u(1u, 2u, 4u, 8u)); }
 
-// Each byte of `bytes` picks one of the sixteen bytes of `v`. Here they must pick whole lanes.
+// Each byte of `bytes` picks one of the sixteen bytes of `v`.
 fn shuffleBytes(v: vec4u, bytes: vec4u) -> vec4u {
-  let lanes = (bytes & vec4u(15u)) >> vec4u(2u);
-  return vec4u(v[lanes.x], v[lanes.y], v[lanes.z], v[lanes.w]);
+  var picked = vec4u(0u);
+  for (var shift = 0u; shift < 32u; shift += 8u) {
+    let at = (bytes >> vec4u(shift)) & vec4u(15u);
+    let words = vec4u(v[at.x >> 2u], v[at.y >> 2u], v[at.z >> 2u], v[at.w >> 2u]);
+    picked |= ((words >> (8u * (at & vec4u(3u)))) & vec4u(255u)) << vec4u(shift);
+  }
+  return picked;
 }
 
-fn bytesOfLanes(lanes: vec4u) -> vec4u { return lanes * 0x04040404u + 0x03020100u; }
+// For shuffleBytes to pick the lanes that bits 2 and 3 of the keys name. A product would take three times as long.
+fn bytesOfLanes(keys: vec4u) -> vec4u {
+  return (shuffleBytes(keys, vec4u(0u, 0x04040404u, 0x08080808u, 0x0c0c0c0cu)) & vec4u(0x0c0c0c0cu)) | vec4u(0x03020100u);
+}
 
 // Largest first, by a sorting network.
 fn sortedDown(keys: vec4i) -> vec4i {
-  let pairs = vec4i(max(keys, keys.yxwz).x, min(keys, keys.yxwz).y, max(keys, keys.yxwz).z, min(keys, keys.yxwz).w);
+  let high = max(keys, keys.yxwz);
+  let low = min(keys, keys.yxwz);
+  let pairs = vec4i(high.x, low.y, high.z, low.w);
   let ends = vec4i(max(pairs, pairs.zwxy).xy, min(pairs, pairs.zwxy).zw);
   return vec4i(max(ends, ends.xzyw).xy, min(ends, ends.xzyw).zw);
 }

@@ -66,11 +66,20 @@ var<private> turns: array<Turn, 4u * RAY_BATCH>;
 // Takes what was loaded only to have it cached.
 var<private> sink: array<u32, 1>;
 
-// For each set of lanes, those lanes, last first. A shadow ray takes children as they are stored.
+// For each set of lanes, the bytes of those lanes, last first. A shadow ray takes children as they are stored.
+const LANE_X = 0x03020100u;
+const LANE_Y = 0x07060504u;
+const LANE_Z = 0x0b0a0908u;
+const LANE_W = 0x0f0e0d0cu;
 const PACKED_LANES = array(
-  vec4u(0u), vec4u(0u), vec4u(1u), vec4u(1u, 0u, 0u, 0u), vec4u(2u), vec4u(2u, 0u, 0u, 0u), vec4u(2u, 1u, 0u, 0u),
-  vec4u(2u, 1u, 0u, 0u), vec4u(3u), vec4u(3u, 0u, 0u, 0u), vec4u(3u, 1u, 0u, 0u), vec4u(3u, 1u, 0u, 0u),
-  vec4u(3u, 2u, 0u, 0u), vec4u(3u, 2u, 0u, 0u), vec4u(3u, 2u, 1u, 0u), vec4u(3u, 2u, 1u, 0u),
+  vec4u(LANE_X, LANE_X, LANE_X, LANE_X), vec4u(LANE_X, LANE_X, LANE_X, LANE_X),
+  vec4u(LANE_Y, LANE_X, LANE_X, LANE_X), vec4u(LANE_Y, LANE_X, LANE_X, LANE_X),
+  vec4u(LANE_Z, LANE_X, LANE_X, LANE_X), vec4u(LANE_Z, LANE_X, LANE_X, LANE_X),
+  vec4u(LANE_Z, LANE_Y, LANE_X, LANE_X), vec4u(LANE_Z, LANE_Y, LANE_X, LANE_X),
+  vec4u(LANE_W, LANE_X, LANE_X, LANE_X), vec4u(LANE_W, LANE_X, LANE_X, LANE_X),
+  vec4u(LANE_W, LANE_Y, LANE_X, LANE_X), vec4u(LANE_W, LANE_Y, LANE_X, LANE_X),
+  vec4u(LANE_W, LANE_Z, LANE_X, LANE_X), vec4u(LANE_W, LANE_Z, LANE_X, LANE_X),
+  vec4u(LANE_W, LANE_Z, LANE_Y, LANE_X), vec4u(LANE_W, LANE_Z, LANE_Y, LANE_X),
 );
 
 // The compiler replaces this with one store.
@@ -97,20 +106,16 @@ fn pop(counts: u32, ray: u32, top: u32) -> u32 {
   return waitAt(counts, ray, stacks[below]);
 }
 
-fn visitNode(counts: u32, ray: u32, row: u32, isShadow: bool) -> u32 {
-  let space = &walks[ray].space;
-  let originX = space.origin.x;
-  let inverseX = space.inverse.x;
-  let x0 = (bitcast<vec4f>(bvh[row]) - originX) * inverseX;
-  let x1 = (bitcast<vec4f>(bvh[row + 1u]) - originX) * inverseX;
-  let originY = space.origin.y;
-  let inverseY = space.inverse.y;
-  let y0 = (bitcast<vec4f>(bvh[row + 2u]) - originY) * inverseY;
-  let y1 = (bitcast<vec4f>(bvh[row + 3u]) - originY) * inverseY;
-  let originZ = space.origin.z;
-  let inverseZ = space.inverse.z;
-  let z0 = (bitcast<vec4f>(bvh[row + 4u]) - originZ) * inverseZ;
-  let z1 = (bitcast<vec4f>(bvh[row + 5u]) - originZ) * inverseZ;
+// Gives the child that the ray goes to next.
+fn visitNode(ray: u32, row: u32, isShadow: bool) -> u32 {
+  let origin = walks[ray].space.origin;
+  let inverse = walks[ray].space.inverse;
+  let x0 = (bitcast<vec4f>(bvh[row]) - origin.x) * inverse.x;
+  let x1 = (bitcast<vec4f>(bvh[row + 1u]) - origin.x) * inverse.x;
+  let y0 = (bitcast<vec4f>(bvh[row + 2u]) - origin.y) * inverse.y;
+  let y1 = (bitcast<vec4f>(bvh[row + 3u]) - origin.y) * inverse.y;
+  let z0 = (bitcast<vec4f>(bvh[row + 4u]) - origin.z) * inverse.z;
+  let z1 = (bitcast<vec4f>(bvh[row + 5u]) - origin.z) * inverse.z;
   let near = max(max(min(x0, x1), min(y0, y1)), max(min(z0, z1), vec4f(0.0)));
   let far = min(min(max(x0, x1), max(y0, y1)), min(max(z0, z1), vec4f(walks[ray].limit)));
   let children = bvh[row + 6u];
@@ -118,20 +123,22 @@ fn visitNode(counts: u32, ray: u32, row: u32, isShadow: bool) -> u32 {
   let met = laneBits(missed) ^ 15u;
   let top = walks[ray].top;
   if (takesAnyHit(isShadow)) {
-    storeLanes(&stacks, top, shuffleBytes(children, bytesOfLanes(PACKED_LANES[met])));
+    storeLanes(&stacks, top, shuffleBytes(children, PACKED_LANES[met]));
   } else {
-    // The bits of distances sort as they do. The last two name the lane, and a miss is negative.
-    let keys = (bitcast<vec4i>(near) & vec4i(0x7ffffffc)) | vec4i(0, 1, 2, 3);
+    // The bits of distances sort as they do. The last four name the lane, and a miss is negative.
+    let keys = (bitcast<vec4i>(near) & vec4i(0x7ffffff0)) | vec4i(0, 4, 8, 12);
     let sorted = vec4u(sortedDown(select(keys, vec4i(-1), missed)));
-    storeLanes(&stacks, top, shuffleBytes(children, bytesOfLanes(sorted & vec4u(3u))));
+    storeLanes(&stacks, top, shuffleBytes(children, bytesOfLanes(sorted)));
     storeLanes(&stacks, top + STACK_DISTANCES, sorted);
   }
-  return pop(counts, ray, top + countOneBits(met));
+  let below = top + countOneBits(met) - 1u;
+  walks[ray].top = below;
+  return stacks[below];
 }
 
 // Takes what lies beyond a new hit off the stack, so that popping never has to look. Gives the new top.
 fn prune(ray: u32, top: u32) -> u32 {
-  let reach = bitcast<u32>(walks[ray].limit * BOX_SLACK) | 3u;
+  let reach = bitcast<u32>(walks[ray].limit * BOX_SLACK) | 15u;
   var kept = ray * STACK_WORDS + 1u;
   for (var entry = kept; entry < top; entry++) {
     let bits = stacks[entry + STACK_DISTANCES];
@@ -245,7 +252,9 @@ fn finishWalks(rays: u32, isShadow: bool) {
   while (counts != 0u) {
     let nodes = takeTurns(&counts, KIND_NODE);
     fetchAhead(KIND_NODE, nodes);
-    for (var turn = 0u; turn < nodes; turn++) { counts = visitNode(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow); }
+    // Two loops, since a store whose address is known late holds up the next ray's loads.
+    for (var turn = 0u; turn < nodes; turn++) { turns[turn].child = visitNode(turns[turn].ray, turns[turn].child >> 2u, isShadow); }
+    for (var turn = 0u; turn < nodes; turn++) { counts = waitAt(counts, turns[turn].ray, turns[turn].child); }
     // The rarer kinds wait until enough rays have gathered there.
     if ((counts & 255u) > 2u * (((counts >> 8u) & 255u) + ((counts >> 16u) & 255u))) { continue; }
     let blocks = takeTurns(&counts, KIND_TRIANGLES);

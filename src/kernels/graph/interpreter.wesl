@@ -147,6 +147,7 @@ fn outputValue(output: vec4u) -> vec4f {
 // The one output of a program for alpha or emission.
 fn graphValue(program: u32, point: SurfacePoint, woWorld: vec3f) -> vec4f {
   const isRare = true;
+  @if(CPU) const isSerial = true;
   runGraph(program, surfaceAt(point.hit.y, point.hit.x, bitcast<vec2f>(point.hit.zw)), woWorld);
   return outputValue(materials[materials[program].x]);
 }

@@ -18,6 +18,7 @@ const SLOT_TRANSMISSION_COLOR = 39u;
 const SLOT_CLEARCOAT_COLOR = 40u;
 
 fn applyGraph(p: ptr<function, Parameters>, surface: Surface, woWorld: vec3f) {
+  @if(CPU) const isSerial = true;
   let program = graphPrograms(surface.point.material).x;
   runGraph(program, surface, woWorld);
   let ends = materials[program];

@@ -52,6 +52,7 @@ fn addEscapedLight(path: u32) {
 // Path state:  reads origin, direction, throughput; adds to radiance
 @compute @workgroup_size(QUEUE_WORKGROUP)
 fn shadeEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  @if(CPU) const isWide = true;
   let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (slot < queueLength(MISS_QUEUE)) { addEscapedLight(queuedPath(MISS_QUEUE, slot)); }
 }

@@ -105,6 +105,7 @@ fn gatherFeatures(path: u32) -> u32 {
 fn shadeFeatures(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
+  @if(CPU) const isWide = true;
   let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   var path = 0u;
   var next = NO_QUEUE;
@@ -120,6 +121,7 @@ fn shadeFeatures(
 // Path state:  reads direction, throughput, identity
 @compute @workgroup_size(QUEUE_WORKGROUP)
 fn guideEnvironment(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  @if(CPU) const isWide = true;
   let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (slot >= queueLength(MISS_QUEUE)) { return; }
   let path = queuedPath(MISS_QUEUE, slot);

@@ -58,6 +58,7 @@ fn lightFloor(path: u32) -> bool {
 fn shadeGround(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
+  @if(CPU) const isWide = true;
   let slot = flatIndex(id, groups, QUEUE_WORKGROUP);
   var path = 0u;
   var next = NO_QUEUE;

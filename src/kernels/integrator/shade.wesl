@@ -130,6 +130,7 @@ fn shadePath(path: u32) -> vec2u {
 fn shadeSurface(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
+  @if(CPU) const isWide = true;
   let slot = flatIndex(id, groups, SURFACE_WORKGROUP);
   @if(CPU) warmSurfaces(slot);
   var path = 0u;

@@ -38,6 +38,7 @@ fn listTexels(first: u32, end: u32) -> u32 {
 
 // Does its work at the first slot of each batch.
 fn warmSurfaces(first: u32) {
+  const isSerial = true;
   if (first % WARM_BATCH != 0u) { return; }
   let end = min(first + WARM_BATCH, queueLength(SURFACE_QUEUE));
   let triangles = geometry[0].x;

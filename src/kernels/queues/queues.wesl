@@ -85,6 +85,7 @@ fn replaceTail(queue: u32, count: u32) -> u32 {
   if (second != NO_QUEUE) { queues.entries[entryIndex(second, groupSlots[second] + ranks.y)] = path; }
 }
 @else fn enqueue(first: u32, second: u32, path: u32, localIndex: u32) {
+  const isSerial = true;
   if (first != NO_QUEUE) { queues.entries[entryIndex(first, addToTail(first, 1u))] = path; }
   if (second != NO_QUEUE) { queues.entries[entryIndex(second, addToTail(second, 1u))] = path; }
 }

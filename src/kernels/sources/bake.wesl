@@ -48,6 +48,7 @@ const MEASURES_FINISH = 8u;
 fn regenerate(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
+  @if(CPU) const isWide = true;
   let vacancy = vacancyAt(flatIndex(id, groups, QUEUE_WORKGROUP));
   if (vacancy.exists) { addToFilm(vacancy.path); }
   if (vacancy.hasWork) { startPath(birthIn(vacancy), Ray(source.skyWorld.xyz, vec3f(0.36, 0.8, 0.48)), vec3f(0.0)); }
@@ -114,6 +115,7 @@ fn leaveSite(birth: Birth) -> bool {
 fn leaveTexels(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
+  @if(CPU) const isWide = true;
   let vacancy = vacancyAt(flatIndex(id, groups, QUEUE_WORKGROUP));
   var next = NO_QUEUE;
   if (vacancy.hasWork) { next = select(NO_QUEUE, SHADOW_QUEUE, leaveSite(birthIn(vacancy))); }

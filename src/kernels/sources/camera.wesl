@@ -82,6 +82,7 @@ fn exposeBackground(birth: Birth, item: WorkItem) {
 fn regenerate(
   @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32
 ) {
+  @if(CPU) const isWide = true;
   let vacancy = vacancyAt(flatIndex(id, groups, QUEUE_WORKGROUP));
   if (vacancy.exists) { addToFilm(vacancy.path); }
   if (vacancy.hasWork) {

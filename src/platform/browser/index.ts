@@ -46,3 +46,6 @@ export async function webGpu(): Promise<GPU> {
 export function missingGpuRemedy(): string {
   return isSecureContext ? 'Use a browser that has WebGPU turned on' : 'Serve the page over HTTPS or from localhost';
 }
+
+/** A page has what its browser gives it. */
+export function allowRelaxedSimd(): void {}
