@@ -1,8 +1,8 @@
+import { TREE_UNSHARED as UNSHARED } from '../../kernels/generated/layouts.ts';
 import type { Subtree } from './rows.ts';
 
 export const NO_CHILD = -1;
-/** Stands in `triangleCounts` for an instance or a finished subtree, which no leaf can share with anything. */
-export const UNSHARED = 255;
+export { UNSHARED };
 
 /** A binary tree built from the leaves up: children come before their parent, and so does every primitive below it. */
 export class BinaryTree {
@@ -15,24 +15,28 @@ export class BinaryTree {
   /** Per node, where its primitives begin in `primitives`. */
   readonly firsts: Int32Array;
   /** Per node, up to `UNSHARED`. */
-  readonly triangleCounts: Uint8Array;
+  readonly triangleCounts: Int32Array;
   readonly primitives: Int32Array;
   /** The leaves that stand for subtrees already encoded. */
   readonly subtrees = new Map<number, Subtree>();
 
-  /** `capacity` counts primitives and subtrees. */
-  constructor(capacity: number) {
-    this.boxes = new Float32Array(capacity * 12);
-    this.children = new Int32Array(capacity * 4);
-    this.firsts = new Int32Array(capacity * 2);
-    this.triangleCounts = new Uint8Array(capacity * 2);
-    this.primitives = new Int32Array(capacity);
+  static bytesFor(capacity: number): number {
+    return 4 * 21 * capacity;
   }
 
-  clear(): void {
-    this.nodeCount = 0;
-    this.primitiveCount = 0;
-    this.subtrees.clear();
+  /** `capacity` counts primitives and subtrees. The splitter fills a tree that lies in its own memory. */
+  constructor(
+    capacity: number,
+    buffer: ArrayBufferLike = new ArrayBuffer(BinaryTree.bytesFor(capacity)),
+    byteOffset = 0,
+  ) {
+    const words = new Int32Array(buffer, byteOffset, 21 * capacity);
+    const part = (begin: number, end: number): Int32Array => words.subarray(begin * capacity, end * capacity);
+    this.boxes = new Float32Array(buffer, byteOffset, 12 * capacity);
+    this.children = part(12, 16);
+    this.firsts = part(16, 18);
+    this.triangleCounts = part(18, 20);
+    this.primitives = part(20, 21);
   }
 
   isLeaf(node: number): boolean {

@@ -1,12 +1,10 @@
 // A large tree is built in pieces. Each is encoded where it is built, except for its top few binary nodes, its crown.
 // The crowns are joined and collapsed together at the end, so the seams between pieces cost rays next to nothing.
-import { BinaryTree, UNSHARED } from './binary-tree.ts';
+import { type BinaryTree, UNSHARED } from './binary-tree.ts';
 import { Collapse } from './collapse.ts';
 import { type Encoder, NO_NODE } from './encoder.ts';
 import type { Subtree } from './rows.ts';
 import { type Shape, wideLevelsLeft } from './shapes.ts';
-import type { Splitter } from './splitter.ts';
-import type { Task } from './task-queue.ts';
 import type { TriangleSet } from './types.ts';
 import { Wide4Encoder } from './wide4.ts';
 import { Wide8Encoder } from './wide8.ts';
@@ -29,18 +27,17 @@ export class PieceBuilder {
   private readonly collapse: Collapse;
   private readonly encoder: Encoder;
 
-  /** No piece may grow to more than `capacity` references. */
-  constructor(shape: Shape, capacity: number) {
+  constructor(shape: Shape, tree: BinaryTree) {
     this.shape = shape;
-    this.tree = new BinaryTree(capacity);
+    this.tree = tree;
     this.collapse = new Collapse(this.tree, shape);
     this.encoder = shape.format === 'wide4' ? new Wide4Encoder(this.collapse) : new Wide8Encoder(this.collapse);
   }
 
-  build(set: TriangleSet, splitter: Splitter, { begin, end, limit, depth }: Task): Crown {
+  /** From the tree as the splitter has left it, for a piece at that depth. */
+  build(set: TriangleSet, depth: number): Crown {
     const { tree, shape, collapse } = this;
-    tree.clear();
-    const root = begin === end ? NO_NODE : splitter.addSubtree(tree, begin, end, limit, depth);
+    const root = tree.nodeCount === 0 ? NO_NODE : tree.nodeCount - 1;
     collapse.plan();
     if (depth === 0) return { kind: 'whole', subtree: this.encoder.encode(set, root, shape.maxDepth) };
     const tips = new Int32Array(8).fill(NO_NODE);
@@ -48,9 +45,8 @@ export class PieceBuilder {
     return this.crownOf(set, root, depth, tips);
   }
 
-  /** Encodes the top of a tree from the joined crowns of its pieces. */
+  /** Encodes the top of a tree from the joined crowns of its pieces, in a tree that is empty. */
   finish(set: TriangleSet, crown: Crown): Subtree {
-    this.tree.clear();
     const root = this.graft(crown);
     this.collapse.plan();
     return this.encoder.encode(set, root, this.shape.maxDepth);

@@ -47,11 +47,3 @@ export const SHAPES: Record<BvhFormat, Shape> = {
 export function wideLevelsLeft(shape: Shape, binaryDepth: number): number {
   return shape.maxDepth - Math.ceil(binaryDepth / shape.widthLog2);
 }
-
-/**
- * Whether only halving keeps the binary tree shallow enough that any subtree of it can be collapsed into
- * `wideLevelsLeft` levels.
- */
-export function mustHalve(shape: Shape, binaryDepth: number, count: number): boolean {
-  return binaryDepth + 32 - Math.clz32(count - 1) > (shape.maxDepth - 1) * shape.widthLog2;
-}

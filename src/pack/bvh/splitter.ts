@@ -1,147 +1,108 @@
-import type { BinaryTree } from './binary-tree.ts';
-import { boundChildren, FAR, MAX_BINS, Split } from './bins.ts';
-import { applyObjectSplit, findObjectSplit } from './object-split.ts';
-import { boxHalfArea, halfArea, type References, STRIDE, sortReferences } from './references.ts';
-import { drawSample, isWorthSampling, sample } from './sample.ts';
-import { mustHalve, type Shape } from './shapes.ts';
-import { applySpatialSplit, findSpatialSplit } from './spatial-split.ts';
-import { addSweptSubtree, MAX_SWEPT } from './sweep.ts';
+// Runs the kernels that split references (kernels/bvh) on this thread. As WebAssembly SIMD they are several times as
+// quick as JavaScript, and no thread has to warm them up.
+import { specialise } from '../../devices/wasm/patch.ts';
+import { makeStrict } from '../../devices/wasm/relaxed.ts';
+import { TREE_SAMPLES, TreeTask } from '../../kernels/generated/layouts.ts';
+import { build } from '../../kernels/generated/programs/splitter.cpu.ts';
+import { encodeStruct } from '../../kernels/struct.ts';
+import { BinaryTree } from './binary-tree.ts';
+import { REFERENCE_BYTES } from './references.ts';
+import type { Shape } from './shapes.ts';
+import type { Task } from './task-queue.ts';
 import type { TriangleSet } from './types.ts';
 
-/** A spatial split is sought where children overlap by this many typical primitives' areas... */
-const MIN_OVERLAP_IN_PRIMITIVES = 100;
-/** ...and by this share of their parent's area. */
-const MIN_OVERLAP_SHARE = 0.1;
-/** A node with few references is swept, and so no longer cut, if its area is at most this many of those overlaps. */
-const MAX_SWEPT_AREA_IN_OVERLAPS = 10;
-const MIN_BINS = 6;
-const REFERENCES_PER_EXTRA_BIN = 16;
-const MAX_SLABS = 16;
+/** A range with room for more references than this is split into two tasks. */
+export const PIECE_CAPACITY = 8192;
+/** The memory starts with the kernels' constants. */
+export const POOL_BYTES = 4096;
+const FRAME_BYTES = 16384;
+const TREE_OFFSET = FRAME_BYTES + REFERENCE_BYTES * TREE_SAMPLES;
+/** A thread's frame, which ends with its task, then its sample and its tree. */
+export const THREAD_BYTES = TREE_OFFSET + BinaryTree.bytesFor(PIECE_CAPACITY);
 
-const objectSplit = new Split();
-const spatialSplit = new Split();
-const box = new Float32Array(6);
-
-function boundReferences(floats: Float32Array, begin: number, end: number): void {
-  for (let axis = 0; axis < 3; axis++) {
-    let lo = FAR;
-    let hi = -FAR;
-    for (let at = begin * STRIDE + axis; at < end * STRIDE; at += STRIDE) {
-      if (floats[at] < lo) lo = floats[at];
-      if (floats[at + 3] > hi) hi = floats[at + 3];
-    }
-    box[axis] = lo;
-    box[axis + 3] = hi;
-  }
+export interface SplitterProgram {
+  module: WebAssembly.Module;
+  pool: number[];
+  bindings: Record<string, number>;
 }
 
-/** Sets `box` to the union of a split's children, and returns the half area of their intersection. */
-function measureOverlap({ boxes }: Split): number {
-  for (let axis = 0; axis < 3; axis++) {
-    box[axis] = Math.min(boxes[axis], boxes[axis + 6]);
-    box[axis + 3] = Math.max(boxes[axis + 3], boxes[axis + 9]);
+/** Strict, so that a tree is the same on every machine. */
+export function compileSplitter(): SplitterProgram {
+  if (build.frameBytes + TreeTask.bytes > FRAME_BYTES || 4 * build.pool.words.length > POOL_BYTES) {
+    throw new Error("the splitter's arrays or constants do not fit");
   }
-  const x = Math.min(boxes[3], boxes[9]) - Math.max(boxes[0], boxes[6]);
-  const y = Math.min(boxes[4], boxes[10]) - Math.max(boxes[1], boxes[7]);
-  const z = Math.min(boxes[5], boxes[11]) - Math.max(boxes[2], boxes[8]);
-  return Math.min(x, y, z) < 0 ? 0 : halfArea(x, y, z);
+  const wasm = specialise(build, {}, 0);
+  makeStrict(wasm);
+  return { module: new WebAssembly.Module(wasm), pool: build.pool.words, bindings: build.entries.addSubtree.bindings };
 }
 
-/** Splits ranges of one tree's references. A range may grow up to its `limit`, as spatial splits cut references. */
+/** One tree's arrays, in the splitter's memory. */
+export interface Material {
+  set: TriangleSet;
+  references: Int32Array;
+  typicalHalfArea: number;
+}
+
 export class Splitter {
-  /** After `split`, the children are the ranges from `begin` to `middle` and from there to `end`. */
-  middle = 0;
-  end = 0;
-  /** After `split`, how many of the places still free the left child may use. */
-  leftRoom = 0;
-  private readonly shape: Shape;
-  private readonly set: TriangleSet;
-  private readonly references: References;
-  private readonly minOverlap: number;
-  /** How many references spatial splits have added. */
-  private added = 0;
+  readonly tree: BinaryTree;
+  readonly #shape: Shape;
+  readonly #bindings: Record<string, number>;
+  readonly #frame: Uint32Array;
+  readonly #task: Uint32Array;
+  readonly #exports: WebAssembly.Exports;
 
-  constructor(shape: Shape, set: TriangleSet, references: References, typicalHalfArea: number) {
-    this.shape = shape;
-    this.set = set;
-    this.references = references;
-    this.minOverlap = typicalHalfArea * MIN_OVERLAP_IN_PRIMITIVES;
+  /** `address` is that of this thread's bytes, which lie after all references. */
+  constructor({ module, bindings }: SplitterProgram, memory: WebAssembly.Memory, address: number, shape: Shape) {
+    this.#shape = shape;
+    this.#bindings = bindings;
+    this.#frame = new Uint32Array(memory.buffer, address, FRAME_BYTES / 4);
+    this.#task = this.#frame.subarray(-TreeTask.bytes / 4);
+    this.#exports = new WebAssembly.Instance(module, { env: { memory, frame: address } }).exports;
+    this.tree = new BinaryTree(PIECE_CAPACITY, memory.buffer, address + TREE_OFFSET);
   }
 
-  split(begin: number, end: number, limit: number, depth: number): void {
-    const { shape, set, references } = this;
-    const count = end - begin;
-    const binCount = Math.min(MAX_BINS, MIN_BINS + Math.floor(count / REFERENCES_PER_EXTRA_BIN));
-    const isSampled = isWorthSampling(count);
-    const source = isSampled ? sample : references;
-    const sourceBegin = isSampled ? 0 : begin;
-    const sourceEnd = isSampled ? drawSample(references, begin, end) : end;
-    findObjectSplit(source, sourceBegin, sourceEnd, binCount, shape.blockShift, objectSplit);
-    const found = objectSplit.cost < Infinity;
-    if (!found || mustHalve(shape, depth, count)) {
-      if (found) sortReferences(references, begin, end, objectSplit.axis);
-      this.middle = begin + (count >> 1);
-      this.end = end;
-      this.leftRoom = (limit - end) >> 1;
-      return;
-    }
-    boundChildren(objectSplit, binCount);
-    const overlap = measureOverlap(objectSplit);
-    if (limit > end && overlap > this.minOverlap && overlap > MIN_OVERLAP_SHARE * boxHalfArea(box, 0)) {
-      const slabCount = Math.min(MAX_SLABS, binCount);
-      findSpatialSplit(
-        set,
-        source,
-        sourceBegin,
-        sourceEnd,
-        limit - end,
-        box,
-        slabCount,
-        shape.blockShift,
-        spatialSplit,
-      );
-      if (spatialSplit.cost < objectSplit.cost) {
-        boundChildren(spatialSplit, slabCount);
-        applySpatialSplit(set, references, begin, end, limit, spatialSplit);
-        // Unsplitting can empty a side, but then it has cut nothing.
-        if (spatialSplit.leftCount > 0 && spatialSplit.rightCount > 0) {
-          this.adopt(spatialSplit, begin, limit);
-          return;
-        }
-      }
-    }
-    applyObjectSplit(references, begin, end, objectSplit);
-    this.adopt(objectSplit, begin, limit);
+  /** The children are the ranges up to `middle` and from there to `end`. The left may use `leftRoom` of the free places. */
+  split(material: Material, task: Task): { middle: number; end: number; leftRoom: number } {
+    const result = this.#run('splitOnce', material, task);
+    return { middle: result('middle'), end: result('end'), leftRoom: result('leftRoom') };
   }
 
-  /** Adds the whole subtree over a range to `tree`, and returns its root. */
-  addSubtree(tree: BinaryTree, begin: number, end: number, limit: number, depth: number): number {
-    if (this.isForSweeping(begin, end, limit)) {
-      return addSweptSubtree(tree, this.shape, this.references, begin, end, depth, this.set.words.length);
-    }
-    const addedBefore = this.added;
-    this.split(begin, end, limit, depth);
-    const { middle, end: grownEnd, leftRoom } = this;
-    this.added += grownEnd - end;
-    // The right child goes first, so that each child in turn has free places after it. The left inherits unused room.
-    const right = this.addSubtree(tree, middle, grownEnd, limit - leftRoom, depth + 1);
-    const roomLeft = limit - end - (this.added - addedBefore);
-    return tree.join(right, this.addSubtree(tree, begin, middle, middle + roomLeft, depth + 1));
+  /** Fills `tree` with the whole subtree over a range. */
+  fillTree(material: Material, task: Task): void {
+    this.tree.nodeCount = task.begin === task.end ? 0 : this.#run('addSubtree', material, task)('nodeCount');
   }
 
-  /** Sweeping cuts nothing, so a few large triangles are better binned. */
-  private isForSweeping(begin: number, end: number, limit: number): boolean {
-    if (end - begin > MAX_SWEPT) return false;
-    if (end - begin <= this.shape.maxLeafTriangles || limit === end) return true;
-    boundReferences(this.references.floats, begin, end);
-    return boxHalfArea(box, 0) <= MAX_SWEPT_AREA_IN_OVERLAPS * this.minOverlap;
-  }
-
-  private adopt({ leftCount, rightCount, boxes }: Split, begin: number, limit: number): void {
-    this.middle = begin + leftCount;
-    this.end = this.middle + rightCount;
-    const leftNeed = Math.sqrt(leftCount * boxHalfArea(boxes, 0));
-    const rightNeed = Math.sqrt(rightCount * boxHalfArea(boxes, 6));
-    this.leftRoom = ((limit - this.end) * (leftNeed / (leftNeed + rightNeed))) | 0;
+  #run(
+    entry: string,
+    { set, references, typicalHalfArea }: Material,
+    task: Task,
+  ): (name: keyof typeof TreeTask.members) => number {
+    const { tree } = this;
+    const arrays = {
+      treeTask: this.#task,
+      references,
+      treePositions: set.positions,
+      treeIndices: set.indices,
+      nodeBoxes: tree.boxes,
+      nodeChildren: tree.children,
+      nodeFirsts: tree.firsts,
+      nodeTriangleCounts: tree.triangleCounts,
+      nodePrimitives: tree.primitives,
+    };
+    for (const [name, { byteOffset }] of Object.entries(arrays)) this.#frame[this.#bindings[name]] = byteOffset;
+    const values = {
+      ...this.#shape,
+      ...task,
+      middle: 0,
+      leftRoom: 0,
+      nodeCount: 0,
+      triangleCount: set.words.length,
+      firstSample: (this.#frame.byteOffset + FRAME_BYTES - references.byteOffset) / REFERENCE_BYTES,
+      mostLevels: (this.#shape.maxDepth - 1) * this.#shape.widthLog2,
+      unit: Math.min(typicalHalfArea ** -0.5, 1e37),
+    };
+    this.#task.set(encodeStruct<keyof typeof TreeTask.members>(TreeTask, values));
+    (this.#exports[entry] as (...groups: number[]) => void)(0, 1, 1, 1);
+    return (name) => this.#task[TreeTask.members[name].word];
   }
 }
