@@ -6,25 +6,10 @@ import { licensesOfBundled } from './tools/licenses.ts';
 // Basis Universal's transcoder (Binomial LLC, Apache-2.0), as three.js builds it. Its script is CommonJS.
 const basis = 'node_modules/three/examples/jsm/libs/basis/basis_transcoder';
 
-const forNode = defineConfig({
-  name: 'node',
-  entry: {
-    cli: 'src/cli/main.ts',
-    index: 'src/api/index.ts',
-    'workers/batch': 'src/batch/child.ts',
-    'workers/bvh': 'src/pack/bvh/worker.ts',
-    'workers/ktx2': 'src/platform/node/ktx2-worker.ts',
-    'workers/mp4': 'src/platform/node/mp4-worker.ts',
-    'workers/wasm': 'src/devices/wasm/worker.ts',
-  },
-  copy: [
-    { from: `${basis}.js`, to: 'dist/vendor', rename: 'basis_transcoder.cjs' },
-    { from: `${basis}.wasm`, to: 'dist/vendor' },
-  ],
+const common = defineConfig({
   // Bundled, with what is unused left out, these load several times quicker than from their own many files.
   // The readers take a few files of three, which is only an optional peer.
   deps: { alwaysBundle: [/^(zod|commander|leven|three)(\/|$)/], onlyBundle: false },
-  plugins: [licensesOfBundled(), jobSchemaFile()],
   // A module that only an unused export of src/api leads to is not loaded at start-up.
   treeshake: { moduleSideEffects: (id) => !/src.(api|session|stage|formats).(?!.*worker)/.test(id) },
   dts: false,
@@ -32,4 +17,25 @@ const forNode = defineConfig({
   logLevel: 'warn',
 });
 
-export default [forNode, ...BROWSER_BUILDS];
+const forNode = defineConfig({
+  ...common,
+  name: 'node',
+  entry: { cli: 'src/cli/main.ts', index: 'src/api/index.ts', 'workers/batch': 'src/batch/child.ts' },
+  copy: [
+    { from: `${basis}.js`, to: 'dist/vendor', rename: 'basis_transcoder.cjs' },
+    { from: `${basis}.wasm`, to: 'dist/vendor' },
+  ],
+  plugins: [licensesOfBundled(), jobSchemaFile()],
+  // Node takes a millisecond or two over each file, and all that every render needs would come in sixty.
+  outputOptions: { codeSplitting: { groups: [{ name: 'core', test: /src.session.(run|session)\.ts$/ }] } },
+});
+
+/** One file each, so that no thread loads the core. */
+const threads = Object.entries({
+  bvh: 'src/pack/bvh/worker.ts',
+  ktx2: 'src/platform/node/ktx2-worker.ts',
+  mp4: 'src/platform/node/mp4-worker.ts',
+  wasm: 'src/devices/wasm/worker.ts',
+}).map(([name, path]) => defineConfig({ ...common, name: 'node', entry: { [`workers/${name}`]: path } }));
+
+export default [forNode, ...threads, ...BROWSER_BUILDS];
