@@ -57,6 +57,16 @@ test.each([
   expect(originsOf(scene)).toEqual([[x, 0, 0]]);
 });
 
+test('so is the class that a variant specializes', async () => {
+  const { scene } = await readUsd({
+    'a.usda': layer(`def "A" (references = @b.usda@</B>) {} class "K" { ${moved(1)} }`),
+    'b.usda': layer(`def Cube "B" (variantSets = "v"; variants = { string v = "x" }) {
+      variantSet "v" = { "x" (specializes = </K>) {} }
+    } class "K" { ${moved(3)} }`),
+  });
+  expect(originsOf(scene)).toEqual([[1, 0, 0]]);
+});
+
 test('a reference below the top brings its ancestors’ arcs, and lists are edited from the weakest up', async () => {
   const { scene } = await readUsd({
     'a.usda': layer(

@@ -248,9 +248,10 @@ export class ArcFollower {
     const skipsRepeats = !isMuted && made.arc !== 'variant' && (isClass(source) || round.skipsRepeats);
     const repeats = (other: Source): boolean => other.stack === stack && other.site === site && !other.isMuted;
     this.#checkArc(made, source);
-    if (skipsRepeats && allSources(this.#root).some(repeats)) {
-      // What is specialized must still be implied in the stacks above.
-      if (made.arc !== 'specializes') return undefined;
+    const repeated = skipsRepeats && allSources(this.#root).find(repeats);
+    if (repeated) {
+      // What is specialized twice must still be implied in the stacks above.
+      if (made.arc !== 'specializes' || !lineage(repeated).some(({ arc }) => arc === 'specializes')) return undefined;
       mute(source);
     }
     adopt(parent, source);

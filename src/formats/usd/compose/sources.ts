@@ -1,7 +1,7 @@
 // The tree of places that give one prim its opinions, and their order of strength.
 import { type Clock, type PrimSpec, SAME_CLOCK } from '../layer/layer.ts';
 import type { LayerStack, StackedLayer } from './layer-stacks.ts';
-import { pathOfSite, type Renaming, renamed, siteAbove } from './paths.ts';
+import { isWithin, pathOfSite, type Renaming, renamed, siteAbove } from './paths.ts';
 
 /** Strongest first. */
 export const ARCS = ['root', 'inherits', 'variant', 'references', 'payload', 'specializes'] as const;
@@ -152,13 +152,19 @@ export function localSources(top: Source, levels: number): Set<Source> | undefin
   if (!flags[0]) return undefined;
   const isLocal = (source: Source): boolean =>
     source === top || (source.levelsUp !== levels && isLocal(source.parent ?? top));
-  const hasPrototype = sources.some((source) => !isLocal(source) && specsAbove(source, levels).length > 0);
+  // Even a source that is muted makes a prototype.
+  const hasPrototype = sources.some(
+    (source) => !isLocal(source) && specsAt(source.stack, siteAbove(source.site, levels) ?? '/').length > 0,
+  );
   return hasPrototype ? new Set(sources.filter(isLocal)) : undefined;
 }
 
 /** What the stage calls a path that is written in a source. Undefined if it lies outside what was referred to. */
 export function pathOnStage(path: string, source: Source): string | undefined {
   let name: string | undefined = pathOfSite(path);
-  for (let at = source; at.parent && name !== undefined; at = at.parent) name = renamed(name, at);
+  for (let at = source; at.parent && name !== undefined; at = at.parent) {
+    // An implied class may hold only a part of the class that was written.
+    name = renamed(name, isWithin(name, at.from) || !isWithin(name, writtenAs(at)[0].from) ? at : writtenAs(at)[0]);
+  }
   return name;
 }
