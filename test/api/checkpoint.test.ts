@@ -6,6 +6,7 @@ import { decodeCheckpoint, encodeCheckpoint } from '../../src/formats/checkpoint
 import { sampleCountsOf } from '../../src/render/sampling.ts';
 import { hasWebGpu } from '../support/kernels.ts';
 import { scratchPaths, writeBox } from '../support/models.ts';
+import { glass, LEVEL, Model, matte, sized, sphere, square } from '../support/render.ts';
 
 const path = scratchPaths();
 const box = await writeBox(path('box.glb'));
@@ -88,6 +89,24 @@ describe('going on', async () => {
       true,
       [expect.stringContaining('more than were asked for')],
     ]);
+  });
+
+  test('with photons gives the bytes of one run', async () => {
+    const lens = new Model()
+      .put(square(), matte(), { ...sized(3), rotation: LEVEL })
+      .put(sphere(), glass(), sized(0.5, [0, 0.8, 0]));
+    const job = {
+      ...{ scene: lens.save(), width: 64, height: 64, samples: 40, noiseThreshold: 0, bitDepth: 32 },
+      ...{ denoise: false, caustics: true, ground: 'none', environment: { color: [0, 0, 0] } },
+      camera: { position: [0, 1.5, 3], target: [0, 0, 0], fov: 40 },
+      lights: [{ type: 'sun', direction: [0, -1, 0], intensity: 3 }],
+    };
+    const whole = await render(job, { output: path('hard.exr'), ...CPU });
+    expect(whole.pictures[0].stats.methods).toContain('caustics');
+    const options = { output: path('hard-again.exr'), checkpoint: path('hard.ckpt') };
+    await render({ ...job, samples: 11 }, { ...options, ...CPU });
+    await render(job, { ...options, ...TILED });
+    expect(isSame('hard.exr', 'hard-again.exr')).toBe(true);
   });
 
   test.runIf(hasWebGpu)('works on WebGPU, with the denoiser', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { createMaterial } from '../../src/scene/material.ts';
+import { exposedScene } from '../../src/stage/shutter.ts';
 import { DARK, eachTracer, expectNear, orthographic, sun } from '../support/render.ts';
 import { CUBE, emitter, lambert, placed, QUAD, rgbOf, SPHERE, sceneOf } from '../support/scenes.ts';
 
@@ -57,6 +58,26 @@ eachTracer('hard light', (shoot, _device, kind) => {
     const tiled = await shoot(lens, { ...options, memoryBytes: 50_000 });
     expect(tiled.stats.tiles).toBeGreaterThan(1);
     expect(tiled.rgba).toEqual(picture.rgba);
+  });
+
+  const ballAt = (x, material = solid()) => [FLOOR, [SPHERE, material, placed(0.5, [x, 0, 0.8])]];
+  onCpu.each([
+    ['that moves', exposedScene((time) => sceneOf(ballAt(0.6 * time - 0.3)), 0, 1)],
+    ['that disperses', sceneOf(ballAt(0, { ...solid(), dispersion: 4 }))],
+    ['that a section cuts', sceneOf(ballAt(0), { section: { point: [0.2, 0, 0], normal: [1, 0, 0] } })],
+  ])('photons put the light of a ball %s where camera paths find it', async (_, scene) => {
+    const options = { ...focus, lamps: wideSun, samples: 128 };
+    const [gathered, plain] = [
+      await shoot(scene, options),
+      await shoot(scene, { ...options, caustics: false, samples: 512 }),
+    ];
+    expect(gathered.stats.methods).toEqual(['caustics']);
+    const regions = [0, 8, 16].flatMap((x) => [0, 2].map((channel) => [channel, [x, 0, 8, 32]]));
+    expectNear(
+      regions.map((region) => gathered.mean(...region) / plain.mean(...region)),
+      1,
+      0.05,
+    );
   });
 
   onCpu('a ball focuses a sun that no ray can find', async () => {

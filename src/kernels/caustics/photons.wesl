@@ -22,6 +22,8 @@ import package::queues::queues::{
 import package::sampling::sampler::{LIGHT_DIMENSION, SCATTER_DIMENSION, sampleAtBounce};
 
 const MOST_ADJOINT_GAIN = 16.0;
+// A photon starts four clearances above its point.
+const MOST_FIRST_STEP = 64.0;
 
 // What turns a camera path's weight into a photon's. Shading normals are not symmetric (Veach, 1997, chapter 5), and
 // camera paths leave out the square of the index by which refraction scales radiance.
@@ -57,6 +59,9 @@ fn scatterPhoton(path: u32) -> bool {
   if (bounce != 1u && largest(loadRadiance(path)) <= 0.0) { return false; }
   enterMoment(path);
   let surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
+  // Where its point is cut away, it may meet the same shape's far side, or the same triangle of another instance.
+  let height = abs(dot(loadOrigin(path) - surface.positionWorld, surface.geometricNormalWorld));
+  if (bounce == 1u && height > MOST_FIRST_STEP * surface.clearance) { return false; }
   var interior = vec2u(0u);
   if (HAS_INTERIORS) { interior = loadInterior(path); }
   let bsdf = makeBsdf(chooseFromMix(surface, path), -loadDirection(path), interior);
