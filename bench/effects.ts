@@ -1,7 +1,7 @@
 // What motion blur costs, the memory of a large point cloud, and the speed of hair.
 import type { Device } from '../src/devices/device.ts';
 import type { SceneOptions } from '../src/pack/scene-store.ts';
-import { Tracer } from '../src/render/tracer.ts';
+import { Tracer, type TraceSettings } from '../src/render/tracer.ts';
 import { createMaterial, type Material } from '../src/scene/material.ts';
 import { compose, identity, lookAt, multiply } from '../src/scene/matrix.ts';
 import type { Camera, Instance, Mesh, Scene } from '../src/scene/scene.ts';
@@ -14,50 +14,49 @@ const OPTIONS: SceneOptions = { environment: { tint: [0.3, 0.4, 0.6], rotationRa
 const GOLDEN_RADIANS = Math.PI * (3 - Math.sqrt(5));
 
 interface Measured {
+  /** On the CPU, for each second of all the process's threads, which varies less than the clock on a busy machine. */
   pathsPerSecond: number;
-  /** Of all the process's threads. It varies less than the clock on a busy machine. */
-  pathsPerCoreSecond: number;
   packSeconds: number;
   geometryBytes: number;
 }
 
-async function measure(device: Device, scene: Scene, camera: Camera): Promise<Measured> {
+const ROUNDS = 5;
+
+/** The best of a few runs of each. They take turns, so that a machine whose speed drifts favours none. */
+async function measure(device: Device, scenes: Scene[], camera: Camera): Promise<Measured[]> {
   const isFast = device.info.kind === 'gpu' && !device.info.software;
   const [width, height, samples] = isFast ? [1920, 1080, 64] : [256, 144, 4];
-  const settings = {
-    camera,
-    width,
-    height,
-    samples,
-    seed: 0,
-    maxBounces: 8,
-    filter: 'box',
-    clamp: 0,
-    noiseThreshold: 0,
-    transparent: false,
-  } as const;
-  const tracer = new Tracer(device);
-  const start = performance.now();
-  await tracer.setScene(scene, OPTIONS);
-  const bytes = tracer.sceneStats?.bytes ?? {};
-  const packSeconds = (performance.now() - start) / 1000;
-  let [pathsPerSecond, pathsPerCoreSecond] = [0, 0];
-  // The best of a few, of which the first warms up.
-  for (let run = 0; run < 3; run++) {
-    const before = process.cpuUsage();
-    const { stats } = await tracer.trace(settings, { onTile: async () => {} });
-    pathsPerSecond = Math.max(pathsPerSecond, stats.pathsPerSecond);
-    pathsPerCoreSecond = Math.max(pathsPerCoreSecond, (1e6 * width * height * samples) / process.cpuUsage(before).user);
+  const settings: TraceSettings = {
+    ...{ camera, width, height, samples, seed: 0, maxBounces: 8 },
+    ...{ filter: 'box', clamp: 0, noiseThreshold: 0, transparent: false },
+  };
+  const tracers = scenes.map(() => new Tracer(device));
+  const results: Measured[] = [];
+  for (const [at, tracer] of tracers.entries()) {
+    const start = performance.now();
+    await tracer.setScene(scenes[at], OPTIONS);
+    const bytes = tracer.sceneStats?.bytes ?? {};
+    results.push({
+      pathsPerSecond: 0,
+      packSeconds: (performance.now() - start) / 1000,
+      geometryBytes: bytes.geometry + bytes.bvh,
+    });
   }
-  tracer.dispose();
-  return { pathsPerSecond, pathsPerCoreSecond, packSeconds, geometryBytes: bytes.geometry + bytes.bvh };
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [at, tracer] of tracers.entries()) {
+      const before = process.cpuUsage();
+      const { stats } = await tracer.trace(settings, { onTile: async () => {} });
+      const rate =
+        device.info.kind === 'cpu' ? (1e6 * stats.paths) / process.cpuUsage(before).user : stats.pathsPerSecond;
+      results[at].pathsPerSecond = Math.max(results[at].pathsPerSecond, rate);
+    }
+  }
+  for (const tracer of tracers) tracer.dispose();
+  return results;
 }
 
-const rateOf = ({ info }: Device, { pathsPerSecond, pathsPerCoreSecond }: Measured): number =>
-  info.kind === 'cpu' ? pathsPerCoreSecond : pathsPerSecond;
-
-const describe = (device: Device, measured: Measured): string =>
-  `${(rateOf(device, measured) / 1e6).toFixed(3)} million paths/s${device.info.kind === 'cpu' ? ' a core' : ''}, packed in ${measured.packSeconds.toFixed(1)} s`;
+const describe = ({ info }: Device, { pathsPerSecond, packSeconds }: Measured): string =>
+  `${(pathsPerSecond / 1e6).toFixed(3)} million paths/s${info.kind === 'cpu' ? ' a core' : ''}, packed in ${packSeconds.toFixed(1)} s`;
 
 /** Its top swings by a quarter of its height. */
 function swayed(mesh: Mesh, time: number): Mesh {
@@ -91,18 +90,17 @@ export async function blurCost(device: Device): Promise<void> {
       }));
     },
   };
-  const still = await measure(device, scene, camera);
+  const exposed = Object.values(motions).map((poseAt) => exposedScene(poseAt, 0, 1));
+  const [still, ...blurred] = await measure(device, [scene, ...exposed], camera);
   console.log(`still: ${describe(device, still)}`);
-  for (const [name, poseAt] of Object.entries(motions)) {
-    const blurred = await measure(device, exposedScene(poseAt, 0, 1), camera);
-    console.log(
-      `${name}: ${describe(device, blurred)}, ${(rateOf(device, still) / rateOf(device, blurred)).toFixed(2)}x the time`,
-    );
+  for (const [at, name] of Object.keys(motions).entries()) {
+    const cost = still.pathsPerSecond / blurred[at].pathsPerSecond;
+    console.log(`${name}: ${describe(device, blurred[at])}, ${cost.toFixed(2)}x the time`);
   }
 }
 
 /** Under a sun and a plain sky, filling the picture's height. */
-function exhibit(geometry: Geometry, material: Partial<Material>): [Scene, Camera] {
+function exhibit(geometry: Geometry, material: Partial<Material>): [Scene[], Camera] {
   const scene: Scene = {
     file: 'bench',
     instances: [
@@ -114,7 +112,7 @@ function exhibit(geometry: Geometry, material: Partial<Material>): [Scene, Camer
     ],
   };
   return [
-    scene,
+    [scene],
     { worldFromCamera: lookAt([0, 0, 5], [0, 0, 0]), projection: { type: 'perspective', fovYRadians: 0.6 } },
   ];
 }
@@ -135,7 +133,7 @@ export async function largeCloud(device: Device, count = 10_000_000): Promise<vo
     positions[3 * point + 1] = radius * y;
     positions[3 * point + 2] = radius * z;
   }
-  const measured = await measure(
+  const [measured] = await measure(
     device,
     ...exhibit(pointCloud({ positions, colors }, 4 / Math.sqrt(count)), { metallic: 0 }),
   );
@@ -164,6 +162,6 @@ export function furBall(count = 100_000): Geometry {
 }
 
 export async function hairSpeed(device: Device): Promise<void> {
-  const measured = await measure(device, ...exhibit(furBall(), { ior: 1.55, hair: { eumelanin: 0.8 } }));
+  const [measured] = await measure(device, ...exhibit(furBall(), { ior: 1.55, hair: { eumelanin: 0.8 } }));
   console.log(`100,000 hairs: ${describe(device, measured)}, ${Math.round(measured.geometryBytes / 2 ** 20)} MiB`);
 }

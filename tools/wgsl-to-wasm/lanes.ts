@@ -27,8 +27,17 @@ function sourcesOf(out: Emitter, value: Numeric): LaneSource[] {
 /** One shuffle for each source whose lanes must move, and one blend for each source after the first. */
 function gather(sources: readonly LaneSource[]): string {
   const wanted = laneComponents(sources.length).map((component) => sources[component]);
+  const vectors = [...new Set(wanted.map((source) => source.vector))];
+  // V8 knows the pairs of shuffles that are one instruction.
+  if (vectors.length === 2) {
+    return shuffle(
+      vectors[0],
+      vectors[1],
+      wanted.map((source, lane) => (source.lane ?? lane) + 4 * vectors.indexOf(source.vector)),
+    );
+  }
   let result = '';
-  for (const vector of new Set(wanted.map((source) => source.vector))) {
+  for (const vector of vectors) {
     const lanes = wanted.map((source, lane) => (source.vector === vector ? (source.lane ?? lane) : lane));
     const placed = lanes.every((from, lane) => from === lane) ? vector : shuffle(vector, vector, lanes);
     const blend = wanted.map((source, lane) => (source.vector === vector ? lane + 4 : lane));

@@ -92,17 +92,33 @@ fn capsulesMet(pose: Pose, row: u32, origin: vec3f, direction: vec3f, reach: f32
   return laneBits((x * x + y * y + z * z < radii * radii) & (depths + spreads > vec4f(0.0)) & (depths - spreads < vec4f(reach)));
 }
 
-fn turned(shear: Shear, v: vec3f) -> vec3f { return select(select(v, v.zxy, shear.axes.x == 2u), v.yzx, shear.axes.x == 1u); }
+@if(!CPU) fn turned(shear: Shear, v: vec3f) -> vec3f { return select(select(v, v.zxy, shear.axes.x == 2u), v.yzx, shear.axes.x == 1u); }
 
 // One corner of the triangles that are tested together, in the shear's axes.
 struct Corner { x: Lanes, y: Lanes, z: Lanes }
 
+@if(CPU) fn cornerInKey(key: u32, row: u32, corner: u32) -> Corner {
+  let a = bitcast<vec4f>(geometry[key + geometry[row][corner]]);
+  let b = bitcast<vec4f>(geometry[key + geometry[row + 1u][corner]]);
+  let c = bitcast<vec4f>(geometry[key + geometry[row + 2u][corner]]);
+  let d = bitcast<vec4f>(geometry[key + geometry[row + 3u][corner]]);
+  let left = vec4f(a.x, b.x, a.y, b.y);
+  let right = vec4f(c.x, d.x, c.y, d.y);
+  let farLeft = vec4f(a.z, b.z, a.w, b.w);
+  let farRight = vec4f(c.z, d.z, c.w, d.w);
+  return Corner(vec4f(left.xy, right.xy), vec4f(left.zw, right.zw), vec4f(farLeft.xy, farRight.xy));
+}
+
 @if(CPU) fn cornerOf(pose: Pose, shear: Shear, row: u32, corner: u32) -> Corner {
-  let a = turned(shear, posedPosition(pose, geometry[row][corner]));
-  let b = turned(shear, posedPosition(pose, geometry[row + 1u][corner]));
-  let c = turned(shear, posedPosition(pose, geometry[row + 2u][corner]));
-  let d = turned(shear, posedPosition(pose, geometry[row + 3u][corner]));
-  return Corner(vec4f(a.x, b.x, c.x, d.x), vec4f(a.y, b.y, c.y, d.y), vec4f(a.z, b.z, c.z, d.z));
+  let before = cornerInKey(pose.before, row, corner);
+  let after = cornerInKey(pose.after, row, corner);
+  let x = before.x + pose.share * (after.x - before.x);
+  let y = before.y + pose.share * (after.y - before.y);
+  let z = before.z + pose.share * (after.z - before.z);
+  let first = vec4u(shear.axes.x);
+  let isY = first == vec4u(1u);
+  let isZ = first == vec4u(2u);
+  return Corner(select(select(x, z, isZ), y, isY), select(select(y, x, isZ), z, isY), select(select(z, y, isZ), x, isY));
 }
 @else fn cornerOf(pose: Pose, shear: Shear, row: u32, corner: u32) -> Corner {
   let a = turned(shear, posedPosition(pose, geometry[row][corner]));
