@@ -40,9 +40,10 @@ async function buildEngine(plugins: Rolldown.Plugin[]): Promise<Rolldown.Rolldow
     plugins,
   });
   // A picture needs all of one back end's common kernels, and none of the other's. The rest load one by one.
+  // The trees' splitter serves both, and stays in the engine.
   const kernels = ['cpu', 'gpu'].map((kind) => ({
     name: `${kind}-kernels`,
-    test: new RegExp(`(?<!${RARE_PROGRAMS.join('|')})\\.${kind}\\.ts$`),
+    test: new RegExp(`(?<!splitter|${RARE_PROGRAMS.join('|')})\\.${kind}\\.ts$`),
   }));
   const { output } = await bundle.generate({
     format: 'cjs',

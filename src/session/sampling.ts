@@ -1,7 +1,6 @@
 import type { Job } from '../job/job.ts';
 import type { TraceSettings } from '../render/tracer.ts';
 import type { FileSettings } from '../scene/asset.ts';
-import type { LitScene } from '../stage/lit.ts';
 
 const DEFAULT_SAMPLES = 64;
 const DEFAULT_MAX_BOUNCES = 12;
@@ -58,9 +57,4 @@ export function samplingOf(
     timeLimitSeconds: job.timeLimit,
     windows: job.windows,
   };
-}
-
-/** Broad lights cast no caustic worth its time on the shadow floor, and their photons would blotch the shadow. */
-export function isSoftlyLitFloor({ ground, scene }: LitScene): boolean {
-  return ground !== undefined && scene.lamps.every(({ type }) => type === 'area');
 }

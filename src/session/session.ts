@@ -21,7 +21,8 @@ import type { LitScene } from '../stage/lit.ts';
 import type { Shot } from '../stage/plan.ts';
 import { withSweep } from '../stage/sweep.ts';
 import { derive, tracedPasses } from './derived.ts';
-import { isSoftlyLitFloor, samplingOf } from './sampling.ts';
+import { hardLightOf } from './hard-light.ts';
+import { samplingOf } from './sampling.ts';
 import type { RenderOptions } from './types.ts';
 
 const METER_SIDE_PIXELS = 64;
@@ -79,11 +80,11 @@ const RADIANCE: Conversion = { scale: 1, toneMap: 'none', dither: false };
 
 const denoises = ({ denoise }: Job, { encoding }: Target): boolean => denoise ?? !isLinear(encoding);
 
-function settingsOf({ job, plan, camera, lit }: Shot, whiteRadiance?: number, memoryBytes?: number): TraceSettings {
+function settingsOf(shot: Shot, whiteRadiance?: number, memoryBytes?: number): TraceSettings {
+  const { job, plan, camera } = shot;
   const { size, transparent, fileSettings } = plan;
   const sampling = samplingOf(job, whiteRadiance, fileSettings, plan.isIndoors);
-  const { guiding = !plan.isInStudio, caustics = !plan.isInStudio && !isSoftlyLitFloor(lit) } = job;
-  return { ...size, camera, transparent, memoryBytes, ...sampling, guiding, caustics };
+  return { ...size, camera, transparent, memoryBytes, ...sampling, ...hardLightOf(shot) };
 }
 
 /**
