@@ -17,5 +17,5 @@ copyFileSync('examples/cloud.json', job);
 const flags = ['--size', size, '--samples', samples, '--device', device, '--no-denoise', '--stats', stats];
 run('dist/cli.js', 'render', job, '-o', join(folder, 'cloud.pfm'), ...flags);
 const [{ stats: traced }] = (JSON.parse(readFileSync(stats, 'utf8')) as RenderResult).pictures;
-console.log(`${(traced.pathsPerSecond / 1e6).toFixed(3)} million paths/s`);
+console.log(`${(Number(traced.pathsPerSecond) / 1e6).toFixed(3)} million paths/s`);
 rmSync(folder, { recursive: true });
