@@ -4,11 +4,18 @@ import package::bvh::references::{Box, joined, treeTask};
 // Stands in the triangle counts for an instance or a finished subtree, which no leaf can share with anything.
 const TREE_UNSHARED = 255u;
 
-@group(0) @binding(4) var<storage, read_write> nodeBoxes: array<f32>;
-@group(0) @binding(5) var<storage, read_write> nodeChildren: array<vec2i>;
-@group(0) @binding(6) var<storage, read_write> nodeFirsts: array<u32>;
-@group(0) @binding(7) var<storage, read_write> nodeTriangleCounts: array<u32>;
-@group(0) @binding(8) var<storage, read_write> nodePrimitives: array<u32>;
+// A range with room for more references than this is split into two tasks.
+const PIECE_CAPACITY = 8192u;
+
+struct TreeNodes {
+  boxes: array<f32, 12u * PIECE_CAPACITY>,
+  children: array<vec2i, 2u * PIECE_CAPACITY>,
+  firsts: array<u32, 2u * PIECE_CAPACITY>,
+  triangleCounts: array<u32, 2u * PIECE_CAPACITY>,
+  primitives: array<u32, PIECE_CAPACITY>,
+}
+
+@group(0) @binding(4) var<storage, read_write> treeNodes: TreeNodes;
 
 var<private> primitiveCount: u32;
 // The subtrees that wait for a parent, one for each level at most.
@@ -17,25 +24,26 @@ var<private> rootCount: u32;
 
 fn nodeBox(node: u32) -> Box {
   let at = 6u * node;
-  return Box(vec3f(nodeBoxes[at], nodeBoxes[at + 1u], nodeBoxes[at + 2u]), vec3f(nodeBoxes[at + 3u], nodeBoxes[at + 4u], nodeBoxes[at + 5u]));
+  let boxes = &treeNodes.boxes;
+  return Box(vec3f(boxes[at], boxes[at + 1u], boxes[at + 2u]), vec3f(boxes[at + 3u], boxes[at + 4u], boxes[at + 5u]));
 }
 
 fn addNode(box: Box, children: vec2i, first: u32, triangleCount: u32) {
   let node = treeTask.nodeCount;
   treeTask.nodeCount++;
   for (var axis = 0u; axis < 3u; axis++) {
-    nodeBoxes[6u * node + axis] = box.lo[axis];
-    nodeBoxes[6u * node + axis + 3u] = box.hi[axis];
+    treeNodes.boxes[6u * node + axis] = box.lo[axis];
+    treeNodes.boxes[6u * node + axis + 3u] = box.hi[axis];
   }
-  nodeChildren[node] = children;
-  nodeFirsts[node] = first;
-  nodeTriangleCounts[node] = min(triangleCount, TREE_UNSHARED);
+  treeNodes.children[node] = children;
+  treeNodes.firsts[node] = first;
+  treeNodes.triangleCounts[node] = min(triangleCount, TREE_UNSHARED);
   roots[rootCount] = node;
   rootCount++;
 }
 
 fn addPrimitive(primitive: u32) {
-  nodePrimitives[primitiveCount] = primitive;
+  treeNodes.primitives[primitiveCount] = primitive;
   primitiveCount++;
 }
 
@@ -49,5 +57,6 @@ fn addParent() {
   rootCount -= 2u;
   let a = roots[rootCount];
   let b = roots[rootCount + 1u];
-  addNode(joined(nodeBox(a), nodeBox(b)), vec2i(i32(a), i32(b)), nodeFirsts[a], nodeTriangleCounts[a] + nodeTriangleCounts[b]);
+  let triangleCount = treeNodes.triangleCounts[a] + treeNodes.triangleCounts[b];
+  addNode(joined(nodeBox(a), nodeBox(b)), vec2i(i32(a), i32(b)), treeNodes.firsts[a], triangleCount);
 }

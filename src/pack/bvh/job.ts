@@ -1,9 +1,10 @@
 // The trees of one build, laid out in shared memory, and the loop that every thread runs over them.
 import { tooLarge } from '../../devices/limits.ts';
+import { PIECE_CAPACITY } from '../../kernels/generated/layouts.ts';
 import { type Crown, PieceBuilder } from './pieces.ts';
 import { type Primitives, REFERENCE_BYTES, STRIDE, typicalHalfArea, writeReferences } from './references.ts';
 import { SHAPES } from './shapes.ts';
-import { PIECE_CAPACITY, POOL_BYTES, Splitter, type SplitterProgram, THREAD_BYTES } from './splitter.ts';
+import { POOL_BYTES, Splitter, type SplitterProgram, THREAD_BYTES } from './splitter.ts';
 import { TaskQueue } from './task-queue.ts';
 import type { BvhFormat } from './types.ts';
 

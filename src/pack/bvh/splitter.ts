@@ -2,7 +2,7 @@
 // quick as JavaScript, and no thread has to warm them up.
 import { specialise } from '../../devices/wasm/patch.ts';
 import { makeStrict } from '../../devices/wasm/relaxed.ts';
-import { TREE_SAMPLES, TreeTask } from '../../kernels/generated/layouts.ts';
+import { PIECE_CAPACITY, TREE_SAMPLES, TreeTask } from '../../kernels/generated/layouts.ts';
 import { build } from '../../kernels/generated/programs/splitter.cpu.ts';
 import { encodeStruct } from '../../kernels/struct.ts';
 import { BinaryTree } from './binary-tree.ts';
@@ -11,8 +11,6 @@ import type { Shape } from './shapes.ts';
 import type { Task } from './task-queue.ts';
 import type { TriangleSet } from './types.ts';
 
-/** A range with room for more references than this is split into two tasks. */
-export const PIECE_CAPACITY = 8192;
 /** The memory starts with the kernels' constants. */
 export const POOL_BYTES = 4096;
 const FRAME_BYTES = 16384;
@@ -77,17 +75,12 @@ export class Splitter {
     { set, references, typicalHalfArea }: Material,
     task: Task,
   ): (name: keyof typeof TreeTask.members) => number {
-    const { tree } = this;
     const arrays = {
       treeTask: this.#task,
       references,
       treePositions: set.positions,
       treeIndices: set.indices,
-      nodeBoxes: tree.boxes,
-      nodeChildren: tree.children,
-      nodeFirsts: tree.firsts,
-      nodeTriangleCounts: tree.triangleCounts,
-      nodePrimitives: tree.primitives,
+      treeNodes: this.tree.boxes,
     };
     for (const [name, { byteOffset }] of Object.entries(arrays)) this.#frame[this.#bindings[name]] = byteOffset;
     const values = {
