@@ -1,5 +1,5 @@
 // Do colourways cost more than views, and is a file that is named many times stored once?
-//   npm run build && npx tsx bench/staging.ts [model] [--device gpu|cpu] [--size 256]
+//   npm run build && npx tsx bench/staging.ts [model] [--device gpu|cpu] [--size 128]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,13 +8,13 @@ import type { Job, JobObject, RenderResult } from '../src/api/index.ts';
 
 const PICTURES = 20;
 const OBJECTS = 10_000;
-const REPEATS = 3;
+const REPEATS = 5;
 
 const { render }: typeof import('../src/api/index.ts') = await import(
   new URL('../dist/index.js', import.meta.url).href
 );
 const { values, positionals } = parseArgs({
-  options: { device: { type: 'string' }, size: { type: 'string', default: '256' } },
+  options: { device: { type: 'string' }, size: { type: 'string', default: '128' } },
   allowPositionals: true,
 });
 const [scene = 'examples/still-life.glb'] = positionals;

@@ -43,8 +43,12 @@ export function scaledAndTurned(size: Vec3, degrees: Vec3): Matrix4 {
   return degrees.reduce((before, angle, axis) => multiply(turnAbout(axis, angle), before), scaled);
 }
 
+/** Thousands of objects may ask for the size of one model. */
+const knownBounds = new WeakMap<Placement[], Bounds | undefined>();
+
 function boundsOf(instances: Placement[], place: string, what: string): Bounds {
-  const bounds = exactBounds(instances);
+  const bounds = knownBounds.get(instances) ?? exactBounds(instances);
+  knownBounds.set(instances, bounds);
   if (bounds) return bounds;
   throw new InputError({ place, problem: `${what} has nothing to measure`, remedy: 'Give a position and a scale' });
 }
@@ -95,14 +99,18 @@ function topUnder({ min, max }: Bounds, support: Placement[], ceiling = Infinity
 function footOf(own: Placement[], box: Bounds): Bounds {
   const ankle = box.min[1] + FOOT_SHARE * (box.max[1] - box.min[1]);
   const foot: Bounds = { min: [...box.max], max: [...box.min] };
-  eachTriangle(own, (corners) => {
-    for (const point of corners) {
-      for (let axis = 0; point[1] <= ankle && axis < 3; axis++) {
-        foot.min[axis] = Math.min(foot.min[axis], point[axis]);
-        foot.max[axis] = Math.max(foot.max[axis], point[axis]);
+  for (const { mesh, worldFromObject: m } of own) {
+    for (const { positions: p, indices } of mesh.primitives) {
+      for (let corner = 0; corner < indices.length; corner++) {
+        const at = 3 * indices[corner];
+        if (!(m[1] * p[at] + m[5] * p[at + 1] + m[9] * p[at + 2] + m[13] <= ankle)) continue;
+        for (const [axis, value] of transformPoint(m, vectorAt(p, indices[corner])).entries()) {
+          foot.min[axis] = Math.min(foot.min[axis], value);
+          foot.max[axis] = Math.max(foot.max[axis], value);
+        }
       }
     }
-  });
+  }
   return foot.min[0] <= foot.max[0] ? foot : box;
 }
 
