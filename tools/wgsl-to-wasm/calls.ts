@@ -7,7 +7,7 @@ import { findType, nameOf, resolveType } from './globals.ts';
 import { bitcast, broadcast, concatenate, convert } from './lanes.ts';
 import { allocate, load } from './references.ts';
 import { moduleScope, type Scope } from './scope.ts';
-import { declaredName, hasMark, type Source, walk } from './source.ts';
+import { declaredName, hasMark, type Source, soleResult } from './source.ts';
 import { compileStatements } from './statements.ts';
 import { commonScalar, leavesOf, numeric, Refusal, type Type, typeName, wasmType } from './types.ts';
 import { asNumeric, coerce, computed, fromLeaves, leafValues, type Value, withScalar, zeroOf } from './values.ts';
@@ -47,15 +47,11 @@ export function inline(caller: Scope, source: Source, fn: FnElem, args: readonly
     scope.names.set(name.decl.ident.originalName, out.pin(args[index]));
   const type = fn.returnType && resolveType(scope, fn.returnType);
   const statements = fn.body.body;
-  const last = statements.at(-1);
-  let returns = 0;
-  walk(fn.body, (node) => {
-    if (node.kind === 'return') returns++;
-  });
-  // A single return at the end needs no jump, and what is known about its value survives.
-  if (type && returns === 1 && last?.kind === 'return' && last.value) {
+  const sole = soleResult(fn);
+  // What is known about its value survives.
+  if (type && sole) {
     compileStatements(scope, statements.slice(0, -1));
-    return coerce(evaluate(scope, last.value), type);
+    return coerce(evaluate(scope, sole), type);
   }
   const exit = { label: out.label(), type, result: type && allocate(out, type) };
   out.emit(`(block ${exit.label} ${out.capture(() => compileStatements({ ...scope, exit }, statements))})`);

@@ -9,7 +9,7 @@ import { concatenate } from './lanes.ts';
 import { store } from './references.ts';
 import { entryFunctions, entryPoints, openModule } from './reflect.ts';
 import { at, moduleScope, type Scope } from './scope.ts';
-import { declaredName, hasMark } from './source.ts';
+import { declaredName, hasMark, isPrivate } from './source.ts';
 import { numeric, Refusal } from './types.ts';
 import { computed, constant, isReference, type Numeric } from './values.ts';
 import { compileWide } from './wide/entry.ts';
@@ -35,7 +35,7 @@ function builtinInput(out: Emitter, name: string | undefined, workgroupSize: num
 /** Private arrays are scratch space, such as a stack: clearing them for each invocation would cost more than using them. */
 function resetPrivates(scope: Scope, fn: FnElem): void {
   for (const used of scope.source.reachable(declaredName(fn))) {
-    if (used.kind !== 'gvar' || used.template?.[0].name !== 'private') continue;
+    if (!isPrivate(used)) continue;
     const place = lookUp(scope, declaredName(used));
     if (isReference(place) && (used.init || place.type.kind !== 'array'))
       store(scope.out, place, initialValue(scope, used));

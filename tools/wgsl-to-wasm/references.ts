@@ -103,11 +103,14 @@ export function store(out: Emitter, place: Reference, operand: Value): void {
   }
 }
 
+export const componentsNamed = (name: string): number[] =>
+  [...name].map((letter) => Math.max('xyzw'.indexOf(letter), 'rgba'.indexOf(letter)));
+
 export function member(out: Emitter, base: Operand, name: string): Operand {
   if (base.kind === 'pointer') return member(out, base.target, name);
   const { type } = base;
   if (type.kind === 'numeric') {
-    const components = [...name].map((letter) => Math.max('xyzw'.indexOf(letter), 'rgba'.indexOf(letter)));
+    const components = componentsNamed(name);
     if (components.length === 1) return element(out, base, constant('u32', components));
     return swizzle(out, asNumeric(load(out, base)), components);
   }

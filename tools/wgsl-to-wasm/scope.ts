@@ -4,7 +4,7 @@ import { placeFor } from './assemble.ts';
 import type { Emitter } from './emitter.ts';
 import type { Source } from './source.ts';
 import { Refusal, type Type } from './types.ts';
-import type { Operand, Reference } from './values.ts';
+import type { Numeric, Operand, Reference } from './values.ts';
 
 /** What the functions of one WebAssembly module share. */
 export interface Module {
@@ -32,7 +32,10 @@ export interface Scope {
   exit?: { label: string; type: Type | undefined; result: Reference | undefined };
 }
 
-export const nested = (scope: Scope): Scope => ({ ...scope, names: new Map(scope.names) });
+export const nested = <Own extends { names: Map<string, unknown> }>(scope: Own): Own => ({
+  ...scope,
+  names: new Map(scope.names),
+});
 
 /** A scope that sees only the module's own names. */
 export function moduleScope({ module, out }: Pick<Scope, 'module' | 'out'>, source: Source): Scope {
@@ -45,6 +48,13 @@ export function deadIn({ module }: Scope, settings: Settings = []): string {
   const key = JSON.stringify(settings);
   if (!module.deadIn.includes(key)) module.deadIn.push(key);
   return placeFor(`branch.${module.deadIn.indexOf(key)}`);
+}
+
+/** Emits a branch on a scalar condition. `compile` gives the text of either side. */
+export function branchOn(scope: Scope, { code, settled }: Numeric, compile: (isTrue: boolean) => string): void {
+  const yes = deadIn(scope, settled?.isFalse) + compile(true);
+  const no = deadIn(scope, settled?.isTrue) + compile(false);
+  scope.out.emit(`(if ${code} (then ${yes}) (else ${no}))`);
 }
 
 /** Gives a refusal from `action` the position of `node`, unless a node further in has done so. */

@@ -5,6 +5,7 @@ import {
   type ExpressionElem,
   type FnElem,
   type GlobalDeclarationElem,
+  type GlobalVarElem,
   parseSrcModule,
 } from 'wesl';
 import { Refusal } from './types.ts';
@@ -44,6 +45,19 @@ export function walk(node: unknown, visit: (node: Record<string, unknown>) => vo
   for (const [key, child] of Object.entries(record)) {
     if (!LINKS.has(key) && !(key === 'name' && record.kind === 'type')) walk(child, visit);
   }
+}
+
+export const isPrivate = (declaration: Declaration | undefined): declaration is GlobalVarElem =>
+  declaration?.kind === 'gvar' && declaration.template?.[0].name === 'private';
+
+/** What a function returns, if it does so only in its last statement. It then needs no jump. */
+export function soleResult({ body }: FnElem): ExpressionElem | undefined {
+  const last = body.body.at(-1);
+  let returns = 0;
+  walk(body, (node) => {
+    if (node.kind === 'return') returns++;
+  });
+  return returns === 1 && last?.kind === 'return' ? last.value : undefined;
 }
 
 export class Source {

@@ -5,7 +5,7 @@ import { condition, evaluate, operand } from './expressions.ts';
 import { constantInteger, initialValue } from './globals.ts';
 import { binary } from './operators.ts';
 import { allocate, load, store } from './references.ts';
-import { at, deadIn, nested, type Scope } from './scope.ts';
+import { at, branchOn, deadIn, nested, type Scope } from './scope.ts';
 import { Refusal } from './types.ts';
 import { asNumeric, concrete, constant, isReference, type Value } from './values.ts';
 
@@ -22,9 +22,7 @@ const textOf = (scope: Scope, node: Statement | undefined): string =>
 function branch(scope: Scope, node: IfElem): void {
   const test = condition(scope, node.condition);
   if (!test.constant) {
-    const yes = deadIn(scope, test.settled?.isFalse) + textOf(scope, node.body);
-    const no = deadIn(scope, test.settled?.isTrue) + textOf(scope, node.else);
-    scope.out.emit(`(if ${test.code} (then ${yes}) (else ${no}))`);
+    branchOn(scope, test, (isTrue) => textOf(scope, isTrue ? node.body : node.else));
     return;
   }
   const taken = test.constant[0] ? node.body : node.else;

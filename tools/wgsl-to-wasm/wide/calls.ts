@@ -5,7 +5,7 @@ import { callPrelude, isLanewise, parameterTypes } from '../calls.ts';
 import { findType, nameOf, resolveType } from '../globals.ts';
 import { bitcast, convert } from '../lanes.ts';
 import { moduleScope } from '../scope.ts';
-import { type Source, walk } from '../source.ts';
+import { type Source, soleResult } from '../source.ts';
 import { commonScalar, numeric, Refusal, type Type } from '../types.ts';
 import { asNumeric, computed, type Value } from '../values.ts';
 import { WIDE_BUILTINS } from './builtins.ts';
@@ -60,14 +60,10 @@ export function inline(caller: WideScope, source: Source, fn: FnElem, args: read
   const scope = { ...caller, narrow: moduleScope(caller.narrow, source), names, loop: undefined };
   const type = fn.returnType && resolveType(scope.narrow, fn.returnType);
   const statements = fn.body.body;
-  const last = statements.at(-1);
-  let returns = 0;
-  walk(fn.body, (node) => {
-    if (node.kind === 'return') returns++;
-  });
-  if (type && returns === 1 && last?.kind === 'return' && last.value) {
+  const sole = soleResult(fn);
+  if (type && sole) {
     compileStatements(scope, statements.slice(0, -1));
-    return typed(asWide(evaluate(scope, last.value)).parts, type);
+    return typed(asWide(evaluate(scope, sole)).parts, type);
   }
   const inner = enter(scope);
   const result = allocate(inner, type ?? NOTHING);

@@ -4,7 +4,7 @@ import type { FnElem } from 'wesl';
 import { initialValue } from '../globals.ts';
 import { binary } from '../operators.ts';
 import type { Scope } from '../scope.ts';
-import { declaredName } from '../source.ts';
+import { declaredName, isPrivate } from '../source.ts';
 import { constant, type Numeric } from '../values.ts';
 import { inline } from './calls.ts';
 import { Activity, type WideScope } from './flow.ts';
@@ -26,7 +26,7 @@ export function compileWide(narrow: Scope, fn: FnElem, inputs: { first: Numeric;
   };
   out.emit(scope.active.set('(v128.const i32x4 -1 -1 -1 -1)'));
   for (const used of source.reachable(declaredName(fn))) {
-    if (used.kind !== 'gvar' || used.template?.[0].name !== 'private') continue;
+    if (!isPrivate(used)) continue;
     const initial = initialValue(narrow, used);
     // Only serial functions reach arrays.
     if (initial.kind === 'array') continue;

@@ -1,7 +1,7 @@
 // Control flow for four invocations: a branch runs if any of them takes it, and a mask says which are active.
 import { STAND_INS } from '../assemble.ts';
 import type { Emitter } from '../emitter.ts';
-import { deadIn, type Scope } from '../scope.ts';
+import { deadIn, nested, type Scope } from '../scope.ts';
 import { negated, type Settled } from '../settled.ts';
 import type { Numeric } from '../values.ts';
 import type { Place, WideOperand } from './values.ts';
@@ -72,7 +72,7 @@ export interface WideScope {
 
 export function enter(scope: WideScope): WideScope {
   const region = { parent: scope.region, label: scope.out.label() };
-  return { ...scope, names: new Map(scope.names), region, owner: region };
+  return { ...nested(scope), region, owner: region };
 }
 
 /** The active invocations go to the end of `target`. */

@@ -79,7 +79,7 @@ export function member(scope: WideScope, base: WideOperand, name: string): WideO
   if (base.kind === 'pointer') return member(scope, base.target, name);
   const { type } = base;
   if (type.kind === 'numeric') {
-    const components = [...name].map((letter) => Math.max('xyzw'.indexOf(letter), 'rgba'.indexOf(letter)));
+    const components = narrow.componentsNamed(name);
     if (components.length === 1) return element(scope, base, constant('u32', components));
     const { parts } = pinned(scope.out, asWide(load(scope, base)));
     return vectorOf(components.map((component) => parts[component]));

@@ -4,7 +4,7 @@ import { callOwn } from '../calls.ts';
 import type { Emitter } from '../emitter.ts';
 import { lookUp } from '../globals.ts';
 import * as narrow from '../references.ts';
-import { type Declaration, declaredName, hasMark, type Source, walk } from '../source.ts';
+import { type Declaration, declaredName, hasMark, isPrivate, type Source, walk } from '../source.ts';
 import { numeric, Refusal } from '../types.ts';
 import { computed, isReference, type Numeric, type Reference, type Value } from '../values.ts';
 import type { WideScope } from './flow.ts';
@@ -20,8 +20,7 @@ function mentions(root: unknown, pattern: RegExp): boolean {
   return found;
 }
 
-const isPrivateArray = (used: Declaration | undefined): boolean =>
-  used?.kind === 'gvar' && used.template?.[0].name === 'private' && mentions(used.name, /^array$/);
+const isPrivateArray = (used: Declaration | undefined): boolean => isPrivate(used) && mentions(used.name, /^array$/);
 
 /** Whether it reaches a private array other than through a function that is marked as serial. */
 function leavesState(source: Source, name: string): boolean {

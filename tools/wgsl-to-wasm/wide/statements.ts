@@ -2,7 +2,7 @@
 import type { ExpressionElem, ForElem, IfElem, LoopElem, Statement, WhileElem } from 'wesl';
 import { nameOf, resolveType } from '../globals.ts';
 import { unary } from '../operators.ts';
-import { at, deadIn } from '../scope.ts';
+import { at, branchOn, deadIn, nested } from '../scope.ts';
 import { walk } from '../source.ts';
 import { Refusal } from '../types.ts';
 import { constant, type Numeric } from '../values.ts';
@@ -26,8 +26,6 @@ import {
 
 type Declaration = Extract<Statement, { kind: 'let' | 'const' | 'var' }>;
 
-const nested = (scope: WideScope): WideScope => ({ ...scope, names: new Map(scope.names) });
-
 const textOf = (scope: WideScope, node: Statement | undefined): string =>
   node ? scope.out.capture(() => compileStatement(scope, node)) : '';
 
@@ -46,9 +44,7 @@ function branch(scope: WideScope, node: IfElem): void {
   if (test.constant) {
     scope.out.emitPure(textOf(scope, test.constant[0] ? node.body : node.else));
   } else if (isUniform(test)) {
-    const yes = deadIn(scope.narrow, test.settled?.isFalse) + textOf(scope, node.body);
-    const no = deadIn(scope.narrow, test.settled?.isTrue) + textOf(scope, node.else);
-    scope.out.emit(`(if ${test.code} (then ${yes}) (else ${no}))`);
+    branchOn(scope.narrow, test, (isTrue) => textOf(scope, isTrue ? node.body : node.else));
   } else {
     const inner = enter(scope);
     diverge(inner, test, textOf(inner, node.body), textOf(inner, node.else));
