@@ -1,4 +1,5 @@
 // Whether a shot scouts for caustics and trains a guide, where its job does not say.
+import { meanBrightness } from '../pack/lights/environment-texels.ts';
 import type { TraceSettings } from '../render/tracer.ts';
 import type { RadianceMap } from '../scene/scene.ts';
 import type { LitScene } from '../stage/lit.ts';
@@ -15,7 +16,7 @@ function meanAbove({ width, height, rgb }: RadianceMap, least: number): number {
   for (let y = 0; y < height; y++) {
     let sum = 0;
     for (let at = 3 * width * y, end = at + 3 * width; at < end; at += 3) {
-      const level = rgb[at] + rgb[at + 1] + rgb[at + 2];
+      const level = (rgb[at] + rgb[at + 1] + rgb[at + 2]) / 3;
       if (level >= least) sum += level;
     }
     total += sum * Math.sin((Math.PI * (y + 0.5)) / height);
@@ -25,7 +26,7 @@ function meanAbove({ width, height, rgb }: RadianceMap, least: number): number {
 
 function holdsSun(map: RadianceMap): boolean {
   if (!knownSuns.has(map)) {
-    const mean = meanAbove(map, 0);
+    const mean = meanBrightness(map);
     knownSuns.set(map, meanAbove(map, SUN.contrast * mean) > SUN.share * mean);
   }
   return knownSuns.get(map) === true;

@@ -125,14 +125,14 @@ export function runJob(job: Job, thread: number): Outcome[] {
       task.end = writeReferences(primitives, references);
       job.typicalHalfAreas[tree] = typicalHalfArea(references, task.end);
     }
-    const material = { set: primitives, references, typicalHalfArea: job.typicalHalfAreas[tree] };
+    const input = { set: primitives, references, typicalHalfArea: job.typicalHalfAreas[tree] };
     // Few references cannot use much room.
     task.limit = Math.min(task.limit, task.end + 4 * (task.end - begin));
     if (task.limit - begin <= PIECE_CAPACITY) {
-      splitter.fillTree(material, task);
+      splitter.fillTree(input, task);
       outcomes.push({ ticket, crown: pieces.build(primitives, depth) });
     } else {
-      const { middle, end, leftRoom } = splitter.split(material, task);
+      const { middle, end, leftRoom } = splitter.split(input, task);
       // The left child's room opens between the two. Order is of no account, so only the references in the way move.
       const moved = Math.min(leftRoom, end - middle);
       references.copyWithin((end + leftRoom - moved) * STRIDE, middle * STRIDE, (middle + moved) * STRIDE);

@@ -35,7 +35,7 @@ export function compileSplitter(): SplitterProgram {
 }
 
 /** One tree's arrays, in the splitter's memory. */
-export interface Material {
+export interface TreeInput {
   set: TriangleSet;
   references: Int32Array;
   typicalHalfArea: number;
@@ -60,19 +60,19 @@ export class Splitter {
   }
 
   /** The children are the ranges up to `middle` and from there to `end`. The left may use `leftRoom` of the free places. */
-  split(material: Material, task: Task): { middle: number; end: number; leftRoom: number } {
-    const result = this.#run('splitOnce', material, task);
+  split(input: TreeInput, task: Task): { middle: number; end: number; leftRoom: number } {
+    const result = this.#run('splitOnce', input, task);
     return { middle: result('middle'), end: result('end'), leftRoom: result('leftRoom') };
   }
 
   /** Fills `tree` with the whole subtree over a range. */
-  fillTree(material: Material, task: Task): void {
-    this.tree.nodeCount = task.begin === task.end ? 0 : this.#run('addSubtree', material, task)('nodeCount');
+  fillTree(input: TreeInput, task: Task): void {
+    this.tree.nodeCount = task.begin === task.end ? 0 : this.#run('addSubtree', input, task)('nodeCount');
   }
 
   #run(
     entry: string,
-    { set, references, typicalHalfArea }: Material,
+    { set, references, typicalHalfArea }: TreeInput,
     task: Task,
   ): (name: keyof typeof TreeTask.members) => number {
     const arrays = {
