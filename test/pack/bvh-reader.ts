@@ -55,6 +55,12 @@ function entryDistance({ origin, direction }: Ray, box: number[]): number {
   return near <= far * (1 + 1e-12) ? near * (1 - 1e-12) : Infinity;
 }
 
+function halfValue(bits: number): number {
+  const [exponent, fraction] = [(bits >> 10) & 31, bits & 1023];
+  if (exponent === 31 || (exponent === 0 && fraction !== 0)) throw new Error('a half float is not normal');
+  return exponent === 0 ? 0 : (bits >> 15 ? -1 : 1) * (1 + fraction / 1024) * 2 ** (exponent - 15);
+}
+
 function transformRay({ origin, direction }: Ray, element: (row: number, column: number) => number): Ray {
   const rows = [0, 1, 2].map((row) => [element(row, 0), element(row, 1), element(row, 2)]);
   return {
@@ -89,14 +95,14 @@ export class BvhReader {
   readonly visits = { nodes: 0, leaves: 0, triangles: 0, instances: 0 };
   readonly words: Uint32Array;
   private readonly floats: Float32Array;
-  private readonly bytes: Uint8Array;
+  private readonly halves: Uint16Array;
   private readonly format: BvhFormat;
   private readonly decoded = new Map<number, Child[]>();
 
   constructor(words: Uint32Array, format: BvhFormat) {
     this.words = words;
     this.floats = new Float32Array(words.buffer);
-    this.bytes = new Uint8Array(words.buffer);
+    this.halves = new Uint16Array(words.buffer);
     this.format = format;
   }
 
@@ -170,24 +176,22 @@ export class BvhReader {
   }
 
   private readWide8(row: number): Child[] {
-    const { words, floats, bytes } = this;
-    let nextNode = words[4 * row + 4];
+    const { words, floats, halves } = this;
+    if (row % 8 !== 0) throw new Error(`the node at row ${row} is not aligned`);
+    let [nextNode, nextTriangle, contents] = words.subarray(4 * row + 4);
     return [0, 1, 2, 3, 4, 5, 6, 7].flatMap((slot): Child[] => {
-      const meta = bytes[16 * row + 24 + slot];
-      const steps = [0, 1, 2, 3, 4, 5].map((i) => bytes[16 * row + 32 + 8 * i + slot]);
-      const box = steps.map((q, i) => floats[4 * row + (i % 3)] + q * 2 ** (bytes[16 * row + 12 + (i % 3)] - 127));
-      const isInner = ((bytes[16 * row + 15] >> slot) & 1) === 1;
-      if (isInner !== (meta === 0b001_00000 + 24 + slot)) throw new Error('the mask and the meta byte disagree');
-      if (meta === 0) {
-        if (steps.join() !== '255,255,255,0,0,0') throw new Error('an empty slot has a box');
-        return [];
+      const steps = [2, 4, 6, 3, 5, 7].map((i) => halfValue(halves[8 * (row + i) + slot]));
+      const box = steps.map((q, i) => floats[4 * row + (i % 3)] + q * floats[4 * row + 3]);
+      const count = Math.log2(((contents >> (3 * slot)) & 7) + 1);
+      if ((contents >> (24 + slot)) & 1) {
+        if (count > 0) throw new Error('an inner node has triangles');
+        nextNode += 8;
+        return [{ slot, box, node: nextNode - 8 }];
       }
-      if (isInner) {
-        nextNode += 5;
-        return [{ slot, box, node: nextNode - 5 }];
-      }
-      const first = 4 * (words[4 * row + 5] + 3 * (meta & 31));
-      const triangles = Array.from({ length: Math.log2((meta >> 5) + 1) }, (_, i) => {
+      if (count === 0) return [];
+      const first = 4 * nextTriangle;
+      nextTriangle += 3 * count;
+      const triangles = Array.from({ length: count }, (_, i) => {
         const at = first + 12 * i;
         if (words[at + 3] !== words[at + 7] || words[at + 3] !== words[at + 11]) throw new Error('the words differ');
         return { coordinates: [0, 1, 2, 4, 5, 6, 8, 9, 10].map((k) => floats[at + k]), word: words[at + 3] };

@@ -1,6 +1,7 @@
 // Whether any ray of a narrow bundle could meet the scene. It asks only the boxes of the top tree, and errs towards yes.
-import package::geometry::ray::{Ray, bvh};
+import package::geometry::ray::{Ray, bvh, bvhFloats};
 @if(CPU) import package::geometry::wide4::{KIND_NODE, NO_CHILD};
+@if(!CPU) import package::geometry::wide8::WIDE8_NODE_ROWS;
 
 // All that lies within `radius + spread * t` of the point at distance t along the axis.
 struct Beam {
@@ -50,24 +51,22 @@ struct Child {
   return Child(link != NO_CHILD, (link & 3u) == KIND_NODE, link >> 2u, bitcast<vec3f>(low), bitcast<vec3f>(high));
 }
 @else fn childOf(row: u32, slot: u32) -> Child {
-  let head = bvh[row];
+  let head = bvhFloats(row);
   let links = bvh[row + 1u];
-  let a = bvh[row + 2u];
-  let b = bvh[row + 3u];
-  let c = bvh[row + 4u];
-  let shift = 8u * (slot & 3u);
-  let low = (select(vec3u(a.x, a.z, b.x), vec3u(a.y, a.w, b.y), slot >= 4u) >> vec3u(shift)) & vec3u(255u);
-  let high = (select(vec3u(b.z, c.x, c.z), vec3u(b.w, c.y, c.w), slot >= 4u) >> vec3u(shift)) & vec3u(255u);
-  let step = bitcast<vec3f>(vec3u(head.w << 23u, head.w << 15u, head.w << 7u) & vec3u(0x7f800000u));
-  let corner = bitcast<vec3f>(head.xyz);
-  let inner = head.w >> 24u;
+  let inner = links.z >> 24u;
+  let isNode = ((inner >> slot) & 1u) != 0u;
   return Child(
-    ((select(links.z, links.w, slot >= 4u) >> shift) & 0xe0u) != 0u,
-    ((inner >> slot) & 1u) != 0u,
-    links.x + 5u * countOneBits(inner & ((1u << slot) - 1u)),
-    corner + vec3f(low) * step,
-    corner + vec3f(high) * step,
+    isNode || ((links.z >> (3u * slot)) & 1u) != 0u,
+    isNode,
+    links.x + WIDE8_NODE_ROWS * countOneBits(inner & ((1u << slot) - 1u)),
+    head.xyz + head.w * cornerAt(row + 2u, slot),
+    head.xyz + head.w * cornerAt(row + 3u, slot),
   );
+}
+
+@if(!CPU) fn cornerAt(row: u32, slot: u32) -> vec3f {
+  let pairs = vec3u(bvh[row][slot >> 1u], bvh[row + 2u][slot >> 1u], bvh[row + 4u][slot >> 1u]) >> vec3u(16u * (slot & 1u));
+  return vec3f(unpack2x16float(pairs.x).x, unpack2x16float(pairs.y).x, unpack2x16float(pairs.z).x);
 }
 
 // For a top tree that holds throughout the shutter, whose root is the first row.

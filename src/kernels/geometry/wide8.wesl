@@ -1,18 +1,22 @@
-// The GPU's traversal, over the compressed nodes of Ylitie, Karras and Laine ("Efficient Incoherent Ray Traversal on
-// GPUs Through Compressed Wide BVHs", HPG 2017). It goes step by step, so that an invocation can change rays.
+// The GPU's traversal, after Ylitie, Karras and Laine ("Efficient Incoherent Ray Traversal on GPUs Through Compressed
+// Wide BVHs", HPG 2017), over the nodes of pack/bvh/wide8.ts. It goes step by step, so that an invocation can change rays.
 import package::geometry::arena::HAS_INSTANCES;
 import package::geometry::body::{bodyOf, hasBodies};
 import package::geometry::exact_query::{Target, isShapeRecord, queryExact, rayInInstance};
 import package::geometry::instances::isAbsent;
 import package::geometry::query::{Query, countsAsHit, keptReach, queryRay, takesAnyHit};
 import package::geometry::ray::{
-  Coordinates, Hit, NO_HIT, Ray, Shear, bvh, intersection, makeShear, project, reciprocal, rootNow, topRoot
+  Coordinates, Hit, NO_HIT, Ray, Shear, bvh, bvhFloats, intersection, makeShear, project, reciprocal, rootNow, topRoot
 };
 import package::paths::moment::enterMoment;
 
-// One entry a level, for two trees of 15 levels, and two for entering an instance.
-var<private> stack: array<vec2u, 32>;
+// One entry a level, for two trees of 15 levels, and three for entering an instance.
+var<private> stack: array<vec2u, 33>;
 
+const WIDE8_NODE_ROWS = 8u;
+// No plane lies more steps from its node's centre.
+const WIDE8_REACH = 32768.0;
+// A node's contents have three bits for the triangles of each slot, and then these, one for each slot that is a node.
 const NODE_BITS = 0xff000000u;
 // Where a walk is to go on before its next step: in the instance with that record, or one of these.
 const SAME_SPACE = 0u;
@@ -27,8 +31,9 @@ struct Walk {
   shear: Shear,
   // A node's first child, and which children are still to visit: the top byte in ray order, the low byte by slot.
   nodes: vec2u,
-  // A node's first triangle, and which ones are still to test.
+  // A node's first triangle, and which of its contents are still to test.
   triangles: vec2u,
+  contents: u32,
   top: u32,
   // The height of the stack when the instance was entered; 0 outside of instances.
   instanceTop: u32,
@@ -69,36 +74,40 @@ fn beginWalk(query: Query, maxDistance: f32) -> Walk {
   return walk;
 }
 
-fn byteValues(word: u32) -> vec4f { return vec4f((vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u)); }
-
-// Distances to a node's planes are byte * step + start.
-struct Grid {
-  step: vec3f,
-  nearStart: vec3f,
-  farStart: vec3f,
-  negative: vec3<bool>,
-  // Turns slots into the order in which the ray meets them, in each byte.
-  order: u32,
-  limit: f32,
+// The bits of the distances to four planes, which compare as the distances do once either is above 0.
+// Some GPUs take the greatest of three integers in one instruction.
+fn planeDistances(halves: vec2u, step: f32, start: f32) -> vec4i {
+  return bitcast<vec4i>(vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y)) * step + start);
 }
 
-// The bits, for `nodes` and `triangles`, of those of four children that the ray meets.
-fn testChildren(grid: Grid, metas: u32, low: vec3u, high: vec3u) -> u32 {
-  let first = select(low, high, grid.negative);
-  let last = select(high, low, grid.negative);
-  let near = max(
-    max(byteValues(first.x) * grid.step.x + grid.nearStart.x, byteValues(first.y) * grid.step.y + grid.nearStart.y),
-    max(byteValues(first.z) * grid.step.z + grid.nearStart.z, vec4f(0.0)),
+// Where the ray enters and leaves eight children along one axis.
+struct Slabs { near: array<vec4i, 2>, far: array<vec4i, 2> }
+
+// `side` is 1 for a ray that enters by the high planes.
+fn slabsAt(row: u32, side: u32, step: f32, start: f32) -> Slabs {
+  let near = bvh[row + side];
+  let far = bvh[row + 1u - side];
+  // Covers the rounding of all this, so that no box is missed.
+  let slack = 0x1p-21f * (abs(start) + WIDE8_REACH * abs(step));
+  return Slabs(
+    array(planeDistances(near.xy, step, start - slack), planeDistances(near.zw, step, start - slack)),
+    array(planeDistances(far.xy, step, start + slack), planeDistances(far.zw, step, start + slack)),
   );
-  let far = min(
-    min(byteValues(last.x) * grid.step.x + grid.farStart.x, byteValues(last.y) * grid.step.y + grid.farStart.y),
-    min(byteValues(last.z) * grid.step.z + grid.farStart.z, vec4f(grid.limit)),
-  );
-  let isInner = ((metas & (metas << 1u) & 0x10101010u) >> 4u) * 7u;
-  let shifts = vec4u(0u, 8u, 16u, 24u);
-  let places = (vec4u(metas ^ (grid.order & isInner)) >> shifts) & vec4u(31u);
-  let bits = select(vec4u(0u), ((vec4u(metas) >> (shifts + 5u)) & vec4u(7u)) << places, near <= far);
+}
+
+fn bitsMet(x: Slabs, y: Slabs, z: Slabs, limit: f32, four: u32) -> u32 {
+  let near = max(max(max(x.near[four], y.near[four]), z.near[four]), vec4i(0));
+  let far = min(min(min(x.far[four], y.far[four]), z.far[four]), vec4i(bitcast<i32>(limit)));
+  let slots = vec4u(0u, 1u, 2u, 3u) + 4u * four;
+  let bits = select(vec4u(0u), (vec4u(7u) << (3u * slots)) | (vec4u(0x1000000u) << slots), near <= far);
   return bits.x | bits.y | bits.z | bits.w;
+}
+
+// Moves the bit of each slot that is a node to the place `slot ^ order`.
+fn inRayOrder(met: u32, order: u32) -> u32 {
+  var bits = ((met << (order & 1u)) & 0xaa000000u) | ((met >> (order & 1u)) & 0x55ffffffu);
+  bits = ((bits << (order & 2u)) & 0xcc000000u) | ((bits >> (order & 2u)) & 0x33ffffffu);
+  return ((bits << (order & 4u)) & 0xf0000000u) | ((bits >> (order & 4u)) & 0x0f000000u);
 }
 
 fn visitNode(walk: ptr<function, Walk>) {
@@ -110,23 +119,22 @@ fn visitNode(walk: ptr<function, Walk>) {
     (*walk).top++;
   }
   let inverse = (*walk).inverse;
-  let negative = inverse < vec3f(0.0);
-  let order = select(4u, 0u, negative.x) | select(2u, 0u, negative.y) | select(1u, 0u, negative.z);
-  let row = group.x + 5u * countOneBits(group.y & ((1u << ((bit - 24u) ^ order)) - 1u));
-  let head = bvh[row];
+  // A shadow ray starts among boxes that it will not hit, so it takes the far ones first.
+  let isLowFirst = (inverse > vec3f(0.0)) != vec3(takesAnyHit((*walk).query.isShadow));
+  let order = select(0u, 4u, isLowFirst.x) | select(0u, 2u, isLowFirst.y) | select(0u, 1u, isLowFirst.z);
+  let row = group.x + WIDE8_NODE_ROWS * countOneBits(group.y & ((1u << ((bit - 24u) ^ order)) - 1u));
+  let head = bvhFloats(row);
   let links = bvh[row + 1u];
-  let a = bvh[row + 2u];
-  let b = bvh[row + 3u];
-  let c = bvh[row + 4u];
-  let step = bitcast<vec3f>((vec3u(head.w << 23u, head.w << 15u, head.w << 7u)) & vec3u(0x7f800000u)) * inverse;
-  let start = (bitcast<vec3f>(head.xyz) - (*walk).origin) * inverse;
-  // Covers the rounding of all this, so that no box is missed.
-  let slack = 0x1p-21f * abs(start) + 0x1p-13f * abs(step);
-  let grid = Grid(step, start - slack, start + slack, negative, order * 0x01010101u, (*walk).limit);
-  let met = testChildren(grid, links.z, vec3u(a.x, a.z, b.x), vec3u(b.z, c.x, c.z))
-    | testChildren(grid, links.w, vec3u(a.y, a.w, b.y), vec3u(b.w, c.y, c.w));
-  (*walk).nodes = vec2u(links.x, (met & NODE_BITS) | (head.w >> 24u));
+  let step = head.w * inverse;
+  let start = (head.xyz - (*walk).origin) * inverse;
+  let sides = vec3u(inverse < vec3f(0.0));
+  let x = slabsAt(row + 2u, sides.x, step.x, start.x);
+  let y = slabsAt(row + 4u, sides.y, step.y, start.y);
+  let z = slabsAt(row + 6u, sides.z, step.z, start.z);
+  let met = links.z & (bitsMet(x, y, z, (*walk).limit, 0u) | bitsMet(x, y, z, (*walk).limit, 1u));
+  (*walk).nodes = vec2u(links.x, inRayOrder(met, order) | (links.z >> 24u));
   (*walk).triangles = vec2u(links.y, met & ~NODE_BITS);
+  (*walk).contents = links.z;
 }
 
 fn coordinates(row: vec4u) -> Coordinates {
@@ -161,8 +169,9 @@ fn visitRecord(walk: ptr<function, Walk>, record: u32) {
     (*walk).top++;
   }
   if ((*walk).triangles.y != 0u) {
-    stack[(*walk).top] = (*walk).triangles;
-    (*walk).top++;
+    stack[(*walk).top].x = (*walk).contents;
+    stack[(*walk).top + 1u] = (*walk).triangles;
+    (*walk).top += 2u;
   }
   (*walk).triangles.y = 0u;
   (*walk).nodes.y = NODE_BITS;
@@ -174,7 +183,7 @@ fn visitTriangle(walk: ptr<function, Walk>) {
   let pending = (*walk).triangles.y;
   let bit = firstLeadingBit(pending);
   (*walk).triangles.y = pending & ~(1u << bit);
-  let row = (*walk).triangles.x + 3u * bit;
+  let row = (*walk).triangles.x + 3u * countOneBits((*walk).contents & ((1u << bit) - 1u));
   // A triangle has a row for each axis, so the ray's turn of the axes is free.
   let shear = (*walk).shear;
   let x = bvh[row + shear.axes.x];
@@ -209,6 +218,8 @@ fn stepWalk(walk: ptr<function, Walk>) -> bool {
   let entry = stack[(*walk).top];
   if (HAS_INSTANCES && (entry.y & NODE_BITS) == 0u) {
     (*walk).triangles = entry;
+    (*walk).top--;
+    (*walk).contents = stack[(*walk).top].x;
   } else {
     (*walk).nodes = entry;
   }

@@ -116,7 +116,8 @@ export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhO
 
   const rootRowsOf = (count: number): number => ROOT_ROWS * (count - 1) + shape.nodeRows;
   const counts = usedMeshes.map((mesh) => versionsOf(meshes[mesh]).length);
-  let row = instanceRow(instances.length);
+  // Nodes start on a cache line.
+  let row = shape.nodeRows * Math.ceil(instanceRow(instances.length) / shape.nodeRows);
   const rootRowCount = [...counts, ...(input.moves ? [versions.length] : [])].reduce(
     (sum, count) => sum + rootRowsOf(count),
     0,

@@ -24,7 +24,9 @@ export abstract class Encoder {
   /** Encodes `root` as an inner node, even if it is a leaf, and all below it, at most `levels` nodes deep. */
   encode(set: TriangleSet, root: number, levels: number): Subtree {
     this.levels = levels;
-    this.visit(set, root, this.writer.allocate(this.collapse.shape.nodeRows), 0);
+    const { nodeRows } = this.collapse.shape;
+    this.visit(set, root, this.writer.allocate(nodeRows), 0);
+    this.writer.align(nodeRows);
     return this.writer.finish();
   }
 

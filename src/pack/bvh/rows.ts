@@ -47,6 +47,11 @@ export class RowWriter {
     return first;
   }
 
+  /** Pads up to a multiple of `rows`, which is a power of two. */
+  align(rows: number): void {
+    this.allocate(-this.rowCount & (rows - 1));
+  }
+
   writeAddress(at: number, word: number): void {
     this.words[at] = word;
     this.addresses[this.addressCount++] = at;

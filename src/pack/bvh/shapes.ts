@@ -34,7 +34,7 @@ export const SHAPES: Record<BvhFormat, Shape> = {
     format: 'wide8',
     widthLog2: 3,
     maxDepth: 15,
-    nodeRows: 5,
+    nodeRows: 8,
     addressShift: 0,
     maxLeafTriangles: 3,
     blockShift: 0,

@@ -39,7 +39,7 @@ export class Wide4Encoder extends Encoder {
       }
     }
     // The next node starts on a cache line.
-    writer.allocate(-writer.rowCount & 3);
+    writer.align(4);
     for (let lane = 0; lane < count; lane++) {
       const child = children[first + lane];
       if (collapse.isLeaf(child)) continue;

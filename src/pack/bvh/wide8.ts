@@ -1,19 +1,21 @@
-// The compressed nodes of Ylitie, Karras and Laine, 2017. Node, 5 rows:
-//   origin xyz; bytes: the exponent of each axis's step, and a mask of the slots that are inner nodes
-//   row of the first inner child; row of the first triangle; a meta byte for each slot
-//   then a byte for each slot of loX, loY, loZ, hiX, hiY and hiZ, in steps from the origin
+// Node, 8 rows at a multiple of 8, which is one line of a GPU's cache:
+//   centre xyz, and the step in which planes are counted from there
+//   row of the first inner child; row of the first triangle; the contents, as kernels/geometry/wide8.wesl describes them
+//   a half float for each slot of loX, hiX, loY, hiY, loZ and hiZ. Bytes would be smaller, but cost more to unpack.
 // Triangle, 3 rows: (x0, x1, x2, word), then y, then z. An instance is 3 rows of (its record's row, 0, 0, NO_HIT).
+import { WIDE8_NODE_ROWS as NODE_ROWS, WIDE8_REACH } from '../../kernels/generated/layouts.ts';
 import { UNSHARED } from './binary-tree.ts';
 import { Encoder, NO_NODE } from './encoder.ts';
 import { NO_HIT } from './references.ts';
 import { instanceRow } from './rows.ts';
 import type { TriangleSet } from './types.ts';
 
-const NODE_ROWS = 5;
 const TRIANGLE_ROWS = 3;
-const INNER_META = 0b001_00000 | 24;
+/** A GPU may read smaller half floats as 0, and smaller steps. */
+const LEAST_HALF = 2 ** -14;
+const LEAST_STEP = 2 ** -120;
+const HALF_SIGN = 0x8000;
 
-const STEPS = Float64Array.from({ length: 255 }, (_, exponent) => 2 ** (exponent - 127));
 const oneFloat = new Float32Array(1);
 const oneFloatBits = new Int32Array(oneFloat.buffer);
 
@@ -22,12 +24,14 @@ const fits = new Float64Array(64);
 const childInSlot = new Int32Array(8);
 const unplaced = new Int32Array(8);
 
-/** The biased exponent of the least power of two of which 255 steps reach from `lo` to `hi`. */
-function stepExponent(lo: number, hi: number): number {
-  oneFloat[0] = (hi - lo) / 255;
-  let exponent = Math.max(1, oneFloatBits[0] >> 23);
-  while (lo + 255 * STEPS[exponent] < hi) exponent++;
-  return exponent;
+/** The bits of a half float that is just above `value`, or is 0 like it. */
+function halfAbove(value: number): number {
+  if (value > 0) {
+    oneFloat[0] = Math.max(value, LEAST_HALF);
+    return (oneFloatBits[0] >> 13) - (112 << 10) + 1;
+  }
+  oneFloat[0] = -value * (1 - 2 ** -22);
+  return oneFloat[0] < LEAST_HALF ? 0 : HALF_SIGN | ((oneFloatBits[0] >> 13) - (112 << 10));
 }
 
 export class Wide8Encoder extends Encoder {
@@ -36,31 +40,28 @@ export class Wide8Encoder extends Encoder {
     const first = 8 * level;
     this.assignSlots(node, first, count);
     const firstTriangleRow = writer.rowCount;
-    let innerMask = 0;
+    let contents = 0;
     let innerCount = 0;
-    let triangleCount = 0;
     for (let slot = 0; slot < 8; slot++) {
       const child = children[first + slot];
       if (child === NO_NODE) continue;
-      let meta = INNER_META + slot;
       if (collapse.isLeaf(child)) {
         const size = tree.triangleCounts[child] === UNSHARED ? 1 : tree.triangleCounts[child];
         for (let i = 0; i < size; i++) this.writePrimitive(set, tree.primitives[tree.firsts[child] + i]);
-        meta = (((1 << size) - 1) << 5) | triangleCount;
-        triangleCount += size;
+        contents |= ((1 << size) - 1) << (3 * slot);
       } else {
-        innerMask |= 1 << slot;
+        contents |= 1 << (24 + slot);
         innerCount++;
       }
-      writer.words[row * 4 + 6 + (slot >> 2)] |= meta << (8 * (slot & 3));
     }
+    if (innerCount > 0) writer.align(NODE_ROWS);
     let childRow = writer.allocate(innerCount * NODE_ROWS);
-    writer.words[row * 4 + 3] = innerMask << 24;
     writer.writeAddress(row * 4 + 4, childRow);
     writer.writeAddress(row * 4 + 5, firstTriangleRow);
-    for (let axis = 0; axis < 3; axis++) this.quantise(node, row, first, axis);
+    writer.words[row * 4 + 6] = contents;
+    if (node !== NO_NODE) this.writePlanes(node, row, first);
     for (let slot = 0; slot < 8; slot++) {
-      if ((innerMask & (1 << slot)) === 0) continue;
+      if ((contents & (1 << (24 + slot))) === 0) continue;
       this.visit(set, children[first + slot], childRow, level + 1);
       childRow += NODE_ROWS;
     }
@@ -108,31 +109,28 @@ export class Wide8Encoder extends Encoder {
     for (let slot = 0; slot < 8; slot++) children[first + slot] = unplaced[childInSlot[slot]];
   }
 
-  private quantise(node: number, row: number, first: number, axis: number): void {
+  private writePlanes(node: number, row: number, first: number): void {
     const { boxes } = this.tree;
     const { words, floats } = this.writer;
-    const origin = node === NO_NODE ? 0 : boxes[node * 6 + axis];
-    const exponent = stepExponent(origin, node === NO_NODE ? 0 : boxes[node * 6 + 3 + axis]);
-    const step = STEPS[exponent];
-    const stepsPerUnit = 1 / step;
-    floats[row * 4 + axis] = origin;
-    words[row * 4 + 3] |= exponent << (8 * axis);
+    let reach = 0;
+    for (let axis = 0; axis < 3; axis++) {
+      const lo = boxes[node * 6 + axis];
+      const hi = boxes[node * 6 + 3 + axis];
+      floats[row * 4 + axis] = (lo + hi) / 2;
+      reach = Math.max(reach, hi - floats[row * 4 + axis], floats[row * 4 + axis] - lo);
+    }
+    // A little short of the reach, for the rounding outward.
+    floats[row * 4 + 3] = Math.max(LEAST_STEP, reach / (0.99 * WIDE8_REACH));
+    const stepsPerUnit = 1 / floats[row * 4 + 3];
     for (let slot = 0; slot < 8; slot++) {
       const child = this.children[first + slot];
-      let loSteps = 255;
-      let hiSteps = 0;
-      if (child !== NO_NODE) {
-        const lo = boxes[child * 6 + axis];
-        const hi = boxes[child * 6 + 3 + axis];
-        loSteps = ((lo - origin) * stepsPerUnit) | 0;
-        hiSteps = ((hi - origin) * stepsPerUnit) | 0;
-        // Checked by decoding, since the differences above round when the origin dwarfs the bound.
-        loSteps -= +(origin + loSteps * step > lo);
-        hiSteps += +(origin + hiSteps * step < hi);
+      if (child === NO_NODE) continue;
+      const shift = 16 * (slot & 1);
+      for (let axis = 0, at = row * 4 + 8 + (slot >> 1); axis < 3; axis++, at += 8) {
+        const centre = floats[row * 4 + axis];
+        words[at] |= (halfAbove((centre - boxes[child * 6 + axis]) * stepsPerUnit) ^ HALF_SIGN) << shift;
+        words[at + 4] |= halfAbove((boxes[child * 6 + 3 + axis] - centre) * stepsPerUnit) << shift;
       }
-      const at = row * 4 + 8 + 2 * axis + (slot >> 2);
-      words[at] |= loSteps << (8 * (slot & 3));
-      words[at + 6] |= hiSteps << (8 * (slot & 3));
     }
   }
 
