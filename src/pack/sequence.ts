@@ -2,6 +2,7 @@
 // are arranged so that xy and zw are each the first two dimensions of Sobol's sequence too, which are stratified at
 // every power of two. The idea is that of the SZ sequences of Ahmed, Pharr, Ostromoukhov and Huang (2025).
 // Here a number's least bit is its first digit: the weight of 1/2 in a coordinate, and of 1 in an index.
+import { JOINT_DIMENSIONS, SEQUENCE_ROWS } from '../kernels/generated/layouts.ts';
 
 const INDEX_BITS = 24;
 
@@ -26,15 +27,35 @@ function quaternaryPascal(bit: number): number {
   return result;
 }
 
-/** Three tables of 256 points, one for each byte of a bit-reversed index from the top; a point is their XOR. */
+/** The point that one bit of the index stands for; a point is the XOR of its bits'. */
+export function pointOfBit(bit: number): number[] {
+  const third = quaternaryPascal(bit);
+  return [1 << bit, binaryPascal(1 << bit), third, binaryPascal(third)];
+}
+
+/**
+ * The first dimensions share one order of samples. Each takes the same points, but has its index's bits flip these lower
+ * bits too, so that they are well stratified together. tools/sequence-search.ts finds them.
+ */
+const FLIPS: number[][] = [
+  [],
+  [0, 1, 0, 3, 6, 8, 29, 110, 242, 442, 689, 675, 3161],
+  [0, 0, 1, 6, 14, 11, 25, 95, 164, 411, 249, 1272, 2478],
+];
+
+/** For each of those dimensions, three tables of 256 points: one for each byte of a bit-reversed index, from the top. */
 export function sequenceTables(): Uint32Array {
-  const tables = new Uint32Array(3 * 256 * 4);
-  for (let bit = 0; bit < INDEX_BITS; bit++) {
-    const third = quaternaryPascal(bit);
-    const point = [1 << bit, binaryPascal(1 << bit), third, binaryPascal(third)];
-    for (let byte = 0; byte < 256; byte++) {
-      if (!(byte & (128 >> (bit & 7)))) continue;
-      for (let axis = 0; axis < 4; axis++) tables[((bit >> 3) * 256 + byte) * 4 + axis] ^= point[axis];
+  const points = Array.from({ length: INDEX_BITS }, (_, bit) => pointOfBit(bit));
+  const tables = new Uint32Array(4 * SEQUENCE_ROWS);
+  for (let table = 0; table < 3 * JOINT_DIMENSIONS; table++) {
+    const rows = tables.subarray(4 * 256 * table);
+    for (let size = 1; size < 256; size *= 2) {
+      const bit = 8 * (table % 3) + Math.clz32(size) - 24;
+      const index = (1 << bit) | (FLIPS[Math.floor(table / 3)][bit] ?? 0);
+      const point = [0, 1, 2, 3].map((axis) =>
+        points.reduce((sum, own, at) => sum ^ ((index >> at) & 1 && own[axis]), 0),
+      );
+      for (let word = 0; word < 4 * size; word++) rows[4 * size + word] = rows[word] ^ point[word & 3];
     }
   }
   return tables;

@@ -34,8 +34,9 @@ fn lightFloor(path: u32) -> bool {
   let up = vec3f(0.0, 1.0, 0.0);
   let position = vec3f(onFloor.x, frame.groundCenter.y, onFloor.y);
   let point = SurfacePoint(vec3u(0u), vec3f(0.0), vec2f(0.0), frame.groundMaterial, vec4u(0u));
-  let bsdf = makeBsdf(Surface(point, position, up, up, vec4f(0.0), 0.0), -direction, vec2u(0u));
-  let receiver = makeReceiver(position, bsdf, 0u);
+  let surface = Surface(point, position, up, up, vec4f(0.0), 0.0);
+  let bsdf = makeBsdf(surface, -direction, vec2u(0u));
+  let receiver = makeReceiver(surface, bsdf, 0u);
   let state = loadSampler(path);
   let direct = sampleDirect(receiver, bsdf, state, bounce);
   let u = sampleAtBounce(state, SCATTER_DIMENSION, bounce);

@@ -71,7 +71,7 @@ fn shadePath(path: u32) -> vec2u {
   if (bsdf.isBlack) { return next; }
 
   let state = loadSampler(path);
-  let receiver = makeReceiver(surface.positionWorld, bsdf, bounce);
+  let receiver = makeReceiver(surface, bsdf, bounce);
   let beacons = beaconsFor(surface.positionWorld, bsdf);
   if (!bsdf.isSmooth && !(HAS_CAUSTICS && (flags & PATH_GATHERED) != 0u && isPolished(surface, bsdf))) {
     var lit = bsdf;

@@ -1,7 +1,9 @@
 // The `lights` arena, in 16-byte rows: the sampler's tables, a header of fixed rows, then whatever those point to.
 @group(0) @binding(13) var<storage, read> lights: array<vec4u>;
 
-const SEQUENCE_ROWS = 768u;
+// The sampler's first dimensions have tables of their own. The others use the first's.
+const JOINT_DIMENSIONS = 3u;
+const SEQUENCE_ROWS = 768u * JOINT_DIMENSIONS;
 // Floats: the environment's rgb, which multiplies a map's texels, and its rotation in turns.
 const ENVIRONMENT_TINT_ROW = SEQUENCE_ROWS;
 // The map's width and height, the word of its first texel, and the row of its first region.

@@ -1,14 +1,16 @@
 // Direct light, as the integrator sees it: one light sample at each surface, and the MIS weights of the light that the
 // scattered ray finds instead. A bsdfPdf of 0 stands for a delta lobe.
+import package::geometry::surface::Surface;
 import package::lights::distant::{HAS_DIRECTIONAL_LAMPS, distantRadiance};
-import package::lights::environment::{HAS_ENVIRONMENT_MAP, directionToMap, environmentTint, mapRadiance};
+import package::lights::environment::{HAS_ENVIRONMENT_MAP, HORIZON_MARGIN, directionToMap, environmentTint, mapRadiance};
 import package::lights::lamps::{HAS_AREA_LAMPS, HAS_POINT_LAMPS, areaLampsAlong};
 import package::lights::light_sample::{misWeight, scatteredWeight};
 import package::lights::receiver::{Receiver, receiverFacing};
-import package::lights::selection::{receiverAt, sampleLights, treeShare};
+import package::lights::selection::{hasTree, receiverAt, sampleLights, treeShare};
 import package::lights::tree::SAMPLES_EMITTERS;
 import package::lights::triangles::trianglePdf;
 import package::materials::bsdf::{Bsdf, BsdfValue, bsdfEval};
+import package::materials::record::HAS_NORMAL_MAPS;
 import package::sampling::sampler::{LIGHT_DIMENSION, Sampler, sampleAtBounce};
 
 struct DirectSample {
@@ -21,7 +23,15 @@ struct DirectSample {
   bsdfPdf: f32,
 }
 
-fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf, bounce: u32) -> Receiver {
+// A normal map would give each sample of a pixel another table of the environment, and so undo their stratification.
+// The mesh's own normal serves instead wherever its margin takes in all that the triangle can see.
+fn samplingNormal(surface: Surface, bsdf: Bsdf) -> vec3f {
+  if (!HAS_NORMAL_MAPS || HAS_DIRECTIONAL_LAMPS || hasTree()) { return bsdf.normalWorld; }
+  let agreement = dot(surface.normalWorld, bsdf.geometricNormal);
+  return select(bsdf.normalWorld, surface.normalWorld * sign(agreement), agreement * agreement > 1.0 - HORIZON_MARGIN * HORIZON_MARGIN);
+}
+
+fn makeReceiver(surface: Surface, bsdf: Bsdf, bounce: u32) -> Receiver {
   var seesBehind = bsdf.transmits;
   if (HAS_POINT_LAMPS || HAS_DIRECTIONAL_LAMPS) {
     // No scattered ray finds these, so none may be ruled out that a lobe with a normal of its own can see.
@@ -29,7 +39,7 @@ fn makeReceiver(positionWorld: vec3f, bsdf: Bsdf, bounce: u32) -> Receiver {
     if (bsdf.chances.clearcoat > 0.0) { agreement = min(agreement, dot(bsdf.clearcoat.ggx.normal, bsdf.normalWorld)); }
     seesBehind |= agreement < 0.99999;
   }
-  return receiverAt(positionWorld, bsdf.normalWorld, seesBehind, bounce > 0u);
+  return receiverAt(surface.positionWorld, samplingNormal(surface, bsdf), seesBehind, bounce > 0u);
 }
 
 // It takes a pointer so that the CPU's compiler inlines it, however often it is used.

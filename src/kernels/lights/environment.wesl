@@ -22,6 +22,8 @@ const REGION_TABLE_ROWS = (REGION_COUNT - 1u) / 3u + 1u;
 const REGION_ROWS = 2u;
 // The part of the radiance that is sampled even below the threshold.
 const COMPENSATION_FLOOR = 0.05;
+// Samples reach this far below a receiver's horizon, as a sine.
+const HORIZON_MARGIN = 0.1;
 
 fn directionToMap(wiWorld: vec3f) -> vec2f {
   // The tiny term keeps atan2 defined at the poles.
@@ -86,7 +88,9 @@ fn environmentRate(receiver: Receiver) -> f32 {
 fn environmentMisPdf(receiver: Receiver, facing: Facing, wiWorld: vec3f, untinted: vec3f) -> f32 {
   let level = brightness(untinted);
   let compensated = max(level - lightFloats(ENVIRONMENT_TABLES_ROW).y, COMPENSATION_FLOOR * level);
-  let cosine = select(max(dot(facing.normal, wiWorld), 0.0), 1.0, receiverTransmits(receiver));
+  let height = dot(facing.normal, wiWorld);
+  let rounded = clamp(height + HORIZON_MARGIN, 0.0, 2.0 * HORIZON_MARGIN);
+  let cosine = select(max(height, rounded * rounded * (0.25 / HORIZON_MARGIN)), 1.0, receiverTransmits(receiver));
   let irradiance = tableIrradiance(regionTableRow(receiver));
   return select(0.0, compensated * cosine / max(irradiance, 1e-30), irradiance > 0.0);
 }

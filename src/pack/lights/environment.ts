@@ -2,6 +2,7 @@ import {
   ENVIRONMENT_MAP_ROW,
   ENVIRONMENT_TABLES_ROW,
   ENVIRONMENT_TINT_ROW,
+  HORIZON_MARGIN,
   NORMAL_BINS_ACROSS,
   REGION_COUNT,
   REGION_TABLE_ROWS,
@@ -101,7 +102,7 @@ function regionTables(regions: Region[], turns: number): Float32Array {
   for (let bin = 0; bin <= bins; bin++) {
     const [column, row] = [bin % NORMAL_BINS_ACROSS, Math.floor(bin / NORMAL_BINS_ACROSS)];
     if (bin === bins) cosines.fill(1);
-    else smoothedCosines(cones, binNormal(column, row), binRadiusRadians(column, row), cosines);
+    else smoothedCosines(cones, binNormal(column, row), binRadiusRadians(column, row) + HORIZON_MARGIN, cosines);
     writeTable(tables.subarray(bin * tableWords, (bin + 1) * tableWords), weights, cosines);
   }
   return tables;
