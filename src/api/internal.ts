@@ -33,7 +33,6 @@ export {
   refuseOverwriting,
   type SideFile,
   sha256Hex,
-  webGpu,
   writeAtomically,
 } from '../platform/index.ts';
 export { readWatchers } from '../platform/node/read-watch.ts';

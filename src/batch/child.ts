@@ -1,7 +1,7 @@
 // The rendering process of a batch or a farm worker. Its device and kernels stay warm until it is killed.
 import { Worker } from 'node:worker_threads';
 import { DeviceError, type DeviceInfo, InputError, SplitrayError } from '../api/index.ts';
-import { explained, OverwriteError, openDevice, Peer, Session, webGpu } from '../api/internal.ts';
+import { explained, OverwriteError, openDevice, Peer, Session } from '../api/internal.ts';
 import { cardName, listCards } from './cards.ts';
 import { Loader } from './loader.ts';
 import { perform } from './perform.ts';
@@ -25,8 +25,8 @@ function failureOf(cause: unknown): Failed {
 }
 
 async function serve(setup: Setup): Promise<{ device: DeviceInfo; run: ChildMethods['run'] }> {
-  if (setup.gpu !== undefined) await webGpu(cardName(await listCards(), setup.gpu));
-  const device = await openDevice(setup.options);
+  const card = setup.gpu === undefined ? undefined : cardName(await listCards(), setup.gpu);
+  const device = await openDevice(setup.options, card);
   const session = new Session(Promise.resolve(device));
   const loader = new Loader(setup);
   let sessionFree: Promise<unknown> = Promise.resolve();

@@ -1,9 +1,10 @@
 // Finds and opens devices.
-import { DeviceError, type Fault } from '../platform/errors.ts';
-import { coreCount, mayHaveGpu, missingGpuRemedy, webGpu } from '../platform/index.ts';
+import { DeviceError } from '../platform/errors.ts';
+import { coreCount, HAS_GPU_THREAD, mayHaveGpu, missingGpuRemedy, webGpu } from '../platform/index.ts';
 import type { Device, DeviceInfo } from './device.ts';
 import { cpuInfo, WasmDevice } from './wasm/wasm-device.ts';
-import { WebGpuDevice } from './webgpu/webgpu-device.ts';
+import { type Found, findGpu, type Wanted } from './webgpu/adapter.ts';
+import { findThreadedGpu } from './webgpu/threaded-device.ts';
 
 export interface DeviceOptions {
   /** `auto` is a hardware GPU, else the CPU. `gpu` is WebGPU on whatever adapter there is. */
@@ -14,43 +15,16 @@ export interface DeviceOptions {
   requireGpu?: boolean;
 }
 
-type Search = ({ adapter: GPUAdapter; info: DeviceInfo } & Partial<Fault>) | ({ adapter?: undefined } & Fault);
-
-/** The best adapter there is, and what keeps it from being hardware. */
-async function findAdapter(): Promise<Search> {
-  let adapter: GPUAdapter | null;
-  try {
-    adapter = await (await webGpu()).requestAdapter({ powerPreference: 'high-performance' });
-  } catch (error) {
-    if (error instanceof DeviceError) return error.fault;
-    return { problem: `WebGPU did not load (${(error as Error).message.split('\n')[0]})` };
-  }
-  if (!adapter) return { problem: 'WebGPU found no adapter' };
-  const { vendor, architecture, device, description, isFallbackAdapter } = adapter.info;
-  const software =
-    isFallbackAdapter || /software|swiftshader|llvmpipe/i.test(`${architecture} ${device} ${description}`);
-  const name = device || description || `${vendor} ${architecture}`;
-  return {
-    adapter,
-    info: { kind: 'gpu', name, software },
-    problem: software ? `WebGPU found only a software adapter, ${name}` : undefined,
-  };
+/** `adapterName` counts only in Node, and only the first time. */
+function find(wanted: Wanted, adapterName?: string): Promise<Found<Device>> {
+  return HAS_GPU_THREAD ? findThreadedGpu(wanted, adapterName) : findGpu(webGpu(), wanted);
 }
 
-async function openGpu(adapter: GPUAdapter, info: DeviceInfo): Promise<Device> {
-  const { maxBufferSize, maxStorageBufferBindingSize, maxTextureArrayLayers } = adapter.limits;
-  const device = await adapter.requestDevice({
-    requiredLimits: { maxBufferSize, maxStorageBufferBindingSize, maxTextureArrayLayers },
-    requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
-  });
-  return new WebGpuDevice(device, info);
-}
-
-export async function openDevice({ device = 'auto', threads, requireGpu }: DeviceOptions = {}): Promise<Device> {
+export async function openDevice(options: DeviceOptions = {}, adapterName?: string): Promise<Device> {
+  const { device = 'auto', threads, requireGpu } = options;
   if (device === 'gpu' || (device === 'auto' && (requireGpu || mayHaveGpu()))) {
-    const found = await findAdapter();
-    if (found.adapter && (!found.problem || (device === 'gpu' && !requireGpu)))
-      return openGpu(found.adapter, found.info);
+    const found = await find(device === 'gpu' && !requireGpu ? 'any' : 'hardware', adapterName);
+    if (found.device) return found.device;
     if (device === 'gpu' || requireGpu) {
       throw new DeviceError({
         problem: `there is no hardware GPU: ${found.problem}`,
@@ -63,9 +37,9 @@ export async function openDevice({ device = 'auto', threads, requireGpu }: Devic
 
 /** The devices that `openDevice` chooses from, and why no hardware GPU is among them. */
 export async function listDevices(): Promise<{ devices: DeviceInfo[]; missing?: string }> {
-  const found = await findAdapter();
+  const found = await find('none');
   return {
-    devices: [...(found.adapter ? [found.info] : []), cpuInfo(coreCount())],
+    devices: [...(found.info ? [found.info] : []), cpuInfo(coreCount())],
     missing: found.problem && `${found.problem}. ${found.remedy ?? missingGpuRemedy()}.`,
   };
 }

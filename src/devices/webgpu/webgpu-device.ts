@@ -3,7 +3,7 @@ import type { Constants, Program } from '../../kernels/program.ts';
 import { DeviceError, InputError } from '../../platform/errors.ts';
 import type { BufferOptions, Device, DeviceBuffer, DeviceInfo, DeviceLimits, Kernel, Launch } from '../device.ts';
 import { addSeconds, type BoundKernel, boundBuffers, KernelCache } from '../kernel-cache.ts';
-import { tooLarge } from '../limits.ts';
+import { checkBufferSize, checkTexelCount } from '../limits.ts';
 import { BindGroups, type GpuBuffer } from './bind-groups.ts';
 import { BufferUsage, MAP_MODE_READ } from './flags.ts';
 import { RoundPacer } from './pacing.ts';
@@ -31,6 +31,7 @@ export class WebGpuDevice implements Device {
   readonly #launchGroups = new WeakMap<Launch, GPUBindGroup>();
   readonly #pacers = new WeakMap<readonly Launch[], RoundPacer>();
   readonly #waiting = new Set<(error: Error) => void>();
+  readonly #unsettled = new Set<Promise<unknown>>();
   #failure: Error | undefined;
   #lastFinish = 0;
 
@@ -51,8 +52,7 @@ export class WebGpuDevice implements Device {
   }
 
   createBuffer(label: string, byteLength: number, { usage = 'storage' }: BufferOptions = {}): DeviceBuffer {
-    const { bufferBytes } = this.limits;
-    if (byteLength > bufferBytes) throw tooLarge(label, byteLength, "this GPU's limit for a buffer", bufferBytes);
+    checkBufferSize(label, byteLength, this.limits);
     const { STORAGE, UNIFORM, INDIRECT, COPY_SRC, COPY_DST } = BufferUsage;
     const flags =
       { storage: STORAGE | UNIFORM, uniform: UNIFORM, launch: STORAGE | INDIRECT }[usage] | COPY_SRC | COPY_DST;
@@ -62,8 +62,7 @@ export class WebGpuDevice implements Device {
   }
 
   createTexels(words: number): DeviceBuffer {
-    const { texelWords } = this.limits;
-    if (words > texelWords) throw tooLarge('textures', 4 * words, "this GPU's limit for textures", 4 * texelWords);
+    checkTexelCount(words, this.limits);
     return this.#allocate('textures', 4 * words, () => createTexelPages(this.#device, words));
   }
 
@@ -84,7 +83,7 @@ export class WebGpuDevice implements Device {
     return this.#readBack(bufferOf(source), byteOffset, byteLength, (bytes) => use(new Int32Array(bytes)));
   }
 
-  async compile(program: Program, entry: string, constants: Constants = {}): Promise<Kernel> {
+  async compile(program: Pick<Program, 'gpu'>, entry: string, constants: Constants = {}): Promise<Kernel> {
     const build = await program.gpu();
     return this.#kernels.get(build, entry, constants, async (kernel, used) => {
       const code = specialise(build, entry, used);
@@ -126,6 +125,19 @@ export class WebGpuDevice implements Device {
     this.#device.destroy();
   }
 
+  /** Disposes of it, and waits until every promise that WebGPU has given has settled. */
+  async close(): Promise<void> {
+    this.dispose();
+    await Promise.allSettled([this.#device.lost, ...this.#unsettled]);
+  }
+
+  #noted<T>(work: Promise<T>): Promise<T> {
+    const forget = (): void => void this.#unsettled.delete(work);
+    this.#unsettled.add(work);
+    work.then(forget, forget);
+    return work;
+  }
+
   #fail(error: Error): void {
     this.#failure ??= error;
     for (const reject of this.#waiting) reject(this.#failure);
@@ -140,7 +152,7 @@ export class WebGpuDevice implements Device {
     this.#waiting.add(reject);
     if (this.#failure) reject(this.#failure);
     try {
-      const result = await Promise.race([failed, work]);
+      const result = await Promise.race([failed, this.#noted(work)]);
       if (this.#failure) throw this.#failure;
       return result;
     } catch (cause) {
@@ -162,7 +174,7 @@ export class WebGpuDevice implements Device {
     } finally {
       const remedy = 'Lower --max-texture-size or --memory, or render with --device cpu';
       const watch = (describe: (message: string) => Error): void => {
-        device.popErrorScope().then(
+        this.#noted(device.popErrorScope()).then(
           (error) => error && this.#fail(describe(error.message)),
           () => {},
         );

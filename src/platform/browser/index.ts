@@ -34,6 +34,9 @@ export function readWeights(): Promise<Uint8Array> {
   return fetchAsset('weights');
 }
 
+/** A browser drives the GPU from another process. */
+export const HAS_GPU_THREAD = false;
+
 export function mayHaveGpu(): boolean {
   return 'gpu' in navigator;
 }

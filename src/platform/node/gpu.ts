@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { DeviceError } from '../errors.ts';
 
+export const HAS_GPU_THREAD: boolean = true;
+
 /** Dawn frees its devices when this object is collected, so it lives as long as the process. */
 let instance: Promise<GPU> | undefined;
 
