@@ -32,10 +32,10 @@ const forNode = defineConfig({
 
 /** One file each, so that no thread loads the core. */
 const threads = Object.entries({
-  bvh: 'src/pack/bvh/worker.ts',
   gpu: 'src/devices/webgpu/worker.ts',
   ktx2: 'src/platform/node/ktx2-worker.ts',
   mp4: 'src/platform/node/mp4-worker.ts',
+  pack: 'src/pack/worker.ts',
   wasm: 'src/devices/wasm/worker.ts',
 }).map(([name, path]) => defineConfig({ ...common, name: 'node', entry: { [`workers/${name}`]: path } }));
 

@@ -44,7 +44,8 @@ export function decodeRgbe(bytes: Uint8Array, checkSize: (width: number, height:
   if (width * height === 0) throw new Error(`its size is ${width}x${height}`);
   checkSize(width, height);
   const steps = Float32Array.from({ length: 256 }, (_, exponent) => exponent && 2 ** (exponent - 136));
-  const rgb = new Float32Array(3 * width * height);
+  // Shared, since another thread prepares it.
+  const rgb = new Float32Array(new SharedArrayBuffer(12 * width * height));
   const row = new Uint8Array(4 * width);
   let at = header[0].length;
   for (let y = 0; y < height; y++) {

@@ -13,11 +13,13 @@ import { hasStrands } from '../scene/strands.ts';
 import { arrange } from './arrange.ts';
 import { strandFlags } from './bodies/strands.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
+import { helpersFor } from './bvh/trees.ts';
 import { CONTRIBUTORS } from './contributions.ts';
 import { findEmitters } from './emitters.ts';
 import { extraPairs, packGeometry } from './geometry.ts';
 import type { CasterKinds } from './glazing.ts';
-import { prepareMap } from './lights/environment.ts';
+import { startHelpers } from './helpers.ts';
+import { prepareAhead } from './lights/known-maps.ts';
 import { isWorthSampling, packLights } from './lights/pack.ts';
 import { packMaterials } from './materials.ts';
 import type { SceneOptions } from './options.ts';
@@ -109,6 +111,9 @@ export class SceneStore {
     const ready = (name: string): void => {
       readySeconds[name] = (performance.now() - start) / 1000;
     };
+    const ahead = environment.map ? prepareAhead(environment.map, threads, environment.rotationRadians) : {};
+    // Whether an emitter is sampled depends on it.
+    if (scene.materials.some(({ emissive }) => emissive.some(Boolean))) await ahead.mean;
     const last = this.#geometry;
     const survey = surveyOf(
       scene,
@@ -116,6 +121,7 @@ export class SceneStore {
       (worn) => this.#knownArrangement(scene, worn, options) ?? arrange(scene, worn, options),
     );
     const { arrangement, materials, textures, parts } = survey;
+    if (!last) startHelpers(helpersFor(arrangement.triangleCount, threads));
     const { arena, constants: materialConstants } = packMaterials(materials, textures, survey.mediaTable);
     const contributions = CONTRIBUTORS.map((contribute) => contribute(survey));
     const constants: Constants = Object.assign({}, materialConstants, ...contributions.map((each) => each.constants));
@@ -138,8 +144,7 @@ export class SceneStore {
       for (const { write } of contributions) write?.(arena);
       await upload('materials', arena.finish());
       await pace();
-      if (environment.map) prepareMap(environment.map);
-      const decoded = await decoding;
+      const [decoded] = await Promise.all([decoding, ahead.prepared]);
       ready('textures');
       const lights = packSceneLights(survey, decoded, section);
       await upload('lights', lights.words);

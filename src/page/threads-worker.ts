@@ -1,4 +1,4 @@
 // A thread that the engine's worker starts. Its name says which kind it is.
 import { answerMessages } from '../platform/browser/workers.ts';
 
-(self.name === 'bvh' ? import('../pack/bvh/worker.ts') : import('../devices/wasm/worker.ts')).then(answerMessages);
+(self.name === 'pack' ? import('../pack/worker.ts') : import('../devices/wasm/worker.ts')).then(answerMessages);

@@ -1,5 +1,5 @@
 // Whether a shot scouts for caustics and trains a guide, where its job does not say.
-import { meanBrightness } from '../pack/lights/environment-texels.ts';
+import { meanOf } from '../pack/lights/known-maps.ts';
 import type { TraceSettings } from '../render/tracer.ts';
 import type { RadianceMap } from '../scene/scene.ts';
 import type { LitScene } from '../stage/lit.ts';
@@ -26,7 +26,7 @@ function meanAbove({ width, height, rgb }: RadianceMap, least: number): number {
 
 function holdsSun(map: RadianceMap): boolean {
   if (!knownSuns.has(map)) {
-    const mean = meanBrightness(map);
+    const mean = meanOf(map);
     knownSuns.set(map, meanAbove(map, SUN.contrast * mean) > SUN.share * mean);
   }
   return knownSuns.get(map) === true;

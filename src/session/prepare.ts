@@ -2,8 +2,9 @@ import type { Baker } from '../bake/baker.ts';
 import type { ReadOptions } from '../formats/reader.ts';
 import type { Job } from '../job/job.ts';
 import { checkSize, type Output, type PictureFiles, pictureFiles } from '../job/outputs.ts';
+import { prepareAhead } from '../pack/lights/known-maps.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
-import { checkWritable, guardFiles, sha256Hex } from '../platform/index.ts';
+import { checkWritable, coreCount, guardFiles, sha256Hex } from '../platform/index.ts';
 import { checkLimit } from '../scene/limits.ts';
 import type { Plan } from '../stage/plan.ts';
 import { Planner } from '../stage/planner.ts';
@@ -95,7 +96,12 @@ async function prepare(
 
   const inputDigests: string[] = [];
   const onFile = options.checkpoint ? (bytes: Uint8Array): void => void inputDigests.push(sha256Hex(bytes)) : undefined;
-  const planner = new Planner(shelfFor(job, access, { ...options, warn, onFile }));
+  const map: FileAccess['map'] = async (...given) => {
+    const read = await access.map(...given);
+    prepareAhead(read, options.threads ?? coreCount());
+    return read;
+  };
+  const planner = new Planner(shelfFor(job, { ...access, map }, { ...options, warn, onFile }));
   const planned = await planner.plan(job);
   const baker =
     job.bake && (await (await import('../bake/baker.ts')).planBake(job, planned, { planner, access, output }));

@@ -2,7 +2,7 @@ import type { Constants } from '../../kernels/program.ts';
 import type { Material } from '../../scene/material.ts';
 import type { Environment, Lamp } from '../../scene/scene.ts';
 import { brightness } from './brightness.ts';
-import { meanBrightness } from './environment-texels.ts';
+import { meanOf } from './known-maps.ts';
 import { discRadians, hasBeam, isBall } from './lamps.ts';
 
 /** An emitter is sampled if it is this many times as bright as a map's mean. */
@@ -10,7 +10,7 @@ const WORTH_SAMPLING = 1.5;
 
 /** A dimmer emitter is left to scattered rays, which find it with no more noise than they find the sky. */
 export function isWorthSampling({ emissive, glowsUnseen }: Material, { map, tint }: Environment): boolean {
-  return !map || glowsUnseen || Math.max(...emissive) > WORTH_SAMPLING * meanBrightness(map) * brightness(tint);
+  return !map || glowsUnseen || Math.max(...emissive) > WORTH_SAMPLING * meanOf(map) * brightness(tint);
 }
 
 /** Which kinds of light the kernels must handle. Known before packing, so that they can compile meanwhile. */

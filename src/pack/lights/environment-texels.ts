@@ -65,19 +65,13 @@ function positiveSum(values: Float32Array): number {
   return sum;
 }
 
-const knownMeans = new WeakMap<RadianceMap, number>();
-
 /** The map's brightness, averaged over the sphere. */
-export function meanBrightness(map: RadianceMap): number {
-  const { width, height, rgb } = map;
-  let mean = knownMeans.get(map);
-  if (mean !== undefined) return mean;
-  mean = 0;
+export function meanBrightness({ width, height, rgb }: RadianceMap): number {
+  let mean = 0;
   for (let y = 0; y < height; y++) {
     const band = (Math.cos((Math.PI * y) / height) - Math.cos((Math.PI * (y + 1)) / height)) / 2;
     mean += (band * positiveSum(rgb.subarray(3 * y * width, 3 * (y + 1) * width))) / (3 * width);
   }
-  knownMeans.set(map, mean);
   return mean;
 }
 

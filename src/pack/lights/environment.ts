@@ -1,112 +1,10 @@
-import {
-  ENVIRONMENT_MAP_ROW,
-  ENVIRONMENT_TABLES_ROW,
-  ENVIRONMENT_TINT_ROW,
-  HORIZON_MARGIN,
-  NORMAL_BINS_ACROSS,
-  REGION_COUNT,
-  REGION_TABLE_ROWS,
-} from '../../kernels/generated/layouts.ts';
-import { dot, normalize, scale } from '../../scene/matrix.ts';
-import type { Environment, RadianceMap, Vec3 } from '../../scene/scene.ts';
+import { ENVIRONMENT_MAP_ROW, ENVIRONMENT_TABLES_ROW, ENVIRONMENT_TINT_ROW } from '../../kernels/generated/layouts.ts';
+import { scale } from '../../scene/matrix.ts';
+import type { Environment } from '../../scene/scene.ts';
 import type { LightArena } from '../arena.ts';
 import { brightness } from './brightness.ts';
-import { cutIntoRegions, type Region, type Regions } from './environment-regions.ts';
-import { encodeMap, meanBrightness } from './environment-texels.ts';
-
-/** The sampler's numbers are multiples of 1 over this, so probabilities that are too come out exactly. */
-const PROBABILITY_STEPS = 2 ** 24;
-
-interface PreparedMap extends Regions {
-  texels: Uint32Array;
-  unit: number;
-  /** For the rotation used last. A batch lights one model after another with the same map. */
-  turned?: { turns: number; tables: Float32Array };
-}
-
-const preparedMaps = new WeakMap<RadianceMap, PreparedMap>();
-
-/** Does the slow part of packing a map, once. Call it early to overlap that with other work. */
-export function prepareMap(map: RadianceMap): PreparedMap {
-  let prepared = preparedMaps.get(map);
-  if (!prepared) {
-    const { texels, unit, guide } = encodeMap(map);
-    prepared = { texels, unit, ...cutIntoRegions(guide, meanBrightness(map) / unit) };
-    preparedMaps.set(map, prepared);
-  }
-  return prepared;
-}
-
-/** The normal at a place on the grid of bins. */
-function binNormal(column: number, row: number): Vec3 {
-  const x = Math.max(-1, Math.min(1, (2 * column) / (NORMAL_BINS_ACROSS - 1) - 1));
-  const z = Math.max(-1, Math.min(1, (2 * row) / (NORMAL_BINS_ACROSS - 1) - 1));
-  const y = 1 - Math.abs(x) - Math.abs(z);
-  const fold = Math.min(y, 0);
-  return normalize([x + (x >= 0 ? fold : -fold), y, z + (z >= 0 ? fold : -fold)]);
-}
-
-function binRadiusRadians(column: number, row: number): number {
-  const normal = binNormal(column, row);
-  let cosine = 1;
-  for (const across of [-0.52, 0, 0.52]) {
-    for (const down of [-0.52, 0, 0.52]) cosine = Math.min(cosine, dot(normal, binNormal(column + across, row + down)));
-  }
-  return Math.acos(cosine);
-}
-
-/** The direction of each region's centre, and its radius. */
-function regionCones(regions: Region[], turns: number): Float64Array {
-  return Float64Array.from(
-    regions.flatMap(({ rectangle: [u, v, width, height], radiusRadians }) => {
-      const azimuth = 2 * Math.PI * (u + width / 2 - 0.5 - turns);
-      const polar = Math.PI * (v + height / 2);
-      return [Math.cos(azimuth) * Math.sin(polar), Math.cos(polar), Math.sin(azimuth) * Math.sin(polar), radiusRadians];
-    }),
-  );
-}
-
-/** The clamped cosine, smoothed so that it is above 0 if any direction of the cone is above any horizon of the bin. */
-function smoothedCosines(cones: Float64Array, [x, y, z]: Vec3, binRadius: number, cosines: Float64Array): void {
-  for (let region = 0; 4 * region < cones.length; region++) {
-    const cosine = x * cones[4 * region] + y * cones[4 * region + 1] + z * cones[4 * region + 2];
-    const reach = binRadius + cones[4 * region + 3];
-    cosines[region] = cosine > reach ? cosine : Math.max(0, cosine + reach) ** 2 / (4 * reach);
-  }
-}
-
-function writeTable(table: Float32Array, weights: Float64Array, cosines: Float64Array): void {
-  let irradiance = 0;
-  for (let region = 0; region < weights.length; region++) irradiance += weights[region] * cosines[region];
-  const end = table.length - 4;
-  const cumulative = table.subarray(end - REGION_COUNT).fill(1);
-  table[end + 1] = irradiance;
-  // Every region in sight gets one step, even if rounding in the summed-area tables has taken its weight.
-  const stepsPerIrradiance = irradiance > 0 ? (PROBABILITY_STEPS - 2 * REGION_COUNT) / irradiance : 0;
-  let steps = 0;
-  for (let region = 0; region < weights.length; region++) {
-    cumulative[region] = steps / PROBABILITY_STEPS;
-    if (cosines[region] > 0) steps += 1 + Math.floor(weights[region] * cosines[region] * stepsPerIrradiance);
-  }
-  // Each level holds every fourth entry of the next.
-  for (let at = end - REGION_COUNT - 1; at >= 0; at--) table[at] = table[4 * at + 4];
-}
-
-function regionTables(regions: Region[], turns: number): Float32Array {
-  const bins = NORMAL_BINS_ACROSS ** 2;
-  const tableWords = 4 * REGION_TABLE_ROWS;
-  const tables = new Float32Array((bins + 1) * tableWords);
-  const cones = regionCones(regions, turns);
-  const weights = Float64Array.from(regions, (region) => region.weight);
-  const cosines = new Float64Array(regions.length);
-  for (let bin = 0; bin <= bins; bin++) {
-    const [column, row] = [bin % NORMAL_BINS_ACROSS, Math.floor(bin / NORMAL_BINS_ACROSS)];
-    if (bin === bins) cosines.fill(1);
-    else smoothedCosines(cones, binNormal(column, row), binRadiusRadians(column, row) + HORIZON_MARGIN, cosines);
-    writeTable(tables.subarray(bin * tableWords, (bin + 1) * tableWords), weights, cosines);
-  }
-  return tables;
-}
+import { regionTables } from './environment-tables.ts';
+import { meanOf, preparedOf, turnsOf } from './known-maps.ts';
 
 /** Gives the environment's mean radiance. Its texels are best packed last: the arena then grows by just that much. */
 export function packEnvironment(arena: LightArena, { tint, map, rotationRadians }: Environment): number {
@@ -114,10 +12,10 @@ export function packEnvironment(arena: LightArena, { tint, map, rotationRadians 
     arena.floats.set(tint, 4 * ENVIRONMENT_TINT_ROW);
     return brightness(tint);
   }
-  const prepared = prepareMap(map);
+  const turns = turnsOf(rotationRadians);
+  const prepared = preparedOf(map, turns);
   const { texels, unit, regions, threshold } = prepared;
-  const turns = (rotationRadians / (2 * Math.PI)) % 1;
-  if (prepared.turned?.turns !== turns) prepared.turned = { turns, tables: regionTables(regions, turns) };
+  if (prepared.turned.turns !== turns) prepared.turned = { turns, tables: regionTables(regions, turns) };
   const texelTint = scale(tint, unit);
   const regionsRow = arena.append(
     Float32Array.from(regions.flatMap((region) => [...region.rectangle, ...region.corners])),
@@ -129,5 +27,5 @@ export function packEnvironment(arena: LightArena, { tint, map, rotationRadians 
   const meanIrradiance = regions.reduce((sum, region) => sum + region.weight, 0) / 4;
   arena.floats.set([0, threshold, brightness(texelTint), meanIrradiance], 4 * ENVIRONMENT_TABLES_ROW);
   arena.words[4 * ENVIRONMENT_TABLES_ROW] = tablesRow;
-  return meanBrightness(map) * brightness(tint);
+  return meanOf(map) * brightness(tint);
 }

@@ -1,0 +1,48 @@
+// The threads that build trees and prepare environment maps.
+import type { WorkerThread } from '../platform/calls.ts';
+import { startWorker } from '../platform/workers.ts';
+import type { HelperThread } from './worker.ts';
+
+/** They wait this long for more work. Ending them frees the shared memory that they last saw. */
+const IDLE_MILLISECONDS = 5000;
+
+const helpers: WorkerThread<HelperThread>[] = [];
+let runningJobs = 0;
+let idleTimer: NodeJS.Timeout | undefined;
+
+function endHelpers(): void {
+  for (const helper of helpers.splice(0)) helper.terminate();
+}
+
+function endWhenIdle(): void {
+  clearTimeout(idleTimer);
+  if (runningJobs > 0) return;
+  idleTimer = setTimeout(endHelpers, IDLE_MILLISECONDS);
+  // A browser's timer is a number.
+  idleTimer.unref?.();
+}
+
+/** Calling this ahead of need hides the time that they take to start. */
+export function startHelpers(count: number): void {
+  while (helpers.length < count) helpers.push(startWorker('pack'));
+  endWhenIdle();
+}
+
+/** Has each of the first `count` do its part. They have it by the time this returns its promise. */
+export async function inHelpers<Result>(
+  count: number,
+  part: (call: WorkerThread<HelperThread>['call'], number: number) => Promise<Result>,
+): Promise<Result[]> {
+  runningJobs++;
+  try {
+    startHelpers(count);
+    return await Promise.all(helpers.slice(0, count).map(({ call }, number) => part(call, number)));
+  } catch (error) {
+    // The others might wait for ever for the one that failed.
+    endHelpers();
+    throw error;
+  } finally {
+    runningJobs--;
+    endWhenIdle();
+  }
+}
