@@ -77,7 +77,7 @@ async function megakernelRate(device: Device, settings: TraceSettings): Promise<
   keepPathInRegisters();
   const { width, height, samples } = settings;
   const store = new SceneStore(device);
-  const packed = await store.pack(scene, OPTIONS, () => {});
+  const packed = await store.pack(scene, OPTIONS, async () => {});
   const program = programFrom('megakernel', readFileSync(new URL('./megakernel.wesl', import.meta.url), 'utf8'));
   const kernel = await device.compile(program, 'megakernel', packed.constants);
   const frame = device.createBuffer('the frame', Frame.bytes, { usage: 'uniform' });

@@ -101,8 +101,12 @@ export class SceneStore {
     this.#device = device;
   }
 
-  /** `onConstants` is called as soon as the scene's features are known, so that kernels can compile meanwhile. */
-  async pack(scene: Scene, options: SceneOptions, onConstants: (constants: Constants) => void): Promise<PackedScene> {
+  /** `onConstants` is called as soon as the scene's features are known, so that kernels can compile meanwhile. Only the trees do not wait for it. */
+  async pack(
+    scene: Scene,
+    options: SceneOptions,
+    onConstants: (constants: Constants) => Promise<void>,
+  ): Promise<PackedScene> {
     const { environment, ground, animated = false, threads = coreCount(), signal } = options;
     const start = performance.now();
     const pace = createPace(signal, SLICE_MILLISECONDS);
@@ -125,7 +129,7 @@ export class SceneStore {
     const { arena, constants: materialConstants } = packMaterials(materials, textures, survey.mediaTable);
     const contributions = CONTRIBUTORS.map((contribute) => contribute(survey));
     const constants: Constants = Object.assign({}, materialConstants, ...contributions.map((each) => each.constants));
-    onConstants(constants);
+    const compiling = onConstants(constants);
 
     const known = arrangement === last?.arrangement;
     if (!known) this.#geometry = undefined;
@@ -137,6 +141,7 @@ export class SceneStore {
       ready('bvh');
     };
     const rest = async (decoding: Promise<Decoded>): Promise<number> => {
+      await compiling;
       await pace();
       if (!known) await upload('geometry', packGeometry(arrangement, materials));
       const section = sectionPlane(scene, arrangement.originWorld);

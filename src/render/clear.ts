@@ -1,7 +1,9 @@
-import { type Device, type DeviceBuffer, groupsFor } from '../devices/device.ts';
+import { type Device, type DeviceBuffer, groupsFor, type Kernel } from '../devices/device.ts';
 import { ByteRange } from '../kernels/generated/layouts.ts';
 import program from '../kernels/generated/programs/clear.ts';
 import { encodeStruct } from '../kernels/struct.ts';
+
+export const compileClear = (device: Device): Promise<Kernel> => device.compile(program, 'clearBytes');
 
 /** Zeroes a range of bytes on the device; it need not start or end on a word. */
 export async function clearBytes(
@@ -11,7 +13,7 @@ export async function clearBytes(
   byteLength: number,
 ): Promise<void> {
   if (byteLength === 0) return;
-  const kernel = await device.compile(program, 'clearBytes');
+  const kernel = await compileClear(device);
   const end = byteOffset + byteLength;
   const firstWord = Math.floor(byteOffset / 4);
   const wordCount = Math.ceil(end / 4) - firstWord;

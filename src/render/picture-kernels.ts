@@ -2,6 +2,7 @@
 import type { Device } from '../devices/device.ts';
 import { type PoolLayout, poolLayout } from '../kernels/paths/layout.ts';
 import type { Constants } from '../kernels/program.ts';
+import { compileClear } from './clear.ts';
 import { FEATURE_KINDS } from './features.ts';
 import { compileGuideLimit, compileResolve } from './film.ts';
 import { featureRound, pathRound } from './round.ts';
@@ -39,8 +40,15 @@ export class PictureKernels {
       compileWavefront(this.#device, source.round?.(calls) ?? calls, constants),
       source === cameraSource ? compileSift(this.#device, constants) : undefined,
       compileResolve(this.#device, constants),
+      compileClear(this.#device),
     ]);
     return { ...kernels, siftPixels };
+  }
+
+  /** Settles once the programs of `forPaths` have loaded, after which they compile without this thread. */
+  async loaded(): Promise<void> {
+    const calls = pathRound(this.source.program, this.constants).filter(({ when = true }) => when);
+    await Promise.allSettled(calls.map(({ program }) => program[this.#device.info.kind]()));
   }
 
   forFeatures(kind: keyof typeof FEATURE_KINDS): Promise<WavefrontKernels> {

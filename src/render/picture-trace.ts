@@ -61,7 +61,9 @@ export class PictureTrace {
   async run(): Promise<TraceResult> {
     const { signal } = this.#hooks;
     const { poolSize, tiles, tilePixels } = this.#plan;
-    const sampling = { ...this.#samplingWith(await this.#kernels.forPaths(), this.#settings), methods: this.#methods };
+    const kernels = this.#kernels.forPaths();
+    this.#methods.compileAhead();
+    const sampling = { ...this.#samplingWith(await kernels, this.#settings), methods: this.#methods };
     const compileSeconds = this.#stopwatch.restart();
     let done = 0;
     let samples = 0;

@@ -51,6 +51,7 @@ export class Tracer {
       const kernels = new PictureKernels(device, constants, hints);
       kernels.forPaths().catch(() => {});
       for (const kind of hints.features ?? []) kernels.forFeatures(kind).catch(() => {});
+      return kernels.loaded();
     });
   }
 

@@ -1,5 +1,5 @@
 import { type Orbit, orbitDirection, orbitUp } from '../scene/angles.ts';
-import { add, column, dot, fromColumns, lookAt, scale, subtract } from '../scene/matrix.ts';
+import { add, column, fromColumns, lookAt, scale, subtract } from '../scene/matrix.ts';
 import { intrinsicsOf, type Optics, type Size } from '../scene/projection.ts';
 import type { Vec3 } from '../scene/scene.ts';
 import type { Hull } from './hull.ts';
@@ -17,9 +17,6 @@ export interface Framing {
   level?: boolean;
 }
 
-/** A hull's point along a camera's axes, from the pivot: z is toward the camera. */
-type Visit = (x: number, y: number, z: number) => void;
-
 /** The space in which a camera with a shifted lens is an ordinary one: what measures a point there, and what places it. */
 function sheared([right, , back]: Vec3[], up: Vec3 = [0, 1, 0]): { measure: Vec3[]; place: Vec3[] } {
   const { axes, slope } = levelAxes(back, up);
@@ -30,10 +27,35 @@ function sheared([right, , back]: Vec3[], up: Vec3 = [0, 1, 0]): { measure: Vec3
   };
 }
 
+/** Writes each point along a camera's axes, of which z is toward the camera. */
+function measured(offsets: Float64Array, axes: Vec3[], points: Float64Array): Float64Array {
+  for (const [axis, [x, y, z]] of axes.entries()) {
+    for (let at = 0; at < offsets.length; at += 3) {
+      points[at + axis] = offsets[at] * x + offsets[at + 1] * y + offsets[at + 2] * z;
+    }
+  }
+  return points;
+}
+
+/** `sides` are how far out the left, right, bottom, top and near planes lie. */
+function pushSides(sides: Float64Array, points: Float64Array, slopeX: number, slopeY: number): void {
+  for (let at = 0; at < points.length; at += 3) {
+    const x = points[at];
+    const y = points[at + 1];
+    const z = points[at + 2];
+    if (slopeX * z - x > sides[0]) sides[0] = slopeX * z - x;
+    if (slopeX * z + x > sides[1]) sides[1] = slopeX * z + x;
+    if (slopeY * z - y > sides[2]) sides[2] = slopeY * z - y;
+    if (slopeY * z + y > sides[3]) sides[3] = slopeY * z + y;
+    if (z > sides[4]) sides[4] = z;
+  }
+}
+
 /** Where cameras at one distance from the model stand, so that it fits the picture from each of `orbits`. */
 export function frame(hull: Hull, orbits: Orbit[], framing: Framing): number[][] {
   const pivot = framing.target ?? hull.center;
-  const offsets = hull.points.map((point) => subtract(point, pivot));
+  const offsets = new Float64Array(3 * hull.points.length);
+  for (const [at, point] of hull.points.entries()) offsets.set(subtract(point, pivot), 3 * at);
   const axes = orbits.map((orbit) => {
     const rotation = lookAt(orbitDirection(orbit), [0, 0, 0], framing.up ?? orbitUp(orbit));
     return [column(rotation, 0), column(rotation, 1), column(rotation, 2)];
@@ -42,23 +64,15 @@ export function frame(hull: Hull, orbits: Orbit[], framing: Framing): number[][]
   const spaces = axes.map((own) =>
     framing.level && perspective ? sheared(own, framing.up) : { measure: own, place: own },
   );
-  const eachPoint = (visit: Visit): void => {
-    for (const [x, y, z] of spaces.map(({ measure }) => measure))
-      for (const offset of offsets) visit(dot(offset, x), dot(offset, y), dot(offset, z));
-  };
+  const seen = new Float64Array(offsets.length);
 
   const { fx, fy } = intrinsicsOf(framing.optics, framing.size);
   const slopeX = perspective ? (framing.fill * framing.size.width) / 2 / fx : 0;
   const slopeY = perspective ? (framing.fill * framing.size.height) / 2 / fy : 0;
   // Push the four sides of the frustum, narrowed by `fill`, against the model.
-  let [left, right, bottom, top, nearest] = [-Infinity, -Infinity, -Infinity, -Infinity, -Infinity];
-  eachPoint((x, y, z) => {
-    left = Math.max(left, slopeX * z - x);
-    right = Math.max(right, slopeX * z + x);
-    bottom = Math.max(bottom, slopeY * z - y);
-    top = Math.max(top, slopeY * z + y);
-    nearest = Math.max(nearest, z);
-  });
+  const sides = new Float64Array(5).fill(-Infinity);
+  for (const { measure } of spaces) pushSides(sides, measured(offsets, measure, seen), slopeX, slopeY);
+  const [left, right, bottom, top, nearest] = sides;
   // A model that turns must stay on the picture's middle line.
   const slidesX = !framing.target && orbits.length === 1;
   const slidesY = !framing.target;
@@ -71,10 +85,11 @@ export function frame(hull: Hull, orbits: Orbit[], framing: Framing): number[][]
   // That centres the tight direction exactly. Newton's method evens out the margins of the other.
   for (let step = 0; perspective && slidesY && step < 2; step++) {
     const [across, upward] = [new Extremes(), new Extremes()];
-    eachPoint((x, y, z) => {
-      across.add(x - slideX, distance - z);
-      upward.add(y - slideY, distance - z);
-    });
+    for (const { measure } of spaces) {
+      measured(offsets, measure, seen);
+      if (slidesX) across.add(seen, 0, slideX, distance);
+      upward.add(seen, 1, slideY, distance);
+    }
     slideX += slidesX ? across.centringSlide() : 0;
     slideY += upward.centringSlide();
   }
@@ -89,10 +104,13 @@ class Extremes {
   private low = { tangent: Infinity, depth: 1 };
   private high = { tangent: -Infinity, depth: 1 };
 
-  add(offset: number, depth: number): void {
-    const tangent = offset / depth;
-    if (tangent < this.low.tangent) this.low = { tangent, depth };
-    if (tangent > this.high.tangent) this.high = { tangent, depth };
+  add(points: Float64Array, axis: number, slide: number, distance: number): void {
+    for (let at = 0; at < points.length; at += 3) {
+      const depth = distance - points[at + 2];
+      const tangent = (points[at + axis] - slide) / depth;
+      if (tangent < this.low.tangent) this.low = { tangent, depth };
+      if (tangent > this.high.tangent) this.high = { tangent, depth };
+    }
   }
 
   /** How far the camera must slide for them to fall equally far from the middle. */

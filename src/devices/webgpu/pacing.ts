@@ -2,7 +2,8 @@
 const USUAL_MILLISECONDS = 20;
 /** How long it may take if each of its rounds is as costly as any has been. Windows resets a GPU after 2 s. */
 const LONGEST_MILLISECONDS = 250;
-const MAX_ROUNDS = 16;
+/** Up to twice this many are launched in vain once the pool has drained. */
+const MAX_ROUNDS = 4;
 
 /** Chooses how many rounds of a wavefront go into one submission. */
 export class RoundPacer {

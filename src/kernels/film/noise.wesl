@@ -16,6 +16,7 @@ const BLOCK_WEIGHT = 0.35;
 // The denoiser spreads the error of a pixel that stopped by luck over its neighbours.
 const MENDED_BLOCK_WEIGHT = 0.7;
 // A block is flat if its contrast is below this share of the threshold: by default, under one step in 255.
+// That is after four samples; it grows with their root, as the error that a pixel may keep does.
 const FLAT_CONTRAST = 0.17;
 // The sample count at which the threshold is the error that is left.
 const NOMINAL_SAMPLES = 64.0;
@@ -128,7 +129,7 @@ fn stopQuietPixels(block: Block) {
   var blockContrast = 0.0;
   if (isMended) { blockContrast = measureContrasts(block.size); }
   let level = frame.noiseThreshold * f32(frame.firstSample);
-  let flatLevel = frame.noiseThreshold * FLAT_CONTRAST;
+  let flatLevel = frame.noiseThreshold * FLAT_CONTRAST * sqrt(0.25 * f32(frame.firstSample));
   for (var y = 0u; y < block.size.y; y++) {
     for (var x = 0u; x < block.size.x; x++) {
       let record = recordIn(block, x, y);

@@ -3,7 +3,7 @@
 import package::frame::{flatIndex, frame};
 import package::geometry::query::Query;
 import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT, Ray, TRIANGLE_NUMBER};
-import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
+import package::geometry::surface::{Surface, distanceToHit, rayOriginWorld, surfaceAt};
 @if(CPU) import package::geometry::wide4::traverse;
 @if(!CPU) import package::geometry::wide8::traverse;
 import package::integrator::windows::{areaLampsBetween, reachBehind};
@@ -20,7 +20,7 @@ import package::media::volume::{Collision, HAS_GLOWING_VOLUMES, HAS_VOLUMES, col
 import package::paths::clamp::clamped;
 import package::paths::moment::enterMoment;
 import package::paths::state::{
-  PATH_BOUNCES, PATH_IDLE, addRadiance, loadDirection, loadFlags, loadHit, loadRayPdf, loadReceiver, loadSampler,
+  PATH_BOUNCES, PATH_IDLE, addRadiance, loadBounces, loadDirection, loadFlags, loadHit, loadRayPdf, loadReceiver, loadSampler,
   loadThroughput, storeDirection, storeHit, storeOrigin, storeThroughput
 };
 import package::queues::queues::{FINISHED_QUEUE, MEDIUM_QUEUE, QUEUE_WORKGROUP, RAY_QUEUE};
@@ -116,9 +116,11 @@ fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
     }
     var surface: Surface;
     var reach = FAR_AWAY;
-    if (hit.word != NO_HIT) {
+    if (HAS_INTERFACES && hit.word != NO_HIT) {
       surface = surfaceAt(hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
       reach = distance(ray.origin, surface.positionWorld);
+    } else if (hit.word != NO_HIT) {
+      reach = distanceToHit(ray.origin, hit.instance, hit.word & TRIANGLE_NUMBER, hit.barycentrics);
     }
     var collision: Collision;
     if (HAS_VOLUMES && !medium.isSubsurface) {
@@ -142,7 +144,7 @@ fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
       if (bounces > frame.maxBounces) { break; }
       return scattersAt((*flight).travelled + reach, collision.g);
     } else {
-      if (hit.word == NO_HIT || !isInterface(surface.point.material)) { return hit; }
+      if (!HAS_INTERFACES || hit.word == NO_HIT || !isInterface(surface.point.material)) { return hit; }
       (*flight).medium = mediumBeyond(surface, (*flight).medium, ray.direction);
       (*flight).ray.origin = rayOriginWorld(surface, ray.direction);
       (*flight).travelled += reach;
@@ -151,12 +153,19 @@ fn fly(path: u32, flight: ptr<function, Flight>) -> Hit {
   return notASurface(FINISHED_QUEUE);
 }
 
+// Most rays of a scene with a translucent solid are outside it, and end where they have hit.
+fn meetsAnyMedium(path: u32) -> bool {
+  if (HAS_INTERFACES || HAS_VOLUMES || (HAS_AREA_LAMPS && loadBounces(path) > 0u)) { return true; }
+  return mediumIn(pathSolids(path), pathMedium(path)).number != 0u;
+}
+
 // Finds where each traced ray scatters, if it does before its surface. Like routing, it goes through the pool.
 // Path state: reads and writes origin, direction, throughput, hit, identity; adds area lamps and glowing volumes to radiance
 @compute @workgroup_size(QUEUE_WORKGROUP)
 fn crossMedia(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let path = flatIndex(id, groups, QUEUE_WORKGROUP);
   if (path >= frame.poolSize || loadFlags(path) == PATH_IDLE) { return; }
+  if (!meetsAnyMedium(path)) { return; }
   let receiver = loadReceiver(path);
   let ray = Ray(receiver.positionWorld, loadDirection(path));
   var flight = Flight(receiver, ray, 0.0, loadFlags(path), loadThroughput(path), loadRayPdf(path), pathMedium(path), pathSteps(path));

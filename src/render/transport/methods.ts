@@ -20,7 +20,7 @@ import {
   setAt,
 } from './photon-sets.ts';
 import { PathLog, PILOT_PATH_BYTES, PILOT_PATHS, type PilotSize, pilotSize } from './pilot.ts';
-import { type Pool, SideTrace } from './side-trace.ts';
+import { type Pool, type SideRound, SideTrace } from './side-trace.ts';
 import { trainGuide } from './training.ts';
 
 /** Not the job's, so that a picture gets the same methods whatever its seed. */
@@ -72,6 +72,17 @@ export class Methods {
     return Object.entries(used).flatMap(([name, isUsed]) => (isUsed ? name : []));
   }
 
+  /** Starts on the kernels of the pilots that are sure to come, so that they compile side by side. */
+  compileAhead(): void {
+    const { samples } = this.#settings;
+    const scouts = samples > this.#firstGathered;
+    const rounds = [
+      ...(scouts || samples > this.#firstGuided ? [this.#pilotRound({})] : []),
+      ...(scouts ? [this.#photonRound(), this.#pilotRound({ GATHERS_PHOTONS: true })] : []),
+    ];
+    for (const { calls, constants } of rounds) compileRound(this.#device, calls, constants).catch(() => {});
+  }
+
   /** Undefined if the signal came before it was ready. */
   async legAt(sample: number): Promise<Leg | undefined> {
     const { width, height, seed } = this.#settings;
@@ -98,6 +109,16 @@ export class Methods {
     this.#side.dispose();
   }
 
+  #pilotRound(methods: Constants): SideRound {
+    const constants = { ...this.#kernels.constants, ...methods, LOGS_PATHS: true };
+    return { calls: pathRound(this.#kernels.source.program, constants), constants };
+  }
+
+  #photonRound(): SideRound {
+    const constants = { ...this.#kernels.constants, HAS_CAUSTICS: true, HAS_PROJECTED_GROUND: false };
+    return { calls: photonRound(constants), constants };
+  }
+
   async #scoutCaustics(): Promise<number> {
     const { eyeWorld, slope } = this.#footprint(this.#settings);
     this.#casters = packCasters(this.#scene, slope > 0 ? eyeWorld : undefined);
@@ -117,7 +138,10 @@ export class Methods {
     const trained = await trainGuide(async (number, guide) => {
       if (this.#signal?.aborted) return undefined;
       upload(guide);
-      return this.#tracePilot(number, { HAS_CAUSTICS: gathers, GATHERS_PHOTONS: gathers, HAS_GUIDE: !!guide });
+      return this.#tracePilot(number, {
+        ...(gathers && { HAS_CAUSTICS: true, GATHERS_PHOTONS: true }),
+        ...(guide && { HAS_GUIDE: true }),
+      });
     });
     upload(trained);
     return trained !== undefined;
@@ -134,14 +158,8 @@ export class Methods {
       clamp: 0,
       filter: 'box',
     };
-    const constants = { ...this.#kernels.constants, ...methods, LOGS_PATHS: true };
     const log = this.#side.buffer('pathLog', PILOT_PATHS * PILOT_PATH_BYTES);
-    await this.#side.run(
-      pathRound(source.program, constants),
-      constants,
-      settings,
-      source.encode(settings, this.#scene),
-    );
+    await this.#side.run(this.#pilotRound(methods), settings, source.encode(settings, this.#scene));
     return new PathLog(size, await this.#device.read(log));
   }
 
@@ -155,7 +173,6 @@ export class Methods {
     this.#device.write(this.#side.buffer('photonSet', uniform.byteLength, { usage: 'uniform' }), 0, uniform);
     await clearBytes(this.#device, this.#side.buffer('photonCells', bytes), 0, bytes);
     const skyChance = has.HAS_GROUND && hasPlainSky ? 0.5 : 0;
-    const constants = { ...this.#kernels.constants, HAS_CAUSTICS: true, HAS_PROJECTED_GROUND: false };
     const settings: TraceSettings = {
       ...this.#settings,
       ...{ width: 1, height: 1, samples: set.photons, seed: (seed + Math.imul(set.start + 1, 0x9e3779b1)) >>> 0 },
@@ -163,8 +180,7 @@ export class Methods {
       maxBounces: this.#settings.maxBounces + 1,
     };
     await this.#side.run(
-      photonRound(constants),
-      constants,
+      this.#photonRound(),
       settings,
       encodeStruct(PhotonSource, { casterCount: casters.count, skyChance }),
     );

@@ -19,6 +19,11 @@ export interface Pool {
   lastCounters: Uint32Array[];
 }
 
+export interface SideRound {
+  calls: KernelCall[];
+  constants: Constants;
+}
+
 /** In the pool of a tiny picture, a pilot would take thousands of rounds. */
 const LEAST_POOL = { cpu: 1024, gpu: 2 ** 14 };
 
@@ -45,14 +50,14 @@ export class SideTrace {
   }
 
   /** Traces all the samples of `settings`, onto a film of its own. */
-  async run(round: KernelCall[], constants: Constants, settings: TraceSettings, source: Uint32Array): Promise<void> {
+  async run({ calls, constants }: SideRound, settings: TraceSettings, source: Uint32Array): Promise<void> {
     const { width, height, samples } = settings;
     const { size, lastCounters, ...own } = this.#poolFor(constants);
     const filmBytes = 4 * filmWordsFor(constants) * width * height;
     const film = this.#scratch.buffer('a side film', filmBytes);
     const pixels = this.#scratch.buffer('its pixel list', 4 * width * height);
     const [kernels] = await Promise.all([
-      compileWavefront(this.#device, round, constants),
+      compileWavefront(this.#device, calls, constants),
       clearBytes(this.#device, film, 0, filmBytes),
     ]);
     const tile = { x: 0, y: 0, width, height };
