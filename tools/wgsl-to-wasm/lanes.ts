@@ -36,6 +36,15 @@ function gather(sources: readonly LaneSource[]): string {
       wanted.map((source, lane) => (source.lane ?? lane) + 4 * vectors.indexOf(source.vector)),
     );
   }
+  const [{ lane: own }] = wanted;
+  if (vectors.length === 4 && own !== undefined && wanted.every(({ lane }) => lane === own)) {
+    // A column of four rows. V8 shares the first two steps with the other columns.
+    const [pair, half] = [own & 2, 2 * (own & 1)];
+    const [left, right] = [0, 2].map((at) =>
+      shuffle(vectors[at], vectors[at + 1], [pair, pair + 4, pair + 1, pair + 5]),
+    );
+    return shuffle(left, right, [half, half + 1, half + 4, half + 5]);
+  }
   let result = '';
   for (const vector of vectors) {
     const lanes = wanted.map((source, lane) => (source.vector === vector ? (source.lane ?? lane) : lane));

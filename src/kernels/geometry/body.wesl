@@ -44,6 +44,8 @@ fn bodyOf(instance: u32) -> u32 {
   return instanceDetails(instance).w;
 }
 
+fn isTriangleBody(body: u32) -> bool { return !hasStrands() || (geometry[body].x & BODY_KIND) == BODY_TRIANGLES; }
+
 fn isStrand(triangle: u32) -> bool { return hasStrands() && triangle >= geometry[0].y - geometry[0].x; }
 
 // The two keys about the path's moment.

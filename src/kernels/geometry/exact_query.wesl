@@ -3,13 +3,13 @@
 // triangle's word and the inner radius.
 import package::geometry::arena::geometry;
 import package::geometry::body::{
-  BODY_HOLLOW, BODY_KIND, BODY_TRIANGLES, CAPSULE_ROWS, HAS_DEFORMING_TRIANGLES, STRAND_GROUP, Pose, TRIANGLE_GROUP, hasBodies, hasStrands,
-  poseOf, posedRow, posedPosition
+  BODY_HOLLOW, CAPSULE_ROWS, HAS_DEFORMING_TRIANGLES, STRAND_GROUP, Pose, TRIANGLE_GROUP, hasBodies, hasStrands,
+  isTriangleBody, poseOf, posedRow, posedPosition
 };
 import package::geometry::instances::{HAS_MOVING_INSTANCES, apply, isMoving, movingPlacement};
 import package::geometry::query::{Query, countsAsHit, queryRay, takesAnyHit};
 import package::geometry::ray::{
-  Coordinates, FIRST_RECORD_ROW, Hit, Intersection, Lanes, NO_HIT, RECORD_ROWS, Ray, Shear, bvh, intersection,
+  Coordinates, FIRST_RECORD_ROW, Hit, NO_HIT, RECORD_ROWS, Ray, Shear, bvh, intersection,
   project, rayToObject
 };
 import package::geometry::shapes::{Form, HAS_SHAPES, intersectShape, shapeCoordinates};
@@ -94,45 +94,19 @@ fn capsulesMet(pose: Pose, row: u32, origin: vec3f, direction: vec3f, reach: f32
 
 @if(!CPU) fn turned(shear: Shear, v: vec3f) -> vec3f { return select(select(v, v.zxy, shear.axes.x == 2u), v.yzx, shear.axes.x == 1u); }
 
-// One corner of the triangles that are tested together, in the shear's axes.
-struct Corner { x: Lanes, y: Lanes, z: Lanes }
-
-@if(CPU) fn cornerInKey(key: u32, row: u32, corner: u32) -> Corner {
-  let a = bitcast<vec4f>(geometry[key + geometry[row][corner]]);
-  let b = bitcast<vec4f>(geometry[key + geometry[row + 1u][corner]]);
-  let c = bitcast<vec4f>(geometry[key + geometry[row + 2u][corner]]);
-  let d = bitcast<vec4f>(geometry[key + geometry[row + 3u][corner]]);
-  let left = vec4f(a.x, b.x, a.y, b.y);
-  let right = vec4f(c.x, d.x, c.y, d.y);
-  let farLeft = vec4f(a.z, b.z, a.w, b.w);
-  let farRight = vec4f(c.z, d.z, c.w, d.w);
-  return Corner(vec4f(left.xy, right.xy), vec4f(left.zw, right.zw), vec4f(farLeft.xy, farRight.xy));
-}
-
-@if(CPU) fn cornerOf(pose: Pose, shear: Shear, row: u32, corner: u32) -> Corner {
-  let before = cornerInKey(pose.before, row, corner);
-  let after = cornerInKey(pose.after, row, corner);
-  let x = before.x + pose.share * (after.x - before.x);
-  let y = before.y + pose.share * (after.y - before.y);
-  let z = before.z + pose.share * (after.z - before.z);
-  let first = vec4u(shear.axes.x);
-  let isY = first == vec4u(1u);
-  let isZ = first == vec4u(2u);
-  return Corner(select(select(x, z, isZ), y, isY), select(select(y, x, isZ), z, isY), select(select(z, y, isZ), x, isY));
-}
-@else fn cornerOf(pose: Pose, shear: Shear, row: u32, corner: u32) -> Corner {
-  let a = turned(shear, posedPosition(pose, geometry[row][corner]));
-  return Corner(a.x, a.y, a.z);
-}
-
-fn meetTriangles(body: u32, row: u32, shear: Shear, limit: f32) -> Intersection {
-  const isRare = true;
+// The CPU meets deforming triangles four at a time, in wide4.wesl.
+@if(!CPU) fn triangleCandidate(body: u32, row: u32, shear: Shear, limit: f32) -> Candidate {
   let pose = poseOf(body);
-  let a = cornerOf(pose, shear, row, 0u);
-  let b = cornerOf(pose, shear, row, 1u);
-  let c = cornerOf(pose, shear, row, 2u);
-  return intersection(shear, project(shear, Coordinates(a.x, b.x, c.x), Coordinates(a.y, b.y, c.y), Coordinates(a.z, b.z, c.z)), limit);
+  let item = geometry[row];
+  let a = turned(shear, posedPosition(pose, item.x));
+  let b = turned(shear, posedPosition(pose, item.y));
+  let c = turned(shear, posedPosition(pose, item.z));
+  let met = intersection(shear, project(shear, Coordinates(a.x, b.x, c.x), Coordinates(a.y, b.y, c.y), Coordinates(a.z, b.z, c.z)), limit);
+  return Candidate(select(0.0, met.distance, met.valid), item.w, vec2f(met.u, met.v), met.facing > 0.0, false);
 }
+
+// The number of the group that a leaf of a body's tree stands for.
+fn groupAt(record: u32) -> u32 { return (record - FIRST_RECORD_ROW) / RECORD_ROWS; }
 
 // What a leaf stands for.
 struct Target {
@@ -156,21 +130,16 @@ fn queryExact(query: Query, leaf: Target, limit: f32) -> Answer {
   var answer = Answer(Hit(NO_HIT, 0u, vec2f(0.0)), limit);
   let body = leaf.body;
   let isBody = hasBodies() && (!HAS_SHAPES || body != 0u);
-  var first = (leaf.record - FIRST_RECORD_ROW) / RECORD_ROWS;
+  var first = groupAt(leaf.record);
   var pending = 1u;
   var isTriangles = false;
   var scale = 1.0;
-  @if(CPU) var lanes: Intersection;
   if (isBody) {
-    isTriangles = HAS_DEFORMING_TRIANGLES && (!hasStrands() || (geometry[body].x & BODY_KIND) == BODY_TRIANGLES);
+    @if(!CPU) { isTriangles = HAS_DEFORMING_TRIANGLES && isTriangleBody(body); }
     if (isTriangles) {
       first = geometry[body].w + TRIANGLE_GROUP * first;
       pending = (1u << TRIANGLE_GROUP) - 1u;
-      @if(CPU) {
-        lanes = meetTriangles(body, first, leaf.shear, limit);
-        pending = laneBits(lanes.valid);
-      }
-    } else {
+    } else if (hasStrands()) {
       scale = inverseSqrt(dot(leaf.ray.direction, leaf.ray.direction));
       first *= STRAND_GROUP;
       pending = 0u;
@@ -194,14 +163,7 @@ fn queryExact(query: Query, leaf: Target, limit: f32) -> Answer {
     if (!isBody) {
       found = shapeCandidate(leaf.record, leaf.ray, isFar);
     } else if (isTriangles) {
-      let word = geometry[first + lane].w;
-      @if(CPU) {
-        found = Candidate(lanes.distance[lane], word, vec2f(lanes.u[lane], lanes.v[lane]), lanes.facing[lane] > 0.0, false);
-      }
-      @if(!CPU) {
-        let met = meetTriangles(body, first + lane, leaf.shear, limit);
-        found = Candidate(select(0.0, met.distance, met.valid), word, vec2f(met.u, met.v), met.facing > 0.0, false);
-      }
+      @if(!CPU) { found = triangleCandidate(body, first + lane, leaf.shear, limit); }
     } else if (hasStrands()) {
       let met = meetElement(body, first + lane, Ray(leaf.ray.origin, scale * leaf.ray.direction), select(1.0, -1.0, isFar));
       found = Candidate(scale * met.distance, geometry[body].y + first + lane, vec2f(0.0), true, (geometry[body].x & BODY_HOLLOW) != 0u);

@@ -1,10 +1,11 @@
 // The CPU's traversal: one ray against four boxes, or four triangles, in each SIMD operation.
 // A lone ray would spend most of its time on cache misses and mispredicted branches. So a batch of rays takes
 // turns, one step each: the loads of a whole turn are started together, and a step has no branch.
-import package::geometry::arena::HAS_INSTANCES;
-import package::geometry::body::{bodyOf, hasBodies};
+import package::geometry::arena::{HAS_INSTANCES, geometry};
+import package::geometry::body::{HAS_DEFORMING_TRIANGLES, bodyOf, hasBodies, isTriangleBody};
 import package::geometry::exact_query::{Target, isShapeRecord, queryExact, rayInInstance};
 import package::geometry::instances::{HAS_MOVING_INSTANCES, isAbsent};
+import package::geometry::posed_blocks::{BLOCK_ROWS, RAY_BATCH, enterPose, firstItemOf, poseGroup, posedBlocks, touchVertices};
 import package::geometry::query::{Query, countsAsHit, keptReach, queryRay, takesAnyHit};
 import package::geometry::ray::{
   BOX_SLACK, Coordinates, Hit, NO_HIT, Ray, Shear, bvh, hitFromWords, hitWords, intersection, makeShear, project,
@@ -13,8 +14,6 @@ import package::geometry::ray::{
 import package::geometry::shutter::{HAS_MOTION, shutterTime};
 import package::geometry::simd::{bytesOfLanes, laneBits, shuffleBytes, sortedDown};
 import package::paths::moment::enterMoment;
-
-const RAY_BATCH = 64u;
 
 // A child is its row times four, plus its kind.
 const KIND_NODE = 0u;
@@ -149,21 +148,27 @@ fn prune(ray: u32, top: u32) -> u32 {
   return kept;
 }
 
-fn blockCoordinates(row: u32) -> Coordinates {
+fn blockWord(block: u32, lane: u32, isPosed: bool) -> u32 {
+  if (isPosed) { return posedBlocks[block + 9u][lane]; }
+  return bvh[block + 9u][lane];
+}
+
+fn blockCoordinates(row: u32, isPosed: bool) -> Coordinates {
+  if (isPosed) { return Coordinates(bitcast<vec4f>(posedBlocks[row]), bitcast<vec4f>(posedBlocks[row + 1u]), bitcast<vec4f>(posedBlocks[row + 2u])); }
   return Coordinates(bitcast<vec4f>(bvh[row]), bitcast<vec4f>(bvh[row + 1u]), bitcast<vec4f>(bvh[row + 2u]));
 }
 
-fn visitTriangles(counts: u32, ray: u32, block: u32, isShadow: bool) -> u32 {
+fn visitTriangles(counts: u32, ray: u32, block: u32, isPosed: bool, isShadow: bool) -> u32 {
   let walk = &walks[ray];
   let shear = Shear(vec3u(0u), walk.space.shearOrigin.xyz, walk.space.slopes.xyz);
-  let x = blockCoordinates(block + walk.space.rows.x);
-  let y = blockCoordinates(block + walk.space.rows.y);
-  let z = blockCoordinates(block + walk.space.rows.z);
+  let x = blockCoordinates(block + walk.space.rows.x, isPosed);
+  let y = blockCoordinates(block + walk.space.rows.y, isPosed);
+  let z = blockCoordinates(block + walk.space.rows.z, isPosed);
   let found = intersection(shear, project(shear, x, y, z), walk.limit);
   var top = walk.top;
   for (var lanes = laneBits(found.valid); lanes != 0u; lanes &= lanes - 1u) {
     let lane = countTrailingZeros(lanes);
-    let hit = Hit(bvh[block + 9u][lane], walk.space.rows.w, vec2f(found.u[lane], found.v[lane]));
+    let hit = Hit(blockWord(block, lane, isPosed), walk.space.rows.w, vec2f(found.u[lane], found.v[lane]));
     let reach = found.distance[lane];
     if (reach >= walk.limit || !countsAsHit(Query(walk.path, isShadow), hit, found.facing[lane] > 0.0)) { continue; }
     walk.hit = hitWords(hit);
@@ -184,9 +189,12 @@ fn visitExact(counts: u32, ray: u32, leaf: Target, isShadow: bool) -> u32 {
   return pop(counts, ray, prune(ray, walk.top));
 }
 
+fn isAmongTriangles(ray: u32) -> bool { return walks[ray].body != 0u && isTriangleBody(walks[ray].body); }
+
 fn visitRecord(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
   let walk = &walks[ray];
   if (HAS_MOTION) { shutterTime = walk.time; }
+  if (HAS_DEFORMING_TRIANGLES && isAmongTriangles(ray)) { return visitTriangles(counts, ray, BLOCK_ROWS * ray, true, isShadow); }
   var leaf: Target;
   leaf.record = record;
   if (hasBodies() && walk.body != 0u) {
@@ -201,6 +209,7 @@ fn visitRecord(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
     if (!isShapeRecord(record)) {
       walk.space = makeSpace(leaf.ray, leaf.instance);
       if (hasBodies()) { walk.body = bodyOf(leaf.instance); }
+      if (HAS_DEFORMING_TRIANGLES && walk.body != 0u) { enterPose(ray, walk.body); }
       stacks[walk.top] = LEAVE_INSTANCE;
       stacks[walk.top + STACK_DISTANCES] = 0u;
       walk.top++;
@@ -246,6 +255,21 @@ fn fetchAhead(kind: u32, end: u32) {
   sink[0] = sum;
 }
 
+// For the rays that wait at a group of deforming triangles. Apart from their tests, so that the cache misses overlap.
+fn poseGroups(end: u32) {
+  var sum = 0u;
+  for (var turn = KIND_INSTANCE * RAY_BATCH; turn < end; turn++) {
+    if (isAmongTriangles(turns[turn].ray)) { sum += geometry[firstItemOf(turns[turn].ray, turns[turn].child >> 2u)].x; }
+  }
+  for (var turn = KIND_INSTANCE * RAY_BATCH; turn < end; turn++) {
+    if (isAmongTriangles(turns[turn].ray)) { sum += touchVertices(turns[turn].ray, turns[turn].child >> 2u); }
+  }
+  sink[0] = sum;
+  for (var turn = KIND_INSTANCE * RAY_BATCH; turn < end; turn++) {
+    if (isAmongTriangles(turns[turn].ray)) { poseGroup(turns[turn].ray, turns[turn].child >> 2u); }
+  }
+}
+
 // Takes the first `rays` walks to their ends.
 fn finishWalks(rays: u32, isShadow: bool) {
   var counts = rays;
@@ -260,7 +284,7 @@ fn finishWalks(rays: u32, isShadow: bool) {
     let blocks = takeTurns(&counts, KIND_TRIANGLES);
     fetchAhead(KIND_TRIANGLES, blocks);
     for (var turn = RAY_BATCH; turn < blocks; turn++) {
-      counts = visitTriangles(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow);
+      counts = visitTriangles(counts, turns[turn].ray, turns[turn].child >> 2u, false, isShadow);
     }
     let exits = takeTurns(&counts, KIND_EXIT);
     if (!HAS_INSTANCES) { continue; }
@@ -272,6 +296,7 @@ fn finishWalks(rays: u32, isShadow: bool) {
       counts = pop(counts, ray, walks[ray].top);
     }
     let instances = takeTurns(&counts, KIND_INSTANCE);
+    if (HAS_DEFORMING_TRIANGLES) { poseGroups(instances); }
     for (var turn = KIND_INSTANCE * RAY_BATCH; turn < instances; turn++) {
       counts = visitRecord(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow);
     }

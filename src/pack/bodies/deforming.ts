@@ -1,10 +1,9 @@
 // Lays out triangles whose vertices move while the shutter is open.
 import { BODY_TRIANGLES, TRIANGLE_GROUP } from '../../kernels/generated/layouts.ts';
 import type { Primitive } from '../../scene/scene.ts';
-import { counting } from '../../scene/strands.ts';
 import type { Body } from './body.ts';
 import { addBall, emptyBoxes, sweptBoxes } from './boxes.ts';
-import { groupedOrder } from './groups.ts';
+import { groupedTriangles } from './clusters.ts';
 
 interface Numbered {
   primitive: Primitive;
@@ -40,19 +39,12 @@ export function deformingBody(parts: Numbered[], keys: Primitive[][]): Body {
     vertexCount += sourceVertices.length;
   }
   const poses = keys.map((key) => positionsIn(key, parts, vertexCount));
-  const middle = poses[poses.length >> 1];
-  const centres = new Float32Array(corners.length);
-  for (let at = 0; at < corners.length; at++) {
-    for (let axis = 0; axis < 3; axis++) centres[at - (at % 3) + axis] += middle[3 * corners[at] + axis];
-  }
-  const order = groupedOrder(centres, counting(corners.length / 3), TRIANGLE_GROUP);
-  const groupCount = Math.ceil(order.length / TRIANGLE_GROUP);
-  const items = new Uint32Array(4 * TRIANGLE_GROUP * groupCount);
-  for (let row = 0; 4 * row < items.length; row++) {
-    // The last group is filled with its last triangle.
-    const triangle = order[Math.min(row, order.length - 1)];
-    for (let at = 0; at < 3; at++) items[4 * row + at] = corners[3 * triangle + at];
-    items[4 * row + 3] = triangle;
+  const order = groupedTriangles(poses[poses.length >> 1], corners);
+  const groupCount = order.length / TRIANGLE_GROUP;
+  const items = new Uint32Array(4 * order.length);
+  for (let row = 0; row < order.length; row++) {
+    for (let at = 0; at < 3; at++) items[4 * row + at] = corners[3 * order[row] + at];
+    items[4 * row + 3] = order[row];
   }
   const boxes = poses.map((positions) => {
     const atKey = emptyBoxes(groupCount);
