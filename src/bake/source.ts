@@ -78,6 +78,7 @@ export function texelRays({ table, skyWorld, ...sites }: TexelSites, measure: Me
     program,
     constants: isLight(measure) ? {} : { HAS_MEDIA: false, HAS_INTERFACES: false },
     buffers: { texelTable: table },
+    excludesPixels: true,
     round: (calls) => texelRound(calls, measure),
     encode({ width }, { arrangement }) {
       const sky = subtract(skyWorld, arrangement.originWorld);

@@ -36,13 +36,14 @@ export class PictureKernels {
   async forPaths(): Promise<WavefrontKernels> {
     const { source, constants } = this;
     const calls = pathRound(source.program, constants);
-    const [kernels, siftPixels] = await Promise.all([
+    const [kernels, excludePixels, siftPixels] = await Promise.all([
       compileWavefront(this.#device, source.round?.(calls) ?? calls, constants),
+      source.excludesPixels ? this.#device.compile(source.program, 'excludePixels', constants) : undefined,
       source === cameraSource ? compileSift(this.#device, constants) : undefined,
       compileResolve(this.#device, constants),
       compileClear(this.#device),
     ]);
-    return { ...kernels, siftPixels };
+    return { ...kernels, excludePixels, siftPixels };
   }
 
   /** Settles once the programs of `forPaths` have loaded, after which they compile without this thread. */

@@ -16,6 +16,8 @@ export interface RaySource {
   constants?: Constants;
   /** By WGSL name. They stay their maker's to destroy. */
   buffers?: Record<string, DeviceBuffer>;
+  /** The program has an entry point `excludePixels`, which stops the pixels of a tile that are to have no samples. */
+  excludesPixels?: boolean;
   /** Puts kernels of its own among those of a round of paths, or leaves some out. */
   round?(calls: KernelCall[]): KernelCall[];
   /** The words of the program's `source` uniform. */

@@ -14,6 +14,8 @@ export interface WavefrontKernels {
   round: CompiledCall[];
   initPaths: Kernel;
   listPixels: Kernel;
+  /** A source's own, which comes before the listing. */
+  excludePixels?: Kernel;
   /** With it, pixels that show only the background skip the wavefront. */
   siftPixels?: Kernel;
 }
@@ -106,8 +108,9 @@ export class Wavefront {
   }
 
   #listing({ width, height }: Rectangle): Launch[] {
-    const { listPixels, siftPixels } = this.#kernels;
+    const { excludePixels, listPixels, siftPixels } = this.#kernels;
     const list = this.#launch(listPixels, Math.ceil(width / NOISE_BLOCK) * Math.ceil(height / NOISE_BLOCK));
+    if (excludePixels) return [this.#launch(excludePixels, width * height), list];
     if (!siftPixels) return [list];
     // The tile is resolved afresh after a range, so until then its colours can hold the first list.
     const listed = this.#buffers.colors;

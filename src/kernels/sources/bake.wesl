@@ -1,7 +1,9 @@
 // A map's texels as a source of rays, with the film as their sink. bake/source.ts puts these kernels into a round.
 // Those that read the queue of finished paths run before `routeHits` refills it, so they see this round's births.
 // In the film, the background's channel counts the samples whose first ray met the back of a surface.
+import package::film::noise::FILM_STOPPED;
 import package::film::pixel_filter::onCircle;
+import package::film::record::{film, filmRecord};
 import package::film::sink::addToFilm;
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::{Hit, NO_HIT, Ray, TRIANGLE_NUMBER};
@@ -26,7 +28,7 @@ import package::paths::state::{
 import package::queues::queues::{NO_QUEUE, QUEUE_WORKGROUP, SHADOW_QUEUE, enqueue};
 import package::queues::schedule::sealRayQueue;
 import package::sampling::sampler::{LIGHT_DIMENSION, SCATTER_DIMENSION, Sampler, sampleAtBounce};
-import package::sources::texel_sites::{Site, siteOf, siteSurface, siteTangentWorld, source};
+import package::sources::texel_sites::{Site, siteOf, siteSurface, siteTangentWorld, source, texelNumber, texelTable};
 
 // The light that leaves along the normal; and what a white matte surface would reflect, of all light or of bounced light.
 const MEASURES_COLOR = 0u;
@@ -41,7 +43,16 @@ const MEASURES_BASE_COLOR = 7u;
 // Opacity, roughness and metallic.
 const MEASURES_FINISH = 8u;
 
-// Puts each finished path on film, and starts in its slot a ray that meets nothing. An empty texel's path ends so.
+// Keeps the texels that no triangle touches, often two in five, off the list of those that are sampled.
+@compute @workgroup_size(QUEUE_WORKGROUP)
+fn excludePixels(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let index = flatIndex(id, groups, QUEUE_WORKGROUP);
+  if (index >= frame.tileSize.x * frame.tileSize.y) { return; }
+  let texel = texelNumber(frame.tileOrigin + vec2u(index % frame.tileSize.x, index / frame.tileSize.x));
+  if (texelTable[texel] == texelTable[texel + 1u]) { atomicStore(&film[filmRecord(index) + 1u], FILM_STOPPED); }
+}
+
+// Puts each finished path on film, and starts in its slot a ray that meets nothing, for the kernels below to turn.
 // Reads queue:  finished
 // Writes queue: rays, while there is work
 @compute @workgroup_size(QUEUE_WORKGROUP)
@@ -88,7 +99,6 @@ fn matteDirection(state: Sampler, surface: Surface) -> vec4f {
 // Gives whether there is a shadow ray to trace.
 fn leaveSite(birth: Birth) -> bool {
   let site = siteOf(birth);
-  if (!site.exists) { return false; }
   let path = birth.path;
   enterMoment(path);
   let surface = siteSurface(site);
@@ -134,7 +144,6 @@ fn landOnTexels(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroup
   let vacancy = vacancyAt(flatIndex(id, groups, QUEUE_WORKGROUP));
   if (!vacancy.hasWork) { return; }
   let site = siteOf(birthIn(vacancy));
-  if (!site.exists) { return; }
   enterMoment(vacancy.path);
   let surface = siteSurface(site);
   storeOrigin(vacancy.path, rayOriginWorld(surface, surface.geometricNormalWorld), 0u);
@@ -151,8 +160,12 @@ fn isBackOf(surface: Surface, path: u32) -> bool { return dot(surface.geometricN
 // Path state: reads hit, direction; writes radiance
 @compute @workgroup_size(QUEUE_WORKGROUP)
 fn noteFirstHits(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  @if(CPU) const isWide = true;
   let path = flatIndex(id, groups, QUEUE_WORKGROUP);
-  if (path >= frame.poolSize || loadBounces(path) != 1u) { return; }
+  if (path < frame.poolSize && loadBounces(path) == 1u) { noteFirstHit(path); }
+}
+
+fn noteFirstHit(path: u32) {
   let hit = loadHit(path);
   var isBack = false;
   if (hit.word != NO_HIT && !(HAS_MEDIA && hit.word == IN_MEDIUM)) {
@@ -202,10 +215,9 @@ fn measureTexels(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgrou
   enterMoment(path);
   var value = vec4f(0.0);
   if (source.measure == MEASURES_OCCLUSION) {
-    if (loadBounces(path) == 1u) { value = openness(path); }
+    value = openness(path);
   } else {
-    let site = siteOf(birthIn(vacancy));
-    if (site.exists) { value = vec4f(surfaceValue(path, site), 0.0); }
+    value = vec4f(surfaceValue(path, siteOf(birthIn(vacancy))), 0.0);
   }
   storeRadiance(path, source.unit * value.xyz, value.w);
   storeDirection(path, vec3f(0.0), frame.maxBounces + 1u);

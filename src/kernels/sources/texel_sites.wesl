@@ -33,13 +33,13 @@ const mostCandidates = 12u;
 const edgeInset = 0.05;
 
 struct Site {
-  // False in a texel that no triangle touches.
-  exists: bool,
   triangle: u32,
   word: u32,
   instance: u32,
   barycentrics: vec2f,
 }
+
+fn texelNumber(pixel: vec2u) -> u32 { return pixel.x + pixel.y * source.width; }
 
 fn tablePoint(word: u32) -> vec2f { return bitcast<vec2f>(vec2u(texelTable[word], texelTable[word + 1u])); }
 
@@ -69,11 +69,11 @@ fn nearestOnTriangle(a: vec2f, b: vec2f, c: vec2f) -> vec3f {
 }
 
 // A sample that falls beside all the texel's triangles moves onto the nearest, so the thinnest of them has texels.
+// The texel has some.
 fn siteOf(birth: Birth) -> Site {
-  let texel = birth.pixel.x + birth.pixel.y * source.width;
+  let texel = texelNumber(birth.pixel);
   let first = texelTable[texel];
   let count = texelTable[texel + 1u] - first;
-  if (count == 0u) { return Site(false, 0u, 0u, 0u, vec2f(0.0)); }
   let u = sample4(birth.state, SOURCE_DIMENSION);
   let corner = vec2f(vec2i(birth.pixel));
   var entry = min(u32(i32(u.z * f32(i32(count)))), count - 1u);
@@ -92,7 +92,7 @@ fn siteOf(birth: Birth) -> Site {
     entry = select(entry + 1u, 0u, entry + 1u == count);
   }
   let record = source.firstRecord + TEXEL_RECORD_WORDS * triangle;
-  return Site(true, triangle, texelTable[record], texelTable[record + 1u], best.xy);
+  return Site(triangle, texelTable[record], texelTable[record + 1u], best.xy);
 }
 
 fn siteSurface(site: Site) -> Surface { return surfaceAt(site.instance, site.word & TRIANGLE_NUMBER, site.barycentrics); }
