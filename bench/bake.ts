@@ -30,25 +30,15 @@ const job: Job = {
 };
 
 const folder = mkdtempSync(join(tmpdir(), 'splitray-'));
-let before: { fraction: number; usage: NodeJS.CpuUsage } | undefined;
-let traceCpuSeconds = 0;
 const { device, pictures } = await bake(job, {
   output: values.keep ?? join(folder, 'baked.glb'),
   device: values.device === 'cpu' || values.device === 'gpu' ? values.device : 'auto',
   threads: values.threads ? Number(values.threads) : undefined,
-  onProgress({ fraction }) {
-    // Before that, WebAssembly is still being optimised.
-    if (fraction >= 0.25) before ??= { fraction, usage: process.cpuUsage() };
-    if (!before || fraction === before.fraction) return;
-    const { user, system } = process.cpuUsage(before.usage);
-    traceCpuSeconds = (user + system) / 1e6 / (fraction - before.fraction);
-  },
 }).finally(() => rmSync(folder, { recursive: true }));
 const { unwrapSeconds, renderSeconds, finishSeconds, charts, filled, texelsPerUnit } = pictures[0].stats;
 console.log(device.name, {
   unwrapSeconds,
   traceSeconds: renderSeconds,
-  traceCpuSeconds,
   finishSeconds,
   charts,
   filled,

@@ -15,6 +15,7 @@ import {
   TexelSource,
 } from '../kernels/generated/layouts.ts';
 import program from '../kernels/generated/programs/bake.ts';
+import type { Constants } from '../kernels/program.ts';
 import { encodeStruct } from '../kernels/struct.ts';
 import type { KernelCall } from '../render/round.ts';
 import type { RaySource } from '../render/settings.ts';
@@ -73,10 +74,13 @@ function texelRound(calls: KernelCall[], measure: Measure): KernelCall[] {
   ];
 }
 
+/** For irradiance, thinning out paths from their first hit on gives the least noise for the time. */
+const lightConstants = (measure: Measure): Constants => (measure === 'color' ? {} : { ROULETTE_GROWTH: 1 });
+
 export function texelRays({ table, skyWorld, ...sites }: TexelSites, measure: Measure): RaySource {
   return {
     program,
-    constants: isLight(measure) ? {} : { HAS_MEDIA: false, HAS_INTERFACES: false },
+    constants: isLight(measure) ? lightConstants(measure) : { HAS_MEDIA: false, HAS_INTERFACES: false },
     buffers: { texelTable: table },
     excludesPixels: true,
     round: (calls) => texelRound(calls, measure),

@@ -73,7 +73,7 @@ export async function sampleTile(sampling: Sampling, tile: Rectangle, course: Ti
       source: source.encode(settings, scene),
     };
     const traced = await wavefront.traceRange(uniforms, tile, (started) => {
-      onProgress?.((range.firstSample + started / pixels) / settings.samples);
+      onProgress?.((range.firstSample + started) / settings.samples);
       return onBoundary !== undefined || goOn();
     });
     if (traced === 0 && joining === undefined) break;

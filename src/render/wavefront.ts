@@ -77,12 +77,12 @@ export class Wavefront {
 
   /**
    * Adds the range that `uniforms` describe to the film, and gives the number of paths that it took.
-   * `goOn` hears that number as it grows; once it gives false, no more paths start and those in flight finish.
+   * `goOn` hears how many samples of each listed pixel have started; once it gives false, no more paths start and those in flight finish.
    */
   async traceRange(
     uniforms: Record<'frame' | 'source', Uint32Array>,
     tile: Rectangle,
-    goOn: (paths: number) => boolean,
+    goOn: (samples: number) => boolean,
   ): Promise<number> {
     const device = this.#device;
     const buffers = this.#buffers;
@@ -99,12 +99,17 @@ export class Wavefront {
       const next = this.#advance();
       busy = await batch;
       batch = next;
-      if (stopping || goOn(this.tally.paths - before)) continue;
+      if (stopping || goOn((this.tally.paths - before) / this.#listedPixels())) continue;
       stopping = true;
       device.write(buffers.work, 4 * Work.members.nextItem.word, Uint32Array.of(MAX_WORK_ITEMS));
     }
     await batch;
     return this.tally.paths - before;
+  }
+
+  #listedPixels(): number {
+    const { coveredPixels, openPixels } = Queues.members;
+    return this.#lastCounters[0][coveredPixels.word] + this.#lastCounters[0][openPixels.word] || 1;
   }
 
   #listing({ width, height }: Rectangle): Launch[] {

@@ -34,10 +34,12 @@ import package::sampling::sampler::{SCATTER_DIMENSION, sampleAtBounce};
 // Transmission that is sharper than this, per steradian, counts as clear glass.
 const CLEAR_GLASS_PDF = 50.0;
 
+override ROULETTE_GROWTH: f32 = 0.17;
+
 // The chance that a path goes on. Early bounces light the dark parts of a picture, where noise shows most, so the
-// throughput below which paths are thinned out starts at 0 and reaches 1 at the fifth surface.
+// throughput below which paths are thinned out starts at 0, and grows with the square of their number.
 fn survival(throughput: vec3f, bounce: u32) -> f32 {
-  let level = min(f32(i32(bounce)) * f32(i32(bounce)) / 16.0, 1.0);
+  let level = min(f32(i32(bounce)) * f32(i32(bounce)) * ROULETTE_GROWTH, 1.0);
   let strength = largest(throughput);
   return sqrt(strength / max(max(strength, level), 1e-30));
 }
