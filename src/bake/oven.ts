@@ -3,6 +3,7 @@ import type { Conversion, Converter } from '../finish/convert.ts';
 import { createRaster, type Encoding, type Raster } from '../formats/images/raster.ts';
 import type { Scratch } from '../render/scratch.ts';
 import type { TraceHooks, TraceResult, Tracer, TraceSettings } from '../render/tracer.ts';
+import type { Workspace } from '../render/workspace.ts';
 import { sceneBounds } from '../scene/bounds.ts';
 import { add, length, subtract } from '../scene/matrix.ts';
 import { mendBuried } from './buried.ts';
@@ -24,6 +25,7 @@ export interface Tools {
   tracer: Tracer;
   scratch: Scratch;
   converter: Converter;
+  workspace: Workspace;
 }
 
 export type MapHooks = Pick<TraceHooks, 'signal' | 'onProgress' | 'keeper'>;
@@ -72,7 +74,7 @@ export class Oven {
     hooks: MapHooks,
   ): Promise<[Float32Array, TraceResult]> {
     const { width, height } = this.#surface.size;
-    const { tracer, scratch } = this.#tools;
+    const { tracer, scratch, workspace } = this.#tools;
     const pixels = new Float32Array(4 * width * height);
     const source = texelRays(this.#sites, measure);
     const sampling = isLight(measure) ? {} : { noiseThreshold: 0 };
@@ -80,6 +82,7 @@ export class Oven {
       { ...this.#settings, ...sampling, ...changes, source },
       {
         ...hooks,
+        workspace,
         onTile: (tile) =>
           scratch.device.lend(tile.pixels, 0, 16 * tile.width * tile.height, ({ buffer, byteOffset }) => {
             for (let row = 0; row < tile.height; row++) {

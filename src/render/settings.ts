@@ -99,7 +99,7 @@ export interface TraceHooks {
   keeper?: FilmKeeper;
   /** Called after a tile's first sample, and then a few times a second. Tracing waits for it. */
   onPreview?(preview: Preview): Promise<void>;
-  /** In place of the tracer's own, which may be in the middle of another picture. */
+  /** In place of the tracer's own, for pictures that are traced side by side. */
   workspace?: Workspace;
   onTile(tile: Tile): Promise<void>;
 }

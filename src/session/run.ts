@@ -8,9 +8,10 @@ import type { FilmKeeper } from '../render/tracer.ts';
 import type { Camera } from '../scene/scene.ts';
 import type { PlannedShot, Shot } from '../stage/plan.ts';
 import { writeCoco } from './label-files.ts';
+import { laneCount } from './lanes.ts';
 import { writePicture } from './picture-files.ts';
 import { besidePictures, type Prepared, prepareJob } from './prepare.ts';
-import type { Session } from './session.ts';
+import type { Session, TakenPicture } from './session.ts';
 import type { Picture, RenderOptions, RenderResult } from './types.ts';
 import { Writer } from './writer.ts';
 
@@ -27,6 +28,14 @@ export interface RunHooks {
   filmOnly?: boolean;
   /** Awaited before each picture is written, while the session still holds its scene. */
   onTaken?(picture: Picture, taken: { raster: Raster; shot: Shot }): Promise<void>;
+}
+
+interface UnderWay {
+  index: number;
+  shot: Shot;
+  taking: Promise<TakenPicture>;
+  stops: number;
+  lane: number;
 }
 
 /** Adds up the seconds that the work waits for each of its phases. */
@@ -99,7 +108,36 @@ export async function runJob(
   };
   let exposure = plan.exposure === 'auto' ? (linear ? 0 : checkpointer?.exposure) : plan.exposure;
   let complete = true;
-  try {
+  /** Oldest first. */
+  const underWay: UnderWay[] = [];
+
+  /** Hands on pictures in their order, until so many are left. Gives whether the job goes on. */
+  const deliver = async (leaving: number): Promise<boolean> => {
+    while (underWay.length > leaving) {
+      const { index, shot, taking, stops } = underWay[0];
+      const taken = await stopwatch.time('trace', () => taking);
+      underWay.shift();
+      complete &&= taken.complete;
+      const { raster } = taken;
+      if (!raster || isAbandoned() || hooks.filmOnly) return false;
+
+      const { color: file } = files[index];
+      const passFiles = taken.complete ? passFilesOf(files[index]) : undefined;
+      record({ file, passFiles, ...size, exposure: stops, stats: { ...taken.stats } }, shots[index], shot.camera);
+      await hooks.onTaken?.(pictures[pictures.length - 1], { raster, shot });
+      const written =
+        taken.model?.().then((bytes) => writeAtomically(file, bytes)) ??
+        clips?.add(file, raster) ??
+        writePicture(files[index], { ...taken, raster, shot }, fileOptions, warn);
+      const held = [raster.samples, ...Object.values(taken.passes ?? {})];
+      const heldBytes = held.reduce((sum, { byteLength }) => sum + byteLength, 0);
+      await stopwatch.time('write', () => writer.add(written, heldBytes));
+      if (!taken.complete) return false;
+    }
+    return true;
+  };
+
+  const takeAll = async (): Promise<void> => {
     for (const [index, planned] of shots.entries()) {
       if (index !== (hooks.onlyPicture ?? index)) continue;
       const shot = { ...planned.prepare(), job };
@@ -109,18 +147,22 @@ export async function runJob(
         record({ ...names, ...size, exposure, stats: {} }, planned, camera);
         continue;
       }
+      if (!session.isSetUpFor(shot) && !(await deliver(0))) return;
       if (!signal.aborted) await stopwatch.time('build', () => session.setUp(shot, target, plan.animated, signal));
       complete = !signal.aborted;
       if (!complete) break;
 
-      const device = (await session.device).info;
-      const onProgress = (fraction: number): void =>
+      const device = await session.device;
+      const onProgress = (fraction: number): void => {
+        if (index !== (underWay[0]?.index ?? index)) return;
+        const { length: pictureCount } = shots;
         options.onProgress?.({
-          device,
-          fraction: (index + fraction) / shots.length,
+          device: device.info,
+          fraction: (index + fraction) / pictureCount,
           picture: index,
-          pictureCount: shots.length,
+          pictureCount,
         });
+      };
       onProgress(0);
       if (!linear) loadDisplayEncoder().catch(() => {});
       // One exposure serves every picture, so that a turntable does not flicker.
@@ -132,25 +174,19 @@ export async function runJob(
       const stops = exposure;
       await checkpointer?.settleScale(index, () => session.thumbnail(shot, target, stops));
       const keeper = hooks.keeper ?? checkpointer?.keeperFor(index, exposure, () => writer.drain());
-      const taken = await stopwatch.time('trace', () =>
-        session.take(shot, target, stops, { signal, isAbandoned, onProgress, keeper, baker }),
-      );
-      complete = taken.complete;
-      const { raster } = taken;
-      if (!raster || isAbandoned() || hooks.filmOnly) break;
-
-      const passFiles = complete ? names.passFiles : undefined;
-      record({ ...names, passFiles, ...size, exposure, stats: { ...taken.stats } }, planned, camera);
-      await hooks.onTaken?.(pictures[pictures.length - 1], { raster, shot });
-      const written =
-        taken.model?.().then((bytes) => writeAtomically(names.file, bytes)) ??
-        clips?.add(names.file, raster) ??
-        writePicture(files[index], { ...taken, raster, shot }, fileOptions, warn);
-      const held = [raster.samples, ...Object.values(taken.passes ?? {})];
-      const heldBytes = held.reduce((sum, { byteLength }) => sum + byteLength, 0);
-      await stopwatch.time('write', () => writer.add(written, heldBytes));
-      if (!complete) break;
+      const lanes = keeper ? 1 : laneCount(device, job, size, options);
+      const lane = Array.from({ length: lanes }).findIndex((_, at) => underWay.every((other) => other.lane !== at));
+      const taking = session.take(shot, target, stops, { signal, isAbandoned, onProgress, keeper, baker, lane });
+      taking.catch(() => {});
+      underWay.push({ index, shot, taking, stops, lane });
+      if (!(await deliver(lanes - 1))) return;
     }
+    await deliver(0);
+  };
+
+  try {
+    // None is left to run on a session that the caller may then dispose of.
+    await takeAll().finally(() => Promise.allSettled(underWay.map(({ taking }) => taking)));
     await stopwatch.time('write', () => writer.drain());
     options.signal?.throwIfAborted();
     await clips?.flush();

@@ -1,6 +1,6 @@
 import type { BakedPicture, Baker } from '../bake/baker.ts';
 import type { Device } from '../devices/device.ts';
-import { type Conversion, Converter, type PixelRectangle } from '../finish/convert.ts';
+import type { Conversion, PixelRectangle } from '../finish/convert.ts';
 import { Denoiser, isHuge, prepareDenoiser } from '../finish/denoise/denoiser.ts';
 import { networkExposure } from '../finish/denoise/exposure.ts';
 import { tracedPicture } from '../finish/denoise/noisy.ts';
@@ -11,10 +11,8 @@ import { createRaster, type Encoding, isLinear, type Raster } from '../formats/i
 import type { Job } from '../job/job.ts';
 import type { Output } from '../job/outputs.ts';
 import type { PassName } from '../job/passes.ts';
-import { Scratch } from '../render/scratch.ts';
 import type { Preview } from '../render/settings.ts';
 import { type Tile, type TraceHooks, type TraceResult, Tracer, type TraceSettings } from '../render/tracer.ts';
-import { Workspace } from '../render/workspace.ts';
 import type { Size } from '../scene/projection.ts';
 import { whiteBalanceGains } from '../stage/lighting.ts';
 import type { LitScene } from '../stage/lit.ts';
@@ -22,6 +20,7 @@ import type { Shot } from '../stage/plan.ts';
 import { withSweep } from '../stage/sweep.ts';
 import { derive, tracedPasses } from './derived.ts';
 import { hardLightOf } from './hard-light.ts';
+import { Lane } from './lanes.ts';
 import { samplingOf } from './sampling.ts';
 import type { RenderOptions } from './types.ts';
 
@@ -41,12 +40,14 @@ interface Finish {
   passes?: readonly PassName[];
 }
 
-interface DevelopHooks extends Omit<TraceHooks, 'onTile'> {
+interface DevelopHooks extends Omit<TraceHooks, 'onTile' | 'workspace'> {
+  /** Pictures that are taken at the same time need different ones. Default: 0. */
+  lane?: number | 'probe';
   /** Whether nobody wants the picture that the signal has cut short. It then has no raster. */
   isAbandoned?(): boolean;
 }
 
-export interface TakeHooks extends Omit<DevelopHooks, 'onPreview' | 'workspace'> {
+export interface TakeHooks extends Omit<DevelopHooks, 'onPreview'> {
   /** Is lent the picture so far, not denoised, a few times a second. Tracing waits for it. */
   onDraft?(raster: Raster, preview: Preview): Promise<void>;
   /** The one that planned the shot, which is then a map. */
@@ -94,25 +95,29 @@ function settingsOf(shot: Shot, whiteRadiance?: number, memoryBytes?: number): T
 export class Session {
   readonly device: Promise<Device>;
   readonly tracer: Tracer;
-  private readonly scratch: Promise<Scratch>;
-  private readonly converter: Promise<Converter>;
-  /** Probing has buffers of its own, so that it can be done while a picture is on the film. */
-  private readonly probeWorkspace: Promise<Workspace>;
+  /** Probing has a lane of its own, so that it can be done while a picture is on the film. */
+  private readonly lanes = new Map<number | 'probe', Lane>();
   private lit?: LitScene;
 
   constructor(device: Promise<Device>) {
     this.device = device;
     this.tracer = new Tracer(device);
-    this.scratch = device.then((opened) => new Scratch(opened));
-    this.converter = device.then((opened) => new Converter(opened));
-    this.probeWorkspace = device.then((opened) => new Workspace(opened));
-    for (const opening of [this.scratch, this.converter, this.probeWorkspace]) opening.catch(() => {});
+  }
+
+  private async lane(name: number | 'probe' = 0): Promise<Lane> {
+    const device = await this.device;
+    const lane = this.lanes.get(name) ?? new Lane(device);
+    this.lanes.set(name, lane);
+    return lane;
   }
 
   /** Compiles the kernels that finish a picture ahead of need. A failure shows when they are used. */
   warmUp(job: Job, target: Target): void {
     const denoise = denoises(job, target);
-    if (target.encoding !== 'float' || denoise) this.converter.then((converter) => converter.prepare()).catch(() => {});
+    if (target.encoding !== 'float' || denoise)
+      this.lane()
+        .then(({ converter }) => converter.prepare())
+        .catch(() => {});
     if (denoise) this.device.then(prepareDenoiser).catch(() => {});
   }
 
@@ -178,17 +183,16 @@ export class Session {
     };
     const settings = { ...settingsOf(shot, isLinear(encoding) ? undefined : 1 / scale, memoryBytes), profile };
     const denoise = denoises(job, target);
-    if (baker) {
-      const tools = { tracer: this.tracer, scratch: await this.scratch, converter: await this.converter };
-      return baker.take(tools, shot, settings, { conversion, encoding, denoise }, hooks);
-    }
+    const lane = await this.lane(hooks.lane);
+    if (baker)
+      return baker.take({ ...lane, tracer: this.tracer }, shot, settings, { conversion, encoding, denoise }, hooks);
     let draft: Raster | undefined;
     const onPreview = async (preview: Preview): Promise<void> => {
       const isWhole = preview.width === settings.width && preview.height === settings.height;
       // The finished picture would be the same.
       if (isWhole && preview.samples >= settings.samples && !denoise) return;
       draft ??= createRaster(settings.width, settings.height, encoding);
-      await (await this.converter).convert(preview, conversion, draft);
+      await lane.converter.convert(preview, conversion, draft);
       await onDraft?.(draft, preview);
     };
     const finish = { conversion, encoding, denoise, passes: tracedPasses(shot, passes) };
@@ -207,15 +211,16 @@ export class Session {
       timeLimitSeconds: undefined,
     };
     const finish = { conversion: RADIANCE, encoding: 'float', passes } as const;
-    return (await this.develop(settings, finish, { workspace: await this.probeWorkspace })).passes ?? {};
+    return (await this.develop(settings, finish, { lane: 'probe' })).passes ?? {};
   }
 
   /** Traces a picture and finishes each part as it comes, so that the host holds little but the file's own samples. */
   private async develop(settings: TraceSettings, finish: Finish, hooks: DevelopHooks): Promise<TakenPicture> {
     const { conversion, encoding } = finish;
     const { signal, isAbandoned } = hooks;
-    const converter = await this.converter;
-    const denoiser = finish.denoise ? await this.denoiserFor(settings, signal) : undefined;
+    const lane = await this.lane(hooks.lane);
+    const { converter, workspace } = lane;
+    const denoiser = finish.denoise ? await this.denoiserFor(lane, settings, signal) : undefined;
     const { arrangement } = this.tracer;
     const gatherer =
       finish.passes?.length && arrangement ? new PassGatherer(finish.passes, settings, arrangement) : undefined;
@@ -227,6 +232,7 @@ export class Session {
     const convert = (pixels: PixelRectangle): Promise<void> => converter.convert(pixels, conversion, target());
     const result = await this.tracer.trace(settings, {
       ...hooks,
+      workspace,
       async onTile(tile) {
         if (isAbandoned?.()) return;
         await (denoiser ? denoiser.add(tile, convert) : convert(tile));
@@ -238,21 +244,24 @@ export class Session {
     return { ...result, raster, passes: result.complete ? gatherer?.values : undefined };
   }
 
-  private async denoiserFor(settings: TraceSettings, signal?: AbortSignal): Promise<Denoiser> {
-    const scratch = await this.scratch;
+  private async denoiserFor(
+    { scratch, workspace }: Lane,
+    settings: TraceSettings,
+    signal?: AbortSignal,
+  ): Promise<Denoiser> {
     let exposure: number | undefined;
     if (isHuge(settings)) {
       // Its first rows are denoised before the last are traced, and all need one exposure. The thumbnail is one tile.
       const onTile = async (tile: Tile): Promise<void> => {
         exposure = await networkExposure(scratch, tracedPicture(tile));
       };
-      await this.tracer.trace({ ...thumbnailOf(settings), memoryBytes: undefined }, { signal, onTile });
+      await this.tracer.trace({ ...thumbnailOf(settings), memoryBytes: undefined }, { signal, workspace, onTile });
     }
     return new Denoiser(scratch, settings, { signal, exposure, alpha: settings.transparent });
   }
 
   dispose(): void {
     this.tracer.dispose();
-    for (const held of [this.scratch, this.probeWorkspace]) held.then((opened) => opened.dispose()).catch(() => {});
+    for (const lane of this.lanes.values()) lane.dispose();
   }
 }

@@ -17,8 +17,8 @@ test('a costly region after a long cheap one stays far from the watchdog', () =>
   expect(Math.max(...submit(pacer, 200, 3))).toBeLessThanOrEqual(250);
 });
 
-test('on a quick GPU, cheap rounds still go many at a time', () => {
+test('on a quick GPU, cheap rounds still go several at a time', () => {
   const pacer = new RoundPacer();
   submit(pacer, 10, 2);
-  expect(submit(pacer, 1, 30).at(-1)).toBe(16);
+  expect(submit(pacer, 1, 30).at(-1)).toBe(4);
 });

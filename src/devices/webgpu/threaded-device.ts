@@ -12,6 +12,7 @@ import type { GpuThread, SentLaunch, Step, Task } from './worker.ts';
 
 /** Writes of this size go at once. */
 const HELD_BYTES = 2 ** 18;
+const KEPT_ROUNDS = 8;
 /** The longest that an ending process waits for pipelines that are still compiling. */
 const HALT_MILLISECONDS = 20_000;
 
@@ -43,7 +44,9 @@ class ThreadedDevice implements Device {
   readonly #programs = new WeakMap<GpuProgram, number>();
   #count = 0;
   #steps: Step[] = [];
-  #round?: readonly Launch[];
+  /** The latest, which the thread keeps in the same places. */
+  readonly #rounds: (readonly Launch[])[] = [];
+  #roundCount = 0;
   #isProfiling = false;
   #failure?: Error;
 
@@ -106,9 +109,13 @@ class ThreadedDevice implements Device {
   }
 
   async advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]> {
-    if (round !== this.#round) this.#steps.push(['round', round.map(sent)]);
-    this.#round = round;
-    return [new Uint32Array(await this.#ask(['advance', idOf(status), status.byteLength]))];
+    let place = this.#rounds.indexOf(round);
+    if (place < 0) {
+      place = this.#roundCount++ % KEPT_ROUNDS;
+      this.#rounds[place] = round;
+      this.#steps.push(['round', place, round.map(sent)]);
+    }
+    return [new Uint32Array(await this.#ask(['advance', place, idOf(status), status.byteLength]))];
   }
 
   dispose(): void {

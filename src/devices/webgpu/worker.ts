@@ -21,7 +21,7 @@ export type Step =
   | [kind: 'write', id: number, byteOffset: number, bytes: Uint8Array]
   | [kind: 'destroy', id: number]
   | [kind: 'program', id: number, build: GpuProgram]
-  | [kind: 'round', launches: SentLaunch[]]
+  | [kind: 'round', place: number, launches: SentLaunch[]]
   | [kind: 'profile', isOn: boolean];
 
 export interface SentLaunch {
@@ -34,7 +34,7 @@ export type Task =
   | [kind: 'compile', id: number, program: number, entry: string, constants: Constants]
   | [kind: 'read', id: number, byteOffset: number, byteLength: number]
   | [kind: 'run', launches: SentLaunch[]]
-  | [kind: 'advance', status: number, byteLength: number];
+  | [kind: 'advance', round: number, status: number, byteLength: number];
 
 export interface Answer {
   bytes?: ArrayBuffer;
@@ -48,7 +48,7 @@ class Served {
   readonly #programs: Pick<Program, 'gpu'>[] = [];
   readonly #kernels: Kernel[] = [];
   readonly #seconds = new Map<string, number>();
-  #round: Launch[] = [];
+  readonly #rounds: Launch[][] = [];
 
   constructor(device: WebGpuDevice) {
     this.device = device;
@@ -70,7 +70,7 @@ class Served {
         this.#programs[step[1]] = { gpu: async () => step[2] };
         return;
       case 'round':
-        this.#round = step[1].map((launch) => this.#launch(launch));
+        this.#rounds[step[1]] = step[2].map((launch) => this.#launch(launch));
         return;
       case 'profile':
         device.kernelSeconds = step[1] ? this.#seconds : undefined;
@@ -96,7 +96,8 @@ class Served {
         await device.run(task[1].map((launch) => this.#launch(launch)));
         return;
       case 'advance':
-        return (await device.advance(this.#round, headOf(this.#buffer(task[1]), task[2])))[0].buffer as ArrayBuffer;
+        return (await device.advance(this.#rounds[task[1]], headOf(this.#buffer(task[2]), task[3])))[0]
+          .buffer as ArrayBuffer;
     }
   }
 

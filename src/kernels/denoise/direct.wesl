@@ -2,7 +2,7 @@
 // invocation keeps 2x2 pixels of 16 output channels in registers.
 // Filters: [output slice][input group][tap][output group][input channel], each a vec4f of output channels.
 import package::denoise::layer::{
-  contains, firstConvolved, isWanted, layer, layerWeights, skipTensor, sourceTensor, storeSquare, tensorIndex
+  Rect, contains, firstConvolved, isWanted, layer, layerWeights, skipTensor, sourceTensor, storeSquare, tensorIndex
 };
 
 const DIRECT_WIDTH = 32;
@@ -19,14 +19,22 @@ var<workgroup> stagedFilters: array<vec4f, STAGED_FILTERS>;
 
 struct Square { topLeft: vec4f, topRight: vec4f, bottomLeft: vec4f, bottomRight: vec4f }
 
-fn inputPixel(group: i32, x: i32, y: i32) -> vec4f {
-  if (group < layer.sourceGroups) {
-    let at = vec2i(x, y) >> vec2u(layer.upsampleShift);
-    if (contains(layer.source, at.x, at.y)) { return sourceTensor[tensorIndex(layer.source, group, at.x, at.y)]; }
-  } else if (contains(layer.skip, x, y)) {
-    return skipTensor[tensorIndex(layer.skip, group - layer.sourceGroups, x, y)];
-  }
-  return vec4f(0.0);
+// What an invocation stages of each input group. It loads that a group ahead, so that the sums need not wait for it.
+const PIXELS_EACH = (STAGED_PIXELS + DIRECT_THREADS - 1) / DIRECT_THREADS;
+const FILTERS_EACH = (STAGED_FILTERS + DIRECT_THREADS - 1) / DIRECT_THREADS;
+
+fn stagedPlace(thread: i32, turn: i32) -> vec2i {
+  let index = min(thread + turn * DIRECT_THREADS, STAGED_PIXELS - 1);
+  return vec2i(index % STAGED_WIDTH, index / STAGED_WIDTH);
+}
+
+// Within a group's plane; negative outside it.
+fn offsetIn(rect: Rect, at: vec2i) -> i32 { return select(-1, tensorIndex(rect, 0, at.x, at.y), contains(rect, at.x, at.y)); }
+
+fn inputPixel(group: i32, offset: i32) -> vec4f {
+  if (offset < 0) { return vec4f(0.0); }
+  if (group < layer.sourceGroups) { return sourceTensor[group * layer.source.width * layer.source.height + offset]; }
+  return skipTensor[(group - layer.sourceGroups) * layer.skip.width * layer.skip.height + offset];
 }
 
 // Even columns are kept before odd ones, so that neighbouring invocations read neighbouring banks.
@@ -64,16 +72,34 @@ fn convolveDirect(cell: vec2i, thread: i32) {
   var sums1 = Square();
   var sums2 = Square();
   var sums3 = Square();
-  for (var group = 0; group < groups; group++) {
-    for (var index = thread; index < STAGED_PIXELS; index += DIRECT_THREADS) {
-      let at = vec2i(index % STAGED_WIDTH, index / STAGED_WIDTH);
-      stagedPixels[stagedIndex(at.x, at.y)] = inputPixel(group, left + at.x - 1, top + at.y - 1);
-    }
-    let filters = slices * DIRECT_SLICE_GROUPS + (slice * groups + group) * STAGED_FILTERS;
-    for (var index = thread; index < STAGED_FILTERS; index += DIRECT_THREADS) {
-      stagedFilters[index] = layerWeights[filters + index];
+  var offsets: array<i32, PIXELS_EACH>;
+  var nextPixels: array<vec4f, PIXELS_EACH>;
+  var nextFilters: array<vec4f, FILTERS_EACH>;
+  for (var group = 0; group <= groups && groups > 0; group++) {
+    if (group > 0) {
+      for (var turn = 0; turn < PIXELS_EACH; turn++) {
+        let at = stagedPlace(thread, turn);
+        if (thread + turn * DIRECT_THREADS < STAGED_PIXELS) { stagedPixels[stagedIndex(at.x, at.y)] = nextPixels[turn]; }
+      }
+      for (var turn = 0; turn < FILTERS_EACH; turn++) {
+        if (thread + turn * DIRECT_THREADS < STAGED_FILTERS) { stagedFilters[thread + turn * DIRECT_THREADS] = nextFilters[turn]; }
+      }
     }
     workgroupBarrier();
+    if (group == 0 || group == layer.sourceGroups) {
+      for (var turn = 0; turn < PIXELS_EACH; turn++) {
+        let at = vec2i(left, top) + stagedPlace(thread, turn) - 1;
+        offsets[turn] = select(offsetIn(layer.skip, at), offsetIn(layer.source, at >> vec2u(layer.upsampleShift)), group == 0);
+      }
+    }
+    if (group < groups) {
+      let filters = slices * DIRECT_SLICE_GROUPS + (slice * groups + group) * STAGED_FILTERS;
+      for (var turn = 0; turn < PIXELS_EACH; turn++) { nextPixels[turn] = inputPixel(group, offsets[turn]); }
+      for (var turn = 0; turn < FILTERS_EACH; turn++) {
+        nextFilters[turn] = layerWeights[filters + min(thread + turn * DIRECT_THREADS, STAGED_FILTERS - 1)];
+      }
+    }
+    if (group == 0) { continue; }
     for (var tap = 0; tap < 9; tap++) {
       let x = column + tap % 3;
       let y = row + tap / 3;

@@ -1,17 +1,11 @@
-// Where both traversals meet what is not in their leaves: a shape, or a group of a body's parts.
+// Where both traversals meet what is not in their leaves: a shape, or a group of strands.
 // A shape's instance record has no tree that counts: the last row is the shape's side, the instance, the stand-in
 // triangle's word and the inner radius.
 import package::geometry::arena::geometry;
-import package::geometry::body::{
-  BODY_HOLLOW, CAPSULE_ROWS, HAS_DEFORMING_TRIANGLES, STRAND_GROUP, Pose, TRIANGLE_GROUP, hasBodies, hasStrands,
-  isTriangleBody, poseOf, posedRow, posedPosition
-};
+import package::geometry::body::{BODY_HOLLOW, CAPSULE_ROWS, Pose, STRAND_GROUP, hasStrands, poseOf, posedRow};
 import package::geometry::instances::{HAS_MOVING_INSTANCES, apply, isMoving, movingPlacement};
 import package::geometry::query::{Query, countsAsHit, queryRay, takesAnyHit};
-import package::geometry::ray::{
-  Coordinates, FIRST_RECORD_ROW, Hit, NO_HIT, RECORD_ROWS, Ray, Shear, bvh, intersection,
-  project, rayToObject
-};
+import package::geometry::ray::{FIRST_RECORD_ROW, Hit, NO_HIT, RECORD_ROWS, Ray, bvh, rayToObject};
 import package::geometry::shapes::{Form, HAS_SHAPES, intersectShape, shapeCoordinates};
 import package::geometry::simd::laneBits;
 import package::geometry::strands::{isCloud, meetElement, placeCoordinates};
@@ -92,19 +86,6 @@ fn capsulesMet(pose: Pose, row: u32, origin: vec3f, direction: vec3f, reach: f32
   return laneBits((x * x + y * y + z * z < radii * radii) & (depths + spreads > vec4f(0.0)) & (depths - spreads < vec4f(reach)));
 }
 
-@if(!CPU) fn turned(shear: Shear, v: vec3f) -> vec3f { return select(select(v, v.zxy, shear.axes.x == 2u), v.yzx, shear.axes.x == 1u); }
-
-// The CPU meets deforming triangles four at a time, in wide4.wesl.
-@if(!CPU) fn triangleCandidate(body: u32, row: u32, shear: Shear, limit: f32) -> Candidate {
-  let pose = poseOf(body);
-  let item = geometry[row];
-  let a = turned(shear, posedPosition(pose, item.x));
-  let b = turned(shear, posedPosition(pose, item.y));
-  let c = turned(shear, posedPosition(pose, item.z));
-  let met = intersection(shear, project(shear, Coordinates(a.x, b.x, c.x), Coordinates(a.y, b.y, c.y), Coordinates(a.z, b.z, c.z)), limit);
-  return Candidate(select(0.0, met.distance, met.valid), item.w, vec2f(met.u, met.v), met.facing > 0.0, false);
-}
-
 // The number of the group that a leaf of a body's tree stands for.
 fn groupAt(record: u32) -> u32 { return (record - FIRST_RECORD_ROW) / RECORD_ROWS; }
 
@@ -117,7 +98,6 @@ struct Target {
   instance: u32,
   // In the instance's space.
   ray: Ray,
-  shear: Shear,
 }
 
 struct Answer {
@@ -129,29 +109,21 @@ struct Answer {
 fn queryExact(query: Query, leaf: Target, limit: f32) -> Answer {
   var answer = Answer(Hit(NO_HIT, 0u, vec2f(0.0)), limit);
   let body = leaf.body;
-  let isBody = hasBodies() && (!HAS_SHAPES || body != 0u);
-  var first = groupAt(leaf.record);
+  let isBody = hasStrands() && (!HAS_SHAPES || body != 0u);
+  let first = STRAND_GROUP * groupAt(leaf.record);
   var pending = 1u;
-  var isTriangles = false;
   var scale = 1.0;
   if (isBody) {
-    @if(!CPU) { isTriangles = HAS_DEFORMING_TRIANGLES && isTriangleBody(body); }
-    if (isTriangles) {
-      first = geometry[body].w + TRIANGLE_GROUP * first;
-      pending = (1u << TRIANGLE_GROUP) - 1u;
-    } else if (hasStrands()) {
-      scale = inverseSqrt(dot(leaf.ray.direction, leaf.ray.direction));
-      first *= STRAND_GROUP;
-      pending = 0u;
-      let pose = poseOf(body);
-      let direction = scale * leaf.ray.direction;
-      for (var lane = 0u; lane < STRAND_GROUP; lane += 4u) {
-        if (isCloud(body)) {
-          pending |= ballsMet(pose, first + lane, leaf.ray.origin, direction) << lane;
-        } else {
-          let row = geometry[body + 2u].w + CAPSULE_ROWS * ((first + lane) / 4u);
-          pending |= capsulesMet(pose, row, leaf.ray.origin, direction, min(limit, 1e18) / scale) << lane;
-        }
+    scale = inverseSqrt(dot(leaf.ray.direction, leaf.ray.direction));
+    pending = 0u;
+    let pose = poseOf(body);
+    let direction = scale * leaf.ray.direction;
+    for (var lane = 0u; lane < STRAND_GROUP; lane += 4u) {
+      if (isCloud(body)) {
+        pending |= ballsMet(pose, first + lane, leaf.ray.origin, direction) << lane;
+      } else {
+        let row = geometry[body + 2u].w + CAPSULE_ROWS * ((first + lane) / 4u);
+        pending |= capsulesMet(pose, row, leaf.ray.origin, direction, min(limit, 1e18) / scale) << lane;
       }
     }
   }
@@ -162,8 +134,6 @@ fn queryExact(query: Query, leaf: Target, limit: f32) -> Answer {
     var found: Candidate;
     if (!isBody) {
       found = shapeCandidate(leaf.record, leaf.ray, isFar);
-    } else if (isTriangles) {
-      @if(!CPU) { found = triangleCandidate(body, first + lane, leaf.shear, limit); }
     } else if (hasStrands()) {
       let met = meetElement(body, first + lane, Ray(leaf.ray.origin, scale * leaf.ray.direction), select(1.0, -1.0, isFar));
       found = Candidate(scale * met.distance, geometry[body].y + first + lane, vec2f(0.0), true, (geometry[body].x & BODY_HOLLOW) != 0u);

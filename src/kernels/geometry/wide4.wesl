@@ -2,7 +2,7 @@
 // A lone ray would spend most of its time on cache misses and mispredicted branches. So a batch of rays takes
 // turns, one step each: the loads of a whole turn are started together, and a step has no branch.
 import package::geometry::arena::{HAS_INSTANCES, geometry};
-import package::geometry::body::{HAS_DEFORMING_TRIANGLES, bodyOf, hasBodies, isTriangleBody};
+import package::geometry::body::{HAS_DEFORMING_TRIANGLES, bodyOf, hasBodies, hasStrands, isTriangleBody};
 import package::geometry::exact_query::{Target, isShapeRecord, queryExact, rayInInstance};
 import package::geometry::instances::{HAS_MOVING_INSTANCES, isAbsent};
 import package::geometry::posed_blocks::{BLOCK_ROWS, RAY_BATCH, enterPose, firstItemOf, poseGroup, posedBlocks, touchVertices};
@@ -197,11 +197,10 @@ fn visitRecord(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
   if (HAS_DEFORMING_TRIANGLES && isAmongTriangles(ray)) { return visitTriangles(counts, ray, BLOCK_ROWS * ray, true, isShadow); }
   var leaf: Target;
   leaf.record = record;
-  if (hasBodies() && walk.body != 0u) {
+  if (hasStrands() && walk.body != 0u) {
     leaf.body = walk.body;
     leaf.instance = walk.space.rows.w;
     leaf.ray = Ray(walk.space.origin.xyz, 1.0 / walk.space.inverse.xyz);
-    leaf.shear = Shear(vec3u(walk.space.rows.x / 3u), walk.space.shearOrigin.xyz, walk.space.slopes.xyz);
   } else {
     leaf.instance = bvh[record + 3u].y;
     if (HAS_MOVING_INSTANCES && isAbsent(leaf.instance)) { return pop(counts, ray, walk.top); }

@@ -1,8 +1,8 @@
 // The GPU's traversal, after Ylitie, Karras and Laine ("Efficient Incoherent Ray Traversal on GPUs Through Compressed
 // Wide BVHs", HPG 2017), over the nodes of pack/bvh/wide8.ts. It goes step by step, so that an invocation can change rays.
-import package::geometry::arena::HAS_INSTANCES;
-import package::geometry::body::{bodyOf, hasBodies};
-import package::geometry::exact_query::{Target, isShapeRecord, queryExact, rayInInstance};
+import package::geometry::arena::{HAS_INSTANCES, geometry};
+import package::geometry::body::{HAS_DEFORMING_TRIANGLES, TRIANGLE_GROUP, bodyOf, hasStrands, isTriangleBody, poseOf, posedPosition};
+import package::geometry::exact_query::{Target, groupAt, isShapeRecord, queryExact, rayInInstance};
 import package::geometry::instances::isAbsent;
 import package::geometry::query::{Query, countsAsHit, keptReach, queryRay, takesAnyHit};
 import package::geometry::ray::{
@@ -39,6 +39,8 @@ struct Walk {
   instanceTop: u32,
   instance: u32,
   body: u32,
+  // The next triangle within a group.
+  member: u32,
   nextSpace: u32,
 }
 
@@ -152,10 +154,10 @@ fn takeHit(walk: ptr<function, Walk>, hit: Hit, distance: f32) {
 }
 
 fn visitRecord(walk: ptr<function, Walk>, record: u32) {
-  let isInBody = hasBodies() && (*walk).body != 0u;
+  let isInBody = hasStrands() && (*walk).body != 0u;
   if (!isInBody && isAbsent(bvh[record + 3u].y)) { return; }
   if (isInBody || isShapeRecord(record)) {
-    var leaf = Target(record, (*walk).body, (*walk).instance, Ray((*walk).origin, 1.0 / (*walk).inverse), (*walk).shear);
+    var leaf = Target(record, (*walk).body, (*walk).instance, Ray((*walk).origin, 1.0 / (*walk).inverse));
     if (!isInBody) {
       leaf.instance = bvh[record + 3u].y;
       leaf.ray = rayInInstance((*walk).query, record);
@@ -179,6 +181,22 @@ fn visitRecord(walk: ptr<function, Walk>, record: u32) {
   (*walk).nextSpace = record;
 }
 
+// A triangle's coordinates in the shear's axes, and its word.
+struct Rows { x: vec4u, y: vec4u, z: vec4u }
+
+fn turned(shear: Shear, v: vec3f) -> vec3u {
+  return bitcast<vec3u>(select(select(v, v.zxy, shear.axes.x == 2u), v.yzx, shear.axes.x == 1u));
+}
+
+fn posedRows(walk: Walk, item: vec4u) -> Rows {
+  let pose = poseOf(walk.body);
+  let a = turned(walk.shear, posedPosition(pose, item.x));
+  let b = turned(walk.shear, posedPosition(pose, item.y));
+  let c = turned(walk.shear, posedPosition(pose, item.z));
+  return Rows(vec4u(a.x, b.x, c.x, item.w), vec4u(a.y, b.y, c.y, item.w), vec4u(a.z, b.z, c.z, item.w));
+}
+
+// A group of deforming triangles takes a step for each.
 fn visitTriangle(walk: ptr<function, Walk>) {
   let pending = (*walk).triangles.y;
   let bit = firstLeadingBit(pending);
@@ -186,28 +204,34 @@ fn visitTriangle(walk: ptr<function, Walk>) {
   let row = (*walk).triangles.x + 3u * countOneBits((*walk).contents & ((1u << bit) - 1u));
   // A triangle has a row for each axis, so the ray's turn of the axes is free.
   let shear = (*walk).shear;
-  let x = bvh[row + shear.axes.x];
-  let y = bvh[row + shear.axes.y];
-  let z = bvh[row + shear.axes.z];
-  if (HAS_INSTANCES && x.w == NO_HIT) {
-    visitRecord(walk, x.x);
-    return;
+  var rows: Rows;
+  if (HAS_DEFORMING_TRIANGLES && (*walk).body != 0u && isTriangleBody((*walk).body)) {
+    let first = geometry[(*walk).body].w + TRIANGLE_GROUP * groupAt(bvh[row].x);
+    rows = posedRows(*walk, geometry[first + (*walk).member]);
+    (*walk).member = ((*walk).member + 1u) % TRIANGLE_GROUP;
+    if ((*walk).member != 0u) { (*walk).triangles.y = pending; }
+  } else {
+    rows = Rows(bvh[row + shear.axes.x], bvh[row + shear.axes.y], bvh[row + shear.axes.z]);
+    if (HAS_INSTANCES && rows.x.w == NO_HIT) {
+      visitRecord(walk, rows.x.x);
+      return;
+    }
   }
-  let projection = project(shear, coordinates(x), coordinates(y), coordinates(z));
+  let projection = project(shear, coordinates(rows.x), coordinates(rows.y), coordinates(rows.z));
   if (!projection.inside) { return; }
   let found = intersection(shear, projection, (*walk).limit);
-  let candidate = Hit(x.w, (*walk).instance, vec2f(found.u, found.v));
+  let candidate = Hit(rows.x.w, (*walk).instance, vec2f(found.u, found.v));
   if (found.valid && countsAsHit((*walk).query, candidate, found.facing > 0.0)) {
     takeHit(walk, candidate, found.distance);
   }
 }
 
-// At most one node and one triangle, so that neighbours stay in step. Gives whether the walk has ended.
+// At most one node and two triangles, so that neighbours stay in step. Gives whether the walk has ended.
 // A ray meets its nodes and triangles in the same order whatever its neighbours do.
 fn stepWalk(walk: ptr<function, Walk>) -> bool {
   if (HAS_INSTANCES && (*walk).nextSpace != SAME_SPACE) { enterSpace(walk); }
   if ((*walk).triangles.y == 0u) { visitNode(walk); }
-  if ((*walk).triangles.y != 0u) { visitTriangle(walk); }
+  for (var left = select(2u, 1u, (*walk).query.isShadow); left > 0u && (*walk).triangles.y != 0u; left--) { visitTriangle(walk); }
   if (((*walk).triangles.y | ((*walk).nodes.y & NODE_BITS)) != 0u) { return false; }
   if ((*walk).top == 0u) { return true; }
   if (HAS_INSTANCES && (*walk).top == (*walk).instanceTop) {
