@@ -8,7 +8,6 @@ struct Frame {
   // The height and the radius of the dome that the environment is projected on.
   groundDome: vec2f,
   groundFade: vec2f,
-  groundMaterial: u32,
   // The standard deviation of the pixel filter, in pixels; 0 for the box, and negative for the centre alone.
   filterDeviation: f32,
   // The most that a path may bring by an indirect route.

@@ -6,7 +6,9 @@ export function octahedral(x: number, y: number, z: number): number {
   if (!(size > 0)) return NO_DIRECTION;
   const u = z >= 0 ? x : (size - Math.abs(y)) * (x >= 0 ? 1 : -1);
   const v = z >= 0 ? y : (size - Math.abs(x)) * (y >= 0 ? 1 : -1);
-  return ((Math.round((32767 * u) / size) & 0xffff) | (Math.round((32767 * v) / size) << 16)) >>> 0;
+  // Rounded while positive, which takes no branch.
+  const steps = 32767 / size;
+  return (((steps * u + 32768.5) | 0 | ((steps * v + 32768.5) << 16)) ^ 0x80008000) >>> 0;
 }
 
 const oneFloat = new Float32Array(1);

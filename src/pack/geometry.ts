@@ -11,27 +11,27 @@ import { matrixRows } from './placing.ts';
 import { formOf } from './shapes.ts';
 
 const VERTEX_WORDS = 4 * VERTEX_ROWS;
+const BARE_VERTEX = Uint32Array.of(0, 0, 0, NO_DIRECTION, 0, 0, NO_DIRECTION, 0);
 const AXES: Vec3[] = [
   [1, 0, 0],
   [0, 1, 0],
   [0, 0, 1],
 ];
 
+function repeat(pattern: Uint32Array, target: Uint32Array): void {
+  target.set(pattern);
+  for (let filled = pattern.length; filled < target.length; filled *= 2) target.copyWithin(filled, 0, filled);
+}
+
 /** Encodes a direction for each vertex, after taking the three axes to `axes`. */
-function writeDirections(
-  part: Part,
-  source: Float32Array | undefined,
-  stride: number,
-  axes: Vec3[],
-  target: Uint32Array,
-): void {
+function writeDirections(part: Part, source: Float32Array, stride: number, axes: Vec3[], target: Uint32Array): void {
   const m = Float64Array.from(axes.flat());
   const { sourceVertices } = part;
   for (let index = 0; index < sourceVertices.length; index++) {
     const from = stride * sourceVertices[index];
-    const x = source ? source[from] : 0;
-    const y = source ? source[from + 1] : 0;
-    const z = source ? source[from + 2] : 0;
+    const x = source[from];
+    const y = source[from + 1];
+    const z = source[from + 2];
     target[VERTEX_WORDS * index] = octahedral(
       m[0] * x + m[3] * y + m[6] * z,
       m[1] * x + m[4] * y + m[7] * z,
@@ -47,9 +47,10 @@ function writeFrames(part: Part, vertices: Uint32Array): void {
   const handedness = matrix && determinant(matrix) < 0 ? -1 : 1;
   // Cofactors are the inverse transpose up to a factor, and exist even where the matrix flattens the mesh.
   const normalAxes = axes.map((_, axis) => scale(cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]), handedness));
-  writeDirections(part, normals, 3, normalAxes, vertices.subarray(3));
+  if (normals) writeDirections(part, normals, 3, normalAxes, vertices.subarray(3));
+  if (!tangents) return;
   writeDirections(part, tangents, 4, axes, vertices.subarray(6));
-  for (let index = 0; tangents && index < part.sourceVertices.length; index++) {
+  for (let index = 0; index < part.sourceVertices.length; index++) {
     const word = VERTEX_WORDS * index + 6;
     const isNegative = tangents[4 * part.sourceVertices[index] + 3] * handedness < 0;
     if (vertices[word] !== NO_DIRECTION) vertices[word] = (vertices[word] & ~1) | Number(isNegative);
@@ -132,6 +133,7 @@ export function packGeometry(arrangement: Arrangement, materials: readonly Mater
     vertexRows[mesh] ??= vertexRow;
     if (part.indices.length === 0) continue;
     const vertices = words.subarray(4 * vertexRow);
+    repeat(BARE_VERTEX, vertices.subarray(0, VERTEX_WORDS * part.sourceVertices.length));
     writePositions(part, floats, 4 * vertexRow, VERTEX_WORDS);
     writeFrames(part, vertices);
     writeUvs(part, 0, floats.subarray(4 * vertexRow + 4), VERTEX_WORDS);

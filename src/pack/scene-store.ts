@@ -42,7 +42,6 @@ export interface PackedScene {
   /** The environment has one colour, and it is not black. */
   hasPlainSky: boolean;
   ground?: Ground;
-  groundMaterial: number;
   stats: SceneStats;
 }
 
@@ -179,7 +178,6 @@ export class SceneStore {
       casters: contributions.find(({ casters }) => casters)?.casters ?? new Map(),
       hasPlainSky: !environment.map && environment.tint.some((channel) => channel > 0),
       ground,
-      groundMaterial: scene.materials.length,
       stats,
     };
   }

@@ -1,6 +1,6 @@
 // A scene, with what all its packers need to know about it.
 import { TRIANGLE_EMISSIVE } from '../kernels/generated/layouts.ts';
-import { createMaterial, type Material } from '../scene/material.ts';
+import type { Material } from '../scene/material.ts';
 import type { Scene } from '../scene/scene.ts';
 import { layeredForm } from './extras.ts';
 import { MediaTable } from './media.ts';
@@ -8,15 +8,13 @@ import type { SceneOptions } from './options.ts';
 import type { Arrangement, Part } from './parts.ts';
 import { layoutTextures, type TextureLayout } from './textures.ts';
 
-const FLOOR_MATERIAL = createMaterial({ metallic: 0, specular: 0 });
-
 export interface Survey {
   scene: Scene;
   options: SceneOptions;
   arrangement: Arrangement;
   /** Those in world space, then those of the instanced meshes, in each of their bindings. */
   parts: Part[];
-  /** The scene's in their layered form, then the shadow floor's. */
+  /** The scene's in their layered form. */
   materials: Material[];
   mediaTable: MediaTable;
   textures: TextureLayout;
@@ -25,7 +23,7 @@ export interface Survey {
 }
 
 export function surveyOf(scene: Scene, options: SceneOptions, arrange: (materials: Material[]) => Arrangement): Survey {
-  const materials = [...scene.materials.map(layeredForm), FLOOR_MATERIAL];
+  const materials = scene.materials.map(layeredForm);
   const materialOf = (part: Part): Material => materials[part.primitive.material];
   const arrangement = arrange(materials);
   return {

@@ -29,6 +29,21 @@ export function triangleFlags(primitive: Primitive, material: Material, backface
   return flags;
 }
 
+function writeTriangles(
+  local: Uint32Array,
+  firstVertex: number,
+  firstWord: number,
+  indices: Uint32Array,
+  words: Uint32Array,
+): void {
+  for (let corner = 0, word = firstWord | 0, triangle = 0; corner < local.length; corner += 3) {
+    indices[corner] = firstVertex + local[corner];
+    indices[corner + 1] = firstVertex + local[corner + 1];
+    indices[corner + 2] = firstVertex + local[corner + 2];
+    words[triangle++] = word++;
+  }
+}
+
 function triangleSet(parts: readonly Part[]): TriangleSet {
   if (parts[0]?.shape) return shapeSet(parts[0].shape, parts[0].flags + parts[0].firstTriangle);
   const positions = new Float32Array(parts.reduce((sum, part) => sum + 3 * part.sourceVertices.length, 0));
@@ -40,10 +55,7 @@ function triangleSet(parts: readonly Part[]): TriangleSet {
     const local = part.indices;
     const firstWord = part.flags + part.firstTriangle;
     writePositions(part, positions, 3 * firstVertex, 3);
-    for (let corner = 0; corner < local.length; corner++)
-      indices[3 * firstTriangle + corner] = firstVertex + local[corner];
-    for (let triangle = 0; 3 * triangle < local.length; triangle++)
-      words[firstTriangle + triangle] = firstWord + triangle;
+    writeTriangles(local, firstVertex, firstWord, indices.subarray(3 * firstTriangle), words.subarray(firstTriangle));
     firstVertex += part.sourceVertices.length;
     firstTriangle += local.length / 3;
   }

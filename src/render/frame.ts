@@ -29,7 +29,6 @@ export function encodeFrame(
     groundFade: ground ? [ground.fadeStartRadius, ground.fadeEndRadius] : [],
     groundMirror: mirror ? [mirror.strength, mirror.roughness ** 2, mirror.fadeStartRadius, mirror.fadeEndRadius] : [],
     groundDome: ground?.dome ? [ground.dome.height, ground.dome.radius] : [],
-    groundMaterial: scene.groundMaterial,
     filterDeviation: (settings.filter === 'gaussian' && settings.filterDeviation) || FILTER_DEVIATIONS[settings.filter],
     clampRadiance: settings.clamp,
     filmScale: filmScale(scene),

@@ -3,19 +3,21 @@
 // Reads queue:  misses
 // Writes queue: shadows
 // Path state:   reads origin, direction, throughput, identity; writes ground, the shadow ray
+import package::film::pixel_filter::onCircle;
 import package::film::record::IS_TRANSPARENT;
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::FAR_AWAY;
-import package::geometry::surface::{Surface, SurfacePoint};
-import package::lights::direct::{areaLampRadiance, escapedRadiance, makeReceiver, sampleDirect};
-import package::materials::bsdf::{bsdfSample, makeBsdf};
+import package::lights::direct::{areaLampRadiance, escapedRadiance};
+import package::lights::light_sample::misWeight;
+import package::lights::selection::{receiverAt, sampleLights};
+import package::materials::ggx::inversePi;
 import package::paths::moment::enterMoment;
 import package::paths::state::{
   PATH_BOUNCES, PATH_FROM_GROUND, PATH_SEE_THROUGH, loadDirection, loadFlags, loadOrigin, loadSampler,
   loadThroughput, storeGround, storeShadowDirection, storeShadowOrigin
 };
 import package::queues::queues::{MISS_QUEUE, NO_QUEUE, QUEUE_WORKGROUP, SHADOW_QUEUE, enqueue, queueLength, queuedPath};
-import package::sampling::sampler::{SCATTER_DIMENSION, sampleAtBounce};
+import package::sampling::sampler::{LIGHT_DIMENSION, SCATTER_DIMENSION, sampleAtBounce};
 
 // Gives whether there is a shadow ray.
 fn lightFloor(path: u32) -> bool {
@@ -31,27 +33,29 @@ fn lightFloor(path: u32) -> bool {
   let fade = 1.0 - smoothstep(frame.groundFade.x, frame.groundFade.y, distance(onFloor, frame.groundCenter.xz));
   if (fade <= 0.0) { return false; }
 
-  let up = vec3f(0.0, 1.0, 0.0);
+  // It is white and matte.
   let position = vec3f(onFloor.x, frame.groundCenter.y, onFloor.y);
-  let point = SurfacePoint(vec3u(0u), vec3f(0.0), vec2f(0.0), frame.groundMaterial, vec4u(0u));
-  let surface = Surface(point, position, up, up, vec4f(0.0), 0.0);
-  let bsdf = makeBsdf(surface, -direction, vec2u(0u));
-  let receiver = makeReceiver(surface, bsdf, 0u);
+  let receiver = receiverAt(position, vec3f(0.0, 1.0, 0.0), false, false);
   let state = loadSampler(path);
-  let direct = sampleDirect(receiver, bsdf, state, bounce);
+  let direct = sampleLights(receiver, sampleAtBounce(state, LIGHT_DIMENSION, bounce));
+  let density = direct.wiWorld.y * inversePi;
+  var sampled = 0.0;
+  if (direct.misPdf > 1e-30 && density > 0.0) {
+    sampled = dot(direct.radianceOverPdf, vec3f(density * misWeight(direct.misPdf, density)));
+  }
   let u = sampleAtBounce(state, SCATTER_DIMENSION, bounce);
-  let scattered = bsdfSample(bsdf, u.xyz);
-  let found = escapedRadiance(receiver, scattered.wiWorld, scattered.pdfSolidAngle)
-    + areaLampRadiance(receiver, scattered.wiWorld, FAR_AWAY, scattered.pdfSolidAngle);
+  let across = sqrt(u.x) * onCircle(u.y);
+  let scattered = vec3f(across.x, sqrt(1.0 - u.x), across.y);
+  let found = escapedRadiance(receiver, scattered, scattered.y * inversePi)
+    + areaLampRadiance(receiver, scattered, FAR_AWAY, scattered.y * inversePi);
   // The two samples together estimate the light; one of them, chosen by its share, stands for both in the shadow test.
-  let sampled = dot(direct.radiance, vec3f(1.0));
-  let light = sampled + dot(scattered.weight * found, vec3f(1.0));
+  let light = sampled + dot(found, vec3f(1.0));
   let testsLight = u.w * light < sampled;
   let throughput = loadThroughput(path);
   let seen = light * min(throughput.x, min(throughput.y, throughput.z));
   storeGround(path, seen, seen * fade);
   storeShadowOrigin(path, position, select(FAR_AWAY, direct.distance, testsLight));
-  storeShadowDirection(path, select(scattered.wiWorld, direct.wiWorld, testsLight), PATH_FROM_GROUND);
+  storeShadowDirection(path, select(scattered, direct.wiWorld, testsLight), PATH_FROM_GROUND);
   return seen > 0.0;
 }
 

@@ -4,7 +4,7 @@ import package::geometry::surface::Surface;
 import package::lights::distant::{HAS_DIRECTIONAL_LAMPS, distantRadiance};
 import package::lights::environment::{HAS_ENVIRONMENT_MAP, HORIZON_MARGIN, directionToMap, environmentTint, mapRadiance};
 import package::lights::lamps::{HAS_AREA_LAMPS, HAS_POINT_LAMPS, areaLampsAlong};
-import package::lights::light_sample::{misWeight, scatteredWeight};
+import package::lights::light_sample::scatteredWeight;
 import package::lights::receiver::{Receiver, receiverFacing};
 import package::lights::selection::{hasTree, receiverAt, sampleLights, treeShare};
 import package::lights::tree::SAMPLES_EMITTERS;
@@ -45,13 +45,7 @@ fn makeReceiver(surface: Surface, bsdf: Bsdf, bounce: u32) -> Receiver {
 // It takes a pointer so that the CPU's compiler inlines it, however often it is used.
 fn scatteringToward(bsdf: ptr<function, Bsdf>, wiWorld: vec3f) -> BsdfValue { return bsdfEval(*bsdf, wiWorld); }
 
-fn sampleDirect(receiver: Receiver, bsdf: Bsdf, state: Sampler, bounce: u32) -> DirectSample {
-  var direct = sampleUnweighted(receiver, bsdf, state, bounce);
-  if (direct.lightPdf > 0.0) { direct.radiance *= misWeight(direct.lightPdf, direct.bsdfPdf); }
-  return direct;
-}
-
-// Leaves MIS to a caller that scatters by more than the BSDF.
+// Leaves MIS to the caller, which may scatter by more than the BSDF.
 fn sampleUnweighted(receiver: Receiver, bsdf: Bsdf, state: Sampler, bounce: u32) -> DirectSample {
   let light = sampleLights(receiver, sampleAtBounce(state, LIGHT_DIMENSION, bounce));
   if (!(light.misPdf > 1e-30)) { return DirectSample(light.wiWorld, light.distance, vec3f(0.0), 0.0, 0.0); }
