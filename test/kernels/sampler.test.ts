@@ -88,6 +88,15 @@ eachDevice('the sampler', (device) => {
     for (const [k, axis] of first.entries()) expect(boxesFilled([axis, second[k]], [4, 4])).toBe(256);
   });
 
+  test('the place in the pixel is stratified with the direction and the light at the first surface', async () => {
+    const groups = [];
+    for (const group of [0, 1, 2]) groups.push(await draw(device(), 256, [9, 0, 0, group], NEXT_SAMPLE));
+    // Independent groups would fill about 63% of the boxes.
+    for (const other of [groups[1], groups[2]]) {
+      expect(boxesFilled([...groups[0].slice(0, 2), ...other.slice(0, 2)], [2, 2, 2, 2])).toBe(256);
+    }
+  });
+
   test('gives each pixel its own numbers, even for the same seed and pixel swapped', async () => {
     const [a] = await draw(device(), 64, [1, 0, 2, 0], NEXT_SAMPLE);
     const [b] = await draw(device(), 64, [2, 0, 1, 0], NEXT_SAMPLE);
