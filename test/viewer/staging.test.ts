@@ -43,6 +43,8 @@ describe.skipIf(!hasChromium)('the viewer', () => {
   test('picks, recolours and hides parts, adds models, and exports all that', async () => {
     writeFileSync(path('table.glb'), table());
     const page = await visit((await startViewer(['table.glb', ...TINY], path())).url, WINDOW);
+    // Playwright intercepts choosers only some time after it gains a listener, which a key press can outrun.
+    page.on('filechooser', () => {});
     const plain = await savedPicture(page);
     await page.getByRole('button', { name: 'Pick by clicking' }).click();
     await page.locator('canvas').press('Enter');
