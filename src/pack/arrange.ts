@@ -9,6 +9,7 @@ import { hasStrands, type Stranded } from '../scene/strands.ts';
 import type { Body } from './bodies/body.ts';
 import { deformingBody } from './bodies/deforming.ts';
 import { strandBody } from './bodies/strands.ts';
+import type { Shape } from './bvh/shapes.ts';
 import { type Form, shapeKey, Wardrobe } from './forms.ts';
 import type { SceneOptions } from './options.ts';
 import type { Arrangement, PackedInstance, PackedMesh, Part } from './parts.ts';
@@ -84,11 +85,11 @@ const knownBodies = new WeakMap<Float32Array, { key: string; body: Body }[]>();
 /** One cloud of points may be shown at several scales, and the primitives of a file may share their vertices. */
 const MOST_BODIES_OF_VERTICES = 256;
 
-function bodyOf(parts: Part[], keys: Primitive[][] | undefined): Body | undefined {
+function bodyOf(parts: Part[], keys: Primitive[][] | undefined, groupSize: number): Body | undefined {
   const { primitive } = parts[0];
   if (!hasStrands(primitive) && !(keys && parts.some(({ indices }) => indices.length > 0))) return undefined;
   const all = [...parts.map((part) => part.primitive), ...(keys?.flat() ?? [])];
-  const key = all.map(shapeKey).join(' ');
+  const key = [groupSize, ...all.map(shapeKey)].join(' ');
   // A pose's own vertices go when the pose does, and take the body with them.
   const { positions } = all.findLast((other, at) => other.positions !== all[at % parts.length].positions) ?? primitive;
   const known = knownBodies.get(positions) ?? [];
@@ -96,15 +97,15 @@ function bodyOf(parts: Part[], keys: Primitive[][] | undefined): Body | undefine
   if (found) return found.body;
   const body = hasStrands(primitive)
     ? strandBody(primitive, (keys?.flat() as Stranded[] | undefined) ?? [primitive])
-    : deformingBody(parts, keys ?? []);
+    : deformingBody(parts, keys ?? [], groupSize);
   knownBodies.set(positions, [{ key, body }, ...known.slice(0, MOST_BODIES_OF_VERTICES)]);
   return body;
 }
 
-function packMesh({ bindings: worn, flags, keys }: Form, maker: PartMaker): PackedMesh {
+function packMesh({ bindings: worn, flags, keys }: Form, maker: PartMaker, groupSize: number): PackedMesh {
   const parts = worn[0].map((primitive, slot) => maker.make(primitive, flags[slot]));
   const bindings = worn.map((primitives) => parts.map((part, slot) => ({ ...part, primitive: primitives[slot] })));
-  const body = bodyOf(parts, keys);
+  const body = bodyOf(parts, keys, groupSize);
   maker.take(body?.elementCount ?? 0);
   return { parts: bindings[0], bindings, keys: body && keys, body };
 }
@@ -114,6 +115,7 @@ export function arrange(
   scene: Scene,
   materials: readonly Material[],
   { backfaces, animated }: Pick<SceneOptions, 'backfaces' | 'animated'>,
+  { groupSize }: Shape,
 ): Arrangement {
   const originWorld = findOrigin(scene.instances);
   const wardrobe = new Wardrobe(materials, backfaces);
@@ -149,11 +151,11 @@ export function arrange(
     }
   }
   const maker = new PartMaker(scene.file);
-  const triangleMeshes = [...numbers.keys()].map((form) => (isStrands(form) ? undefined : packMesh(form, maker)));
+  const triangleMeshes = [...numbers.keys()].map((form) => (isStrands(form) ? undefined : packMesh(form, maker, groupSize)));
   const world = flattened.flatMap(({ primitives, flags, placed }) =>
     primitives.map((primitive, slot) => maker.make(primitive, flags[slot], placed)),
   );
   const triangleCount = maker.number;
-  const meshes = [...numbers.keys()].map((form, at) => triangleMeshes[at] ?? packMesh(form, maker));
+  const meshes = [...numbers.keys()].map((form, at) => triangleMeshes[at] ?? packMesh(form, maker, groupSize));
   return { originWorld, world, meshes, instances, triangleCount };
 }

@@ -13,6 +13,7 @@ import { hasStrands } from '../scene/strands.ts';
 import { arrange } from './arrange.ts';
 import { strandFlags } from './bodies/strands.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
+import { SHAPES } from './bvh/shapes.ts';
 import { helpersFor } from './bvh/trees.ts';
 import { CONTRIBUTORS } from './contributions.ts';
 import { findEmitters } from './emitters.ts';
@@ -118,10 +119,11 @@ export class SceneStore {
     // Whether an emitter is sampled depends on it.
     if (scene.materials.some(({ emissive }) => emissive.some(Boolean))) await ahead.mean;
     const last = this.#geometry;
+    const format = this.#device.info.kind === 'cpu' ? 'wide4' : 'wide8';
     const survey = surveyOf(
       scene,
       options,
-      (worn) => this.#knownArrangement(scene, worn, options) ?? arrange(scene, worn, options),
+      (worn) => this.#knownArrangement(scene, worn, options) ?? arrange(scene, worn, options, SHAPES[format]),
     );
     const { arrangement, materials, textures, parts } = survey;
     if (!last) startHelpers(helpersFor(arrangement.triangleCount, threads));
@@ -134,7 +136,6 @@ export class SceneStore {
     if (!known) this.#geometry = undefined;
     const tree = async (): Promise<void> => {
       if (known || (last && sameTree(last.arrangement, arrangement))) return;
-      const format = this.#device.info.kind === 'cpu' ? 'wide4' : 'wide8';
       const input = bvhInput(arrangement, this.#setCache);
       await upload('bvh', await buildBvh(input, format, { threads, signal, cache: this.#bvhCache }));
       ready('bvh');

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { TRIANGLE_GROUP } from '../../src/kernels/generated/layouts.ts';
 import { groupedTriangles } from '../../src/pack/bodies/clusters.ts';
 
 /** Strips of `length` triangles, which lie 100 apart and are listed in turns. */
@@ -15,14 +14,15 @@ function strips(count, length) {
 }
 
 test.each([
-  [1, 1],
-  [3, 5],
-  [7, 300],
-])('%i strips of %i triangles fall into groups that leave none out and never span two strips', (count, length) => {
-  const groups = groupedTriangles(...strips(count, length));
-  expect(groups.length % TRIANGLE_GROUP).toBe(0);
+  [1, 1, 4],
+  [3, 5, 4],
+  [7, 300, 4],
+  [1, 1, 2],
+  [3, 5, 2],
+  [7, 300, 2],
+])('%i strips of %i triangles fall into groups of %i that leave none out and span no two', (count, length, size) => {
+  const groups = groupedTriangles(...strips(count, length), size);
+  expect(groups.length % size).toBe(0);
   expect([...new Set(groups)].sort((a, b) => a - b)).toEqual(Array.from({ length: count * length }, (_, at) => at));
-  expect([...groups].filter((triangle, at) => (triangle - groups[at - (at % TRIANGLE_GROUP)]) % count !== 0)).toEqual(
-    [],
-  );
+  expect([...groups].filter((triangle, at) => (triangle - groups[at - (at % size)]) % count !== 0)).toEqual([]);
 });

@@ -7,7 +7,7 @@
 // capsule round each piece, in blocks of four: a row each for x, y and z of the middle, for those of the way from there
 // to one end, and for the radius. A leaf stands for
 //   of points      STRAND_GROUP vertices in a row
-//   of triangles   TRIANGLE_GROUP items: the numbers of three vertices, and the triangle's word
+//   of triangles   a group of items: the numbers of three vertices, and the triangle's word
 //   otherwise      STRAND_GROUP items: pieces of rods or curves, as strands.wesl describes them
 // Balls and pieces are the elements. They are numbered as triangles are, after all of those.
 import package::geometry::arena::{VERTEX_ROWS, geometry, geometryFloats, instanceDetails};
@@ -21,7 +21,9 @@ override HAS_DEFORMING_TRIANGLES: bool = false;
 const BODY_ROWS = 3u;
 const STRAND_GROUP = 8u;
 const CAPSULE_ROWS = 7u;
-const TRIANGLE_GROUP = 4u;
+// The CPU tests the triangles of a group together. A GPU takes them in turn, so it gains from tighter boxes.
+const CPU_TRIANGLE_GROUP = 4u;
+const GPU_TRIANGLE_GROUP = 2u;
 
 const BODY_KIND = 3u;
 const BODY_POINTS = 0u;

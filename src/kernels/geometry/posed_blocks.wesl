@@ -1,6 +1,6 @@
 // On the CPU, a group of deforming triangles is turned into a block like those of wide4.wesl's leaves, at its ray's moment.
 import package::geometry::arena::geometry;
-import package::geometry::body::{Pose, TRIANGLE_GROUP, poseOf, posedPosition};
+import package::geometry::body::{CPU_TRIANGLE_GROUP, Pose, poseOf, posedPosition};
 import package::geometry::exact_query::groupAt;
 
 const RAY_BATCH = 64u;
@@ -13,7 +13,7 @@ var<private> posedBlocks: array<vec4u, BLOCK_ROWS * RAY_BATCH>;
 
 fn enterPose(ray: u32, body: u32) { rayPoses[ray] = RayPose(poseOf(body), geometry[body].w); }
 
-fn firstItemOf(ray: u32, record: u32) -> u32 { return rayPoses[ray].items + TRIANGLE_GROUP * groupAt(record); }
+fn firstItemOf(ray: u32, record: u32) -> u32 { return rayPoses[ray].items + CPU_TRIANGLE_GROUP * groupAt(record); }
 
 // Loads most of the cache lines that `poseGroup` will.
 fn touchVertices(ray: u32, record: u32) -> u32 {

@@ -62,6 +62,8 @@ var<private> worlds: array<Space, RAY_BATCH>;
 var<private> stacks: array<u32, 2u * STACK_DISTANCES>;
 // The rays that wait at each kind of child. Their four counts are the bytes of one word.
 var<private> turns: array<Turn, 4u * RAY_BATCH>;
+// Those that waited at a record which stands for a group of deforming triangles.
+var<private> groupTurns: array<Turn, RAY_BATCH>;
 // Takes what was loaded only to have it cached.
 var<private> sink: array<u32, 1>;
 
@@ -189,12 +191,9 @@ fn visitExact(counts: u32, ray: u32, leaf: Target, isShadow: bool) -> u32 {
   return pop(counts, ray, prune(ray, walk.top));
 }
 
-fn isAmongTriangles(ray: u32) -> bool { return walks[ray].body != 0u && isTriangleBody(walks[ray].body); }
-
 fn visitRecord(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
   let walk = &walks[ray];
   if (HAS_MOTION) { shutterTime = walk.time; }
-  if (HAS_DEFORMING_TRIANGLES && isAmongTriangles(ray)) { return visitTriangles(counts, ray, BLOCK_ROWS * ray, true, isShadow); }
   var leaf: Target;
   leaf.record = record;
   if (hasStrands() && walk.body != 0u) {
@@ -254,19 +253,35 @@ fn fetchAhead(kind: u32, end: u32) {
   sink[0] = sum;
 }
 
-// For the rays that wait at a group of deforming triangles. Apart from their tests, so that the cache misses overlap.
-fn poseGroups(end: u32) {
+// Moves the rays that wait at deforming triangles to a list of their own, and counts them. A branch would be mispredicted.
+fn takeGroups(end: u32) -> u32 {
+  var groups = 0u;
+  for (var turn = KIND_INSTANCE * RAY_BATCH; turn < end; turn++) {
+    let ray = turns[turn].ray;
+    let child = turns[turn].child;
+    groupTurns[groups].ray = ray;
+    groupTurns[groups].child = child >> 2u;
+    turns[turn - groups].ray = ray;
+    turns[turn - groups].child = child;
+    groups += u32((walks[ray].body != 0u) & isTriangleBody(walks[ray].body));
+  }
+  return groups;
+}
+
+// Step by step for all the rays, so that their cache misses overlap.
+fn visitGroups(before: u32, groups: u32, isShadow: bool) -> u32 {
   var sum = 0u;
-  for (var turn = KIND_INSTANCE * RAY_BATCH; turn < end; turn++) {
-    if (isAmongTriangles(turns[turn].ray)) { sum += geometry[firstItemOf(turns[turn].ray, turns[turn].child >> 2u)].x; }
-  }
-  for (var turn = KIND_INSTANCE * RAY_BATCH; turn < end; turn++) {
-    if (isAmongTriangles(turns[turn].ray)) { sum += touchVertices(turns[turn].ray, turns[turn].child >> 2u); }
-  }
+  for (var turn = 0u; turn < groups; turn++) { sum += geometry[firstItemOf(groupTurns[turn].ray, groupTurns[turn].child)].x; }
+  for (var turn = 0u; turn < groups; turn++) { sum += touchVertices(groupTurns[turn].ray, groupTurns[turn].child); }
   sink[0] = sum;
-  for (var turn = KIND_INSTANCE * RAY_BATCH; turn < end; turn++) {
-    if (isAmongTriangles(turns[turn].ray)) { poseGroup(turns[turn].ray, turns[turn].child >> 2u); }
+  for (var turn = 0u; turn < groups; turn++) { poseGroup(groupTurns[turn].ray, groupTurns[turn].child); }
+  var counts = before;
+  for (var turn = 0u; turn < groups; turn++) {
+    let ray = groupTurns[turn].ray;
+    shutterTime = walks[ray].time;
+    counts = visitTriangles(counts, ray, BLOCK_ROWS * ray, true, isShadow);
   }
+  return counts;
 }
 
 // Takes the first `rays` walks to their ends.
@@ -294,11 +309,13 @@ fn finishWalks(rays: u32, isShadow: bool) {
       if (hasBodies()) { walks[ray].body = 0u; }
       counts = pop(counts, ray, walks[ray].top);
     }
-    let instances = takeTurns(&counts, KIND_INSTANCE);
-    if (HAS_DEFORMING_TRIANGLES) { poseGroups(instances); }
-    for (var turn = KIND_INSTANCE * RAY_BATCH; turn < instances; turn++) {
+    let records = takeTurns(&counts, KIND_INSTANCE);
+    var groups = 0u;
+    if (HAS_DEFORMING_TRIANGLES) { groups = takeGroups(records); }
+    for (var turn = KIND_INSTANCE * RAY_BATCH; turn < records - groups; turn++) {
       counts = visitRecord(counts, turns[turn].ray, turns[turn].child >> 2u, isShadow);
     }
+    if (HAS_DEFORMING_TRIANGLES) { counts = visitGroups(counts, groups, isShadow); }
   }
 }
 

@@ -1,7 +1,7 @@
 // The GPU's traversal, after Ylitie, Karras and Laine ("Efficient Incoherent Ray Traversal on GPUs Through Compressed
 // Wide BVHs", HPG 2017), over the nodes of pack/bvh/wide8.ts. It goes step by step, so that an invocation can change rays.
 import package::geometry::arena::{HAS_INSTANCES, geometry};
-import package::geometry::body::{HAS_DEFORMING_TRIANGLES, TRIANGLE_GROUP, bodyOf, hasStrands, isTriangleBody, poseOf, posedPosition};
+import package::geometry::body::{GPU_TRIANGLE_GROUP, HAS_DEFORMING_TRIANGLES, bodyOf, hasStrands, isTriangleBody, poseOf, posedPosition};
 import package::geometry::exact_query::{Target, groupAt, isShapeRecord, queryExact, rayInInstance};
 import package::geometry::instances::isAbsent;
 import package::geometry::query::{Query, countsAsHit, keptReach, queryRay, takesAnyHit};
@@ -206,9 +206,9 @@ fn visitTriangle(walk: ptr<function, Walk>) {
   let shear = (*walk).shear;
   var rows: Rows;
   if (HAS_DEFORMING_TRIANGLES && (*walk).body != 0u && isTriangleBody((*walk).body)) {
-    let first = geometry[(*walk).body].w + TRIANGLE_GROUP * groupAt(bvh[row].x);
+    let first = geometry[(*walk).body].w + GPU_TRIANGLE_GROUP * groupAt(bvh[row].x);
     rows = posedRows(*walk, geometry[first + (*walk).member]);
-    (*walk).member = ((*walk).member + 1u) % TRIANGLE_GROUP;
+    (*walk).member = ((*walk).member + 1u) % GPU_TRIANGLE_GROUP;
     if ((*walk).member != 0u) { (*walk).triangles.y = pending; }
   } else {
     rows = Rows(bvh[row + shear.axes.x], bvh[row + shear.axes.y], bvh[row + shear.axes.z]);

@@ -1,5 +1,4 @@
-// Gathers triangles into small groups with tight boxes: twice over, each takes the best partner among those that follow it.
-import { TRIANGLE_GROUP } from '../../kernels/generated/layouts.ts';
+// Gathers triangles into small groups with tight boxes: again and again, each takes the best partner among those that follow it.
 import { counting } from '../../scene/strands.ts';
 import { boxHalfArea } from '../bvh/references.ts';
 import { addBall, emptyBoxes } from './boxes.ts';
@@ -55,18 +54,18 @@ function paired({ boxes, triangles }: Clusters, size: number): Clusters {
   return { boxes: pairs.boxes.subarray(0, 6 * count), triangles: pairs.triangles.subarray(0, 2 * size * count) };
 }
 
-/** The numbers of the triangles, `TRIANGLE_GROUP` to a group. Groups that are near each other in the list are so in space. */
-export function groupedTriangles(positions: Float32Array, corners: Uint32Array): Uint32Array {
+/** The numbers of the triangles, `groupSize` to a group. Groups that are near each other in the list are so in space. */
+export function groupedTriangles(positions: Float32Array, corners: Uint32Array, groupSize: number): Uint32Array {
   const centres = new Float32Array(corners.length);
   for (let at = 0; at < corners.length; at++) {
     for (let axis = 0; axis < 3; axis++) centres[at - (at % 3) + axis] += positions[3 * corners[at] + axis];
   }
-  const triangles = groupedOrder(centres, counting(corners.length / 3), TRIANGLE_GROUP);
+  const triangles = groupedOrder(centres, counting(corners.length / 3), groupSize);
   let clusters: Clusters = { boxes: emptyBoxes(triangles.length), triangles };
   for (let at = 0; at < corners.length; at++) {
     const place = Math.floor(at / 3);
     addBall(clusters.boxes, place, positions, 3 * corners[3 * triangles[place] + (at % 3)], 0);
   }
-  for (let size = 1; size < TRIANGLE_GROUP; size *= 2) clusters = paired(clusters, size);
+  for (let size = 1; size < groupSize; size *= 2) clusters = paired(clusters, size);
   return clusters.triangles;
 }

@@ -1,5 +1,5 @@
 // Lays out triangles whose vertices move while the shutter is open.
-import { BODY_TRIANGLES, TRIANGLE_GROUP } from '../../kernels/generated/layouts.ts';
+import { BODY_TRIANGLES } from '../../kernels/generated/layouts.ts';
 import type { Primitive } from '../../scene/scene.ts';
 import type { Body } from './body.ts';
 import { addBall, emptyBoxes, sweptBoxes } from './boxes.ts';
@@ -31,7 +31,7 @@ function positionsIn(key: Primitive[], parts: Numbered[], vertexCount: number): 
 }
 
 /** `keys` have a primitive for each part. The parts' vertices are numbered on from one to the next. */
-export function deformingBody(parts: Numbered[], keys: Primitive[][]): Body {
+export function deformingBody(parts: Numbered[], keys: Primitive[][], groupSize: number): Body {
   const corners = new Uint32Array(parts.reduce((sum, { indices }) => sum + indices.length, 0));
   let [corner, vertexCount] = [0, 0];
   for (const { indices, sourceVertices } of parts) {
@@ -39,8 +39,8 @@ export function deformingBody(parts: Numbered[], keys: Primitive[][]): Body {
     vertexCount += sourceVertices.length;
   }
   const poses = keys.map((key) => positionsIn(key, parts, vertexCount));
-  const order = groupedTriangles(poses[poses.length >> 1], corners);
-  const groupCount = order.length / TRIANGLE_GROUP;
+  const order = groupedTriangles(poses[poses.length >> 1], corners, groupSize);
+  const groupCount = order.length / groupSize;
   const items = new Uint32Array(4 * order.length);
   for (let row = 0; row < order.length; row++) {
     for (let at = 0; at < 3; at++) items[4 * row + at] = corners[3 * order[row] + at];
@@ -49,7 +49,7 @@ export function deformingBody(parts: Numbered[], keys: Primitive[][]): Body {
   const boxes = poses.map((positions) => {
     const atKey = emptyBoxes(groupCount);
     for (let at = 0; at < items.length; at++) {
-      if (at % 4 < 3) addBall(atKey, Math.floor(at / 4 / TRIANGLE_GROUP), positions, 3 * items[at], 0);
+      if (at % 4 < 3) addBall(atKey, Math.floor(at / 4 / groupSize), positions, 3 * items[at], 0);
     }
     return atKey;
   });

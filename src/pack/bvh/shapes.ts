@@ -1,3 +1,4 @@
+import { CPU_TRIANGLE_GROUP, GPU_TRIANGLE_GROUP } from '../../kernels/generated/layouts.ts';
 import type { BvhFormat } from './types.ts';
 
 /** What the builder needs to know of a format. Costs are in units of one node test. */
@@ -16,6 +17,8 @@ export interface Shape {
   blockCost: number;
   /** Triangles that fit one leaf are parted only if that brings their cost down to this share. */
   leafSplitShare: number;
+  /** The deforming triangles that one leaf stands for. */
+  groupSize: number;
 }
 
 export const SHAPES: Record<BvhFormat, Shape> = {
@@ -29,6 +32,7 @@ export const SHAPES: Record<BvhFormat, Shape> = {
     blockShift: 2,
     blockCost: 1.7,
     leafSplitShare: 0.7,
+    groupSize: CPU_TRIANGLE_GROUP,
   },
   wide8: {
     format: 'wide8',
@@ -40,6 +44,7 @@ export const SHAPES: Record<BvhFormat, Shape> = {
     blockShift: 0,
     blockCost: 0.4,
     leafSplitShare: 0.9,
+    groupSize: GPU_TRIANGLE_GROUP,
   },
 };
 
