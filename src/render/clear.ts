@@ -5,7 +5,12 @@ import { encodeStruct } from '../kernels/struct.ts';
 
 export const compileClear = (device: Device): Promise<Kernel> => device.compile(program, 'clearBytes');
 
-/** Zeroes a range of bytes on the device; it need not start or end on a word. */
+const ranges = new WeakMap<Device, DeviceBuffer>();
+
+/**
+ * Zeroes a range of bytes on the device; it need not start or end on a word. The device keeps the order, so this does not
+ * wait for it. If it is lost, what reads the result reports that.
+ */
 export async function clearBytes(
   device: Device,
   words: DeviceBuffer,
@@ -19,11 +24,8 @@ export async function clearBytes(
   const wordCount = Math.ceil(end / 4) - firstWord;
   const keepFirst = 256 ** (byteOffset % 4) - 1;
   const keepLast = end % 4 === 0 ? 0 : 2 ** 32 - 256 ** (end % 4);
-  const range = device.createBuffer('a byte range', ByteRange.bytes, { usage: 'uniform' });
+  const range = ranges.get(device) ?? device.createBuffer('a byte range', ByteRange.bytes, { usage: 'uniform' });
+  ranges.set(device, range);
   device.write(range, 0, encodeStruct(ByteRange, { firstWord, wordCount, keepFirst, keepLast }));
-  try {
-    await device.run([{ kernel, buffers: { range, words }, groups: groupsFor(wordCount, kernel.workgroupSize) }]);
-  } finally {
-    range.destroy();
-  }
+  device.run([{ kernel, buffers: { range, words }, groups: groupsFor(wordCount, kernel.workgroupSize) }]).catch(() => {});
 }

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { convolutionFor, groupsOf, layerWords } from '../../src/finish/denoise/convolution.ts';
+import { arrangeFilters } from '../../src/finish/denoise/filters.ts';
 import { areaOf, heightOf, widthOf } from '../../src/finish/denoise/rect.ts';
 import program from '../../src/kernels/generated/programs/convolve.ts';
+import { halfBits } from '../../src/pack/encodings.ts';
 import { eachDevice } from '../support/kernels.ts';
 import { seededRandom } from './denoise-pictures.ts';
 
@@ -61,8 +63,16 @@ eachDevice('the convolution', (device) => {
     const sourceGroups = groupsOf(inputLanes.at(-1) + 1) - skipGroups;
     const resultGroups = groupsOf(outputs);
     const layer = { source, skip, result, sourceGroups, skipGroups, resultGroups, upsample: skipGroups > 0, pool };
-    const taps = numbers(9 * outputs * inputLanes.length, inputLanes.length ** -0.5);
-    const filters = { biases: numbers(outputs), taps, inputLanes };
+    const inputs = inputLanes.length;
+    // Whole numbers of 2⁻¹¹ are half floats.
+    const weights = (length, scale) => numbers(length, scale).map((value) => Math.round(2048 * value) / 2048);
+    const filters = { biases: weights(outputs, 1), taps: weights(9 * outputs * inputs, inputs ** -0.5), inputLanes };
+    const halves = Uint16Array.from(
+      [...filters.biases, ...filters.taps, 0],
+      (value) => halfBits(Math.abs(value)) | (value < 0 ? 0x8000 : 0),
+    );
+    const archived = { firstBias: 0, firstTap: outputs, outputs, inputs, denseInputs: inputs - 3 * skipGroups };
+    const [layerWeights] = await arrangeFilters(device(), new Uint8Array(halves.buffer), [archived]);
     const convolution = convolutionFor(device());
     const contents = {
       layer: layerWords(layer),
@@ -70,16 +80,24 @@ eachDevice('the convolution', (device) => {
       skipTensor: numbers(4 * (skipGroups || 1) * areaOf(skip)),
       resultTensor: numbers(4 * resultGroups * areaOf(result)),
       wantedSums: new Int32Array(1),
-      layerWeights: convolution.pack(filters),
     };
-    const buffers = {};
+    const buffers = { layerWeights };
     for (const [name, data] of Object.entries(contents)) {
       buffers[name] = device().createBuffer(name, data.byteLength);
       device().write(buffers[name], 0, data);
     }
-    const kernel = await device().compile(program, 'convolve');
-    await device().run([{ kernel, buffers, groups: convolution.workgroups(layer) }]);
-    const actual = new Float32Array(await device().read(buffers.resultTensor));
+    const results = [];
+    const planned = convolution.launchOf(layer);
+    const cells = planned.groups[0] / Math.ceil(resultGroups / planned.sliceGroups);
+    for (const SLICE_GROUPS of convolution.sliceGroups) {
+      device().write(buffers.resultTensor, 0, contents.resultTensor);
+      const kernel = await device().compile(program, 'convolve', { SLICE_GROUPS });
+      const groups = [Math.round(cells * Math.ceil(resultGroups / SLICE_GROUPS)), planned.groups[1]];
+      await device().run([{ kernel, buffers, groups }]);
+      results.push(new Float32Array(await device().read(buffers.resultTensor)));
+    }
+    const [actual] = results;
+    for (const other of results) expect(other).toEqual(actual);
 
     const expected = plainLoops(layer, filters, contents.sourceTensor, contents.skipTensor);
     let worst = 0;

@@ -49,9 +49,12 @@ function slotBytes(layers: readonly Layer[]): Map<string, number> {
 export function networkLaunches(network: Network, portion: Portion, wanted: Wanted): Launch[] {
   const { scratch, picture, isMirrored = true } = portion;
   const convolution = convolutionFor(scratch.device);
-  const layers = layersFor(network, wanted, isMirrored ? mirrored(picture) : rectOf(picture));
+  const given = isMirrored ? mirrored(picture) : rectOf(picture);
+  const layers = layersFor(network, wanted, given);
+  // Room for a whole tile, or the buffers would be made anew for each picture that wants more than the last.
+  const sizes = slotBytes(layersFor(network, { bounds: portion.clean?.rect ?? wanted.bounds }, given));
   const slots: Record<string, DeviceBuffer> = {};
-  for (const [slot, bytes] of slotBytes(layers)) slots[slot] = scratch.buffer(`the denoiser's tile (${slot})`, bytes);
+  for (const [slot, bytes] of sizes) slots[slot] = scratch.buffer(`the denoiser's tile (${slot})`, bytes);
   const wantedSums = scratch.buffer("the denoiser's wanted pixels", wanted.table?.sums.byteLength ?? 4);
   if (wanted.table) scratch.device.write(wantedSums, 0, wanted.table.sums);
   const convolve = (layer: Layer, index: number): Launch => {
@@ -65,7 +68,8 @@ export function networkLaunches(network: Network, portion: Portion, wanted: Want
       resultTensor: slots[slot],
       layerWeights: network.layers[index].weights,
     };
-    return { kernel: network.convolve, buffers, groups: convolution.workgroups(layer) };
+    const { sliceGroups, groups } = convolution.launchOf(layer);
+    return { kernel: network.convolve[sliceGroups], buffers, groups };
   };
   return [
     portionLaunch(network.encodeInput, portion, layers[0].source, { resultTensor: slots[INPUT_SLOT] }),

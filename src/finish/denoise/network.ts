@@ -6,12 +6,14 @@ import transferProgram from '../../kernels/generated/programs/transfer.ts';
 import { readWeights } from '../../platform/index.ts';
 import { compileReduction } from '../../render/reduce.ts';
 import { convolutionFor, groupsOf } from './convolution.ts';
+import { arrangeFilters } from './filters.ts';
 import { readTensors } from './tza.ts';
 import { INPUT_SLOT, STEPS } from './unet.ts';
 
 export interface Network {
   encodeInput: Kernel;
-  convolve: Kernel;
+  /** By `SLICE_GROUPS`. */
+  convolve: Record<number, Kernel>;
   decodeOutput: Kernel;
   measureCells: Kernel;
   markPixels: Kernel;
@@ -22,31 +24,36 @@ export interface Network {
 }
 
 const WEIGHTS_FILE = 'rt_hdr_alb_nrm.tza';
-const INPUT_LANES = [0, 1, 2, 4, 5, 6, 8, 9, 10];
 export const INPUT_GROUPS = 3;
 
 const networks = new WeakMap<Device, Promise<Network>>();
 
 async function uploadLayers(device: Device): Promise<Network['layers']> {
-  const tensors = readTensors(await readWeights(WEIGHTS_FILE));
-  return STEPS.map(({ name, skip }, index) => {
-    const [filters, biases] = [tensors.get(`${name}.weight`), tensors.get(`${name}.bias`)];
-    if (!filters || !biases) throw new Error(`${WEIGHTS_FILE} has no layer ${name}`);
-    const [outputs, inputs] = filters.shape;
-    const padded = index === 0 || skip === INPUT_SLOT ? INPUT_LANES : [];
-    const dense = inputs - padded.length;
-    const inputLanes = [...Array(dense).keys(), ...padded.map((lane) => dense + lane)];
-    const packed = convolutionFor(device).pack({ biases: biases.values, taps: filters.values, inputLanes });
-    const weights = device.createBuffer("the denoiser's weights", packed.byteLength);
-    device.write(weights, 0, packed);
-    return { weights, resultGroups: groupsOf(outputs) };
+  const archive = await readWeights(WEIGHTS_FILE);
+  const tensors = readTensors(archive);
+  const layers = STEPS.map(({ name, skip }, index) => {
+    const [taps, biases] = [tensors.get(`${name}.weight`), tensors.get(`${name}.bias`)];
+    if (!taps || !biases) throw new Error(`${WEIGHTS_FILE} has no layer ${name}`);
+    const [outputs, inputs] = taps.shape;
+    const denseInputs = inputs - (index === 0 || skip === INPUT_SLOT ? 3 * INPUT_GROUPS : 0);
+    return { firstBias: biases.firstHalf, firstTap: taps.firstHalf, outputs, inputs, denseInputs };
   });
+  const arranged = await arrangeFilters(device, archive, layers);
+  return arranged.map((weights, index) => ({ weights, resultGroups: groupsOf(layers[index].outputs) }));
+}
+
+async function compileConvolutions(device: Device): Promise<Network['convolve']> {
+  const compile = async (SLICE_GROUPS: number): Promise<[number, Kernel]> => [
+    SLICE_GROUPS,
+    await device.compile(convolveProgram, 'convolve', { SLICE_GROUPS }),
+  ];
+  return Object.fromEntries(await Promise.all(convolutionFor(device).sliceGroups.map(compile)));
 }
 
 async function load(device: Device): Promise<Network> {
   const [convolve, encodeInput, decodeOutput, measureCells, markPixels, findNoise, finishCutOut, layers] =
     await Promise.all([
-      device.compile(convolveProgram, 'convolve'),
+      compileConvolutions(device),
       device.compile(transferProgram, 'encodeInput'),
       device.compile(transferProgram, 'decodeOutput'),
       device.compile(transferProgram, 'measureCells'),

@@ -1,18 +1,21 @@
 // The GPU's 3x3 convolution. A workgroup holds a patch of one input group and its filters in shared memory, and each
-// invocation keeps 2x2 pixels of 16 output channels in registers.
-// Filters: [output slice][input group][tap][output group][input channel], each a vec4f of output channels.
+// invocation keeps 2x2 pixels of a slice of the output channels in registers.
+// Filters: [output group][input group][tap][input channel], each a vec4f of output channels.
 import package::denoise::layer::{
-  Rect, contains, firstConvolved, isWanted, layer, layerWeights, skipTensor, sourceTensor, storeSquare, tensorIndex
+  Rect, Taps, contains, firstConvolved, isWanted, layer, layerWeights, resultTensor, skipTensor, sourceTensor, storeSquare, tensorIndex
 };
 
 const DIRECT_WIDTH = 32;
 const DIRECT_HEIGHT = 16;
-// The output groups of one workgroup.
+// The output groups of one workgroup: 1, 2 or 4. Thin slices load more, but spread a small layer over the whole GPU.
 const DIRECT_SLICE_GROUPS = 4;
+override SLICE_GROUPS: u32 = 4u;
 const DIRECT_THREADS = DIRECT_WIDTH * DIRECT_HEIGHT / 4;
 const STAGED_WIDTH = DIRECT_WIDTH + 2;
 const STAGED_PIXELS = STAGED_WIDTH * (DIRECT_HEIGHT + 2);
-const STAGED_FILTERS = 9 * DIRECT_SLICE_GROUPS * 4;
+// From one input group to one output group.
+const GROUP_FILTERS = 9 * 4;
+const STAGED_FILTERS = DIRECT_SLICE_GROUPS * GROUP_FILTERS;
 
 var<workgroup> stagedPixels: array<vec4f, STAGED_PIXELS>;
 var<workgroup> stagedFilters: array<vec4f, STAGED_FILTERS>;
@@ -22,6 +25,11 @@ struct Square { topLeft: vec4f, topRight: vec4f, bottomLeft: vec4f, bottomRight:
 // What an invocation stages of each input group. It loads that a group ahead, so that the sums need not wait for it.
 const PIXELS_EACH = (STAGED_PIXELS + DIRECT_THREADS - 1) / DIRECT_THREADS;
 const FILTERS_EACH = (STAGED_FILTERS + DIRECT_THREADS - 1) / DIRECT_THREADS;
+
+fn storeDirectFilter(taps: ptr<function, Taps>, group: u32, groups: u32, lane: u32, lanes: u32) {
+  let first = groups + (group * lanes + lane) / 4u * GROUP_FILTERS + lane % 4u;
+  for (var tap = 0u; tap < 9u; tap++) { resultTensor[first + 4u * tap] = (*taps)[tap]; }
+}
 
 fn stagedPlace(thread: i32, turn: i32) -> vec2i {
   let index = min(thread + turn * DIRECT_THREADS, STAGED_PIXELS - 1);
@@ -59,9 +67,27 @@ fn addTap(sums: Square, pixels: Square, first: i32) -> Square {
   );
 }
 
+// The 2x4 pixels under one row of taps.
+struct Band { left: Square, right: Square }
+
+fn stagedSquare(x: i32, y: i32) -> Square {
+  return Square(
+    stagedPixels[stagedIndex(x, y)], stagedPixels[stagedIndex(x + 1, y)],
+    stagedPixels[stagedIndex(x, y + 1)], stagedPixels[stagedIndex(x + 1, y + 1)],
+  );
+}
+
+fn addRow(sums: Square, band: Band, first: i32) -> Square {
+  let middle = Square(band.left.topRight, band.right.topLeft, band.left.bottomRight, band.right.bottomLeft);
+  return addTap(addTap(addTap(sums, band.left, first), middle, first + 4), band.right, first + 8);
+}
+
 // `cell.x` counts output slices fastest, so that the workgroups that read one patch run together.
 fn convolveDirect(cell: vec2i, thread: i32) {
-  let slices = (layer.resultGroups + DIRECT_SLICE_GROUPS - 1) / DIRECT_SLICE_GROUPS;
+  let sliceGroups = i32(SLICE_GROUPS);
+  let sliceFilters = sliceGroups * GROUP_FILTERS;
+  let slices = (layer.resultGroups + sliceGroups - 1) / sliceGroups;
+  let biases = (layer.resultGroups + DIRECT_SLICE_GROUPS - 1) & -DIRECT_SLICE_GROUPS;
   let slice = cell.x % slices;
   let left = firstConvolved(layer.result.left) + cell.x / slices * DIRECT_WIDTH;
   let top = firstConvolved(layer.result.top) + cell.y * DIRECT_HEIGHT;
@@ -81,8 +107,8 @@ fn convolveDirect(cell: vec2i, thread: i32) {
         let at = stagedPlace(thread, turn);
         if (thread + turn * DIRECT_THREADS < STAGED_PIXELS) { stagedPixels[stagedIndex(at.x, at.y)] = nextPixels[turn]; }
       }
-      for (var turn = 0; turn < FILTERS_EACH; turn++) {
-        if (thread + turn * DIRECT_THREADS < STAGED_FILTERS) { stagedFilters[thread + turn * DIRECT_THREADS] = nextFilters[turn]; }
+      for (var turn = 0; turn * DIRECT_THREADS < sliceFilters; turn++) {
+        if (thread + turn * DIRECT_THREADS < sliceFilters) { stagedFilters[thread + turn * DIRECT_THREADS] = nextFilters[turn]; }
       }
     }
     workgroupBarrier();
@@ -93,30 +119,28 @@ fn convolveDirect(cell: vec2i, thread: i32) {
       }
     }
     if (group < groups) {
-      let filters = slices * DIRECT_SLICE_GROUPS + (slice * groups + group) * STAGED_FILTERS;
       for (var turn = 0; turn < PIXELS_EACH; turn++) { nextPixels[turn] = inputPixel(group, offsets[turn]); }
-      for (var turn = 0; turn < FILTERS_EACH; turn++) {
-        nextFilters[turn] = layerWeights[filters + min(thread + turn * DIRECT_THREADS, STAGED_FILTERS - 1)];
+      for (var turn = 0; turn * DIRECT_THREADS < sliceFilters; turn++) {
+        let index = min(thread + turn * DIRECT_THREADS, sliceFilters - 1);
+        let output = slice * sliceGroups + index / GROUP_FILTERS;
+        nextFilters[turn] = layerWeights[biases + (output * groups + group) * GROUP_FILTERS + index % GROUP_FILTERS];
       }
     }
     if (group == 0) { continue; }
-    for (var tap = 0; tap < 9; tap++) {
-      let x = column + tap % 3;
-      let y = row + tap / 3;
-      let pixels = Square(
-        stagedPixels[stagedIndex(x, y)], stagedPixels[stagedIndex(x + 1, y)],
-        stagedPixels[stagedIndex(x, y + 1)], stagedPixels[stagedIndex(x + 1, y + 1)],
-      );
-      sums0 = addTap(sums0, pixels, 16 * tap);
-      sums1 = addTap(sums1, pixels, 16 * tap + 4);
-      sums2 = addTap(sums2, pixels, 16 * tap + 8);
-      sums3 = addTap(sums3, pixels, 16 * tap + 12);
+    for (var y = 0; y < 3; y++) {
+      let band = Band(stagedSquare(column, row + y), stagedSquare(column + 2, row + y));
+      sums0 = addRow(sums0, band, 12 * y);
+      if (sliceGroups > 1) { sums1 = addRow(sums1, band, 12 * y + GROUP_FILTERS); }
+      if (sliceGroups > 2) {
+        sums2 = addRow(sums2, band, 12 * y + 2 * GROUP_FILTERS);
+        sums3 = addRow(sums3, band, 12 * y + 3 * GROUP_FILTERS);
+      }
     }
     workgroupBarrier();
   }
   // The sums move up a place each time round, which leaves one copy of the stores to compile.
-  let endGroup = min((slice + 1) * DIRECT_SLICE_GROUPS, layer.resultGroups);
-  for (var group = slice * DIRECT_SLICE_GROUPS; group < endGroup; group++) {
+  let endGroup = min((slice + 1) * sliceGroups, layer.resultGroups);
+  for (var group = slice * sliceGroups; group < endGroup; group++) {
     storeSquare(group, left + column, top + row, sums0.topLeft, sums0.topRight, sums0.bottomLeft, sums0.bottomRight);
     sums0 = sums1;
     sums1 = sums2;

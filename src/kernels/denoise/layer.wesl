@@ -24,6 +24,9 @@ struct Layer {
   wanted: Rect,
 }
 
+// A filter from one input to four outputs, row by row.
+alias Taps = array<vec4f, 9>;
+
 // The side of the squares in which pixels are wanted, or not.
 const WANTED_SHIFT = 2u;
 

@@ -3,7 +3,7 @@
 // An invocation takes a strip of 4x4 blocks through all three steps, so what lies between them stays in the cache.
 // Filters: [term][output slice][input channel][output group], each a vec4f of output channels.
 import package::denoise::layer::{
-  Rect, firstConvolved, isWanted, layer, layerWeights, resultTensor, skipTensor, sourceTensor, storeSquare, tensorIndex, within
+  Rect, Taps, firstConvolved, isWanted, layer, layerWeights, resultTensor, skipTensor, sourceTensor, storeSquare, tensorIndex, within
 };
 
 const STRIP_BLOCKS = 8;
@@ -53,6 +53,34 @@ fn fromTerms(v: Six) -> Four {
     v.a + evenAtOne + evenAtTwo, oddAtOne + 2.0 * oddAtTwo,
     evenAtOne + 4.0 * evenAtTwo, oddAtOne + 8.0 * oddAtTwo + v.f,
   );
+}
+
+// The paper's G.
+fn filterTerms(a: vec4f, b: vec4f, c: vec4f) -> Six {
+  return Six(0.25 * a, (a + b + c) / -6.0, (a - b + c) / -6.0, (a + 2.0 * b + 4.0 * c) / 24.0, (a - 2.0 * b + 4.0 * c) / 24.0, c);
+}
+
+fn storeTerms(first: u32, stride: u32, terms: Six) {
+  resultTensor[first] = terms.a;
+  resultTensor[first + stride] = terms.b;
+  resultTensor[first + 2u * stride] = terms.c;
+  resultTensor[first + 3u * stride] = terms.d;
+  resultTensor[first + 4u * stride] = terms.e;
+  resultTensor[first + 5u * stride] = terms.f;
+}
+
+fn storeWinogradFilter(taps: ptr<function, Taps>, group: u32, groups: u32, lane: u32, lanes: u32) {
+  let first = groups + (group / WINOGRAD_SLICE_GROUPS * lanes + lane) * WINOGRAD_SLICE_GROUPS + group % WINOGRAD_SLICE_GROUPS;
+  let stride = groups * lanes;
+  let left = filterTerms((*taps)[0], (*taps)[3], (*taps)[6]);
+  let middle = filterTerms((*taps)[1], (*taps)[4], (*taps)[7]);
+  let right = filterTerms((*taps)[2], (*taps)[5], (*taps)[8]);
+  storeTerms(first, stride, filterTerms(left.a, middle.a, right.a));
+  storeTerms(first + 6u * stride, stride, filterTerms(left.b, middle.b, right.b));
+  storeTerms(first + 12u * stride, stride, filterTerms(left.c, middle.c, right.c));
+  storeTerms(first + 18u * stride, stride, filterTerms(left.d, middle.d, right.d));
+  storeTerms(first + 24u * stride, stride, filterTerms(left.e, middle.e, right.e));
+  storeTerms(first + 30u * stride, stride, filterTerms(left.f, middle.f, right.f));
 }
 
 // A row that lies outside the tensor is read from inside it, and scaled by 0.
