@@ -95,7 +95,8 @@ export interface Device {
   /**
    * Repeats `round` in every wavefront for some tens of milliseconds, then gives each one's copy of `status`.
    * A wavefront may stop early once the first word of its status is 0; more rounds must then be harmless.
+   * If it is known how many `rounds` that will take, a GPU runs them all at one go, unless they would take too long.
    */
-  advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]>;
+  advance(round: readonly Launch[], status: DeviceBuffer, rounds?: number): Promise<Uint32Array[]>;
   dispose(): void;
 }

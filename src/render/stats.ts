@@ -28,15 +28,15 @@ export interface TraceStats {
 /** Adds up the wavefronts' counters, which wrap. */
 export class Tally {
   readonly #queued = new Array<number>(QUEUE_COUNT).fill(0);
-  #rounds = 0;
   #dropped = 0;
+  rounds = 0;
   paths = 0;
 
   add(before: Uint32Array | undefined, after: Uint32Array): void {
     const gain = (word: number): number => (after[word] - (before?.[word] ?? 0)) >>> 0;
     const { totals, rounds, droppedSamples, startedPaths } = Queues.members;
     for (let queue = 0; queue < QUEUE_COUNT; queue++) this.#queued[queue] += gain(totals.word + queue);
-    this.#rounds += gain(rounds.word);
+    this.rounds += gain(rounds.word);
     this.#dropped += gain(droppedSamples.word);
     this.paths += gain(startedPaths.word);
   }
@@ -47,7 +47,7 @@ export class Tally {
   ): Omit<TraceStats, 'compileSeconds' | 'tiles' | 'workingBytes' | 'methods'> {
     const { paths } = this;
     const rays = this.#queued[RAY_QUEUE] + this.#queued[SHADOW_QUEUE];
-    const slots = Math.max(1, this.#rounds * poolSize);
+    const slots = Math.max(1, this.rounds * poolSize);
     return {
       renderSeconds,
       paths,

@@ -41,6 +41,11 @@ export async function compileWavefront(
   return { round, initPaths, listPixels };
 }
 
+/** A longer range is not foreseen, since the host must be able to stop it. */
+const MOST_FORESEEN_ROUNDS = 24;
+/** By the kernel that ends a round: the most rounds that a short range has taken. The next picture's are much the same. */
+const roundsTaken = new WeakMap<Kernel, number>();
+
 export class Wavefront {
   readonly tally = new Tally();
   readonly #device: Device;
@@ -90,20 +95,27 @@ export class Wavefront {
     device.write(buffers.frame, 0, uniforms.frame);
     device.write(buffers.source, 0, uniforms.source);
     device.write(buffers.work, 4 * Work.members.pixelCount.word, Uint32Array.of(0, 0, 0));
-    // Nothing waits here: the device keeps the order, and a second batch of rounds is always on its way.
-    const prepared = Promise.all([device.run(this.#listing(tile)), device.runInWavefronts([this.#init])]);
-    let batch = this.#advance();
-    await prepared;
+    // Nothing waits here: the device keeps the order. If it is lost, the rounds report it.
+    Promise.all([device.run(this.#listing(tile)), device.runInWavefronts([this.#init])]).catch(() => {});
+    const { kernel } = this.#round[this.#round.length - 1];
+    const [foreseen, roundsBefore] = [roundsTaken.get(kernel), this.tally.rounds];
+    let batch = this.#advance(foreseen);
     let stopping = false;
-    for (let busy = true; busy; ) {
-      const next = this.#advance();
+    for (let busy = true, isFirst = true; busy; isFirst = false) {
+      // A second batch is always on its way, unless the first is likely to be all that it takes.
+      const next = isFirst && foreseen ? undefined : this.#advance();
       busy = await batch;
-      batch = next;
-      if (stopping || goOn((this.tally.paths - before) / this.#listedPixels())) continue;
-      stopping = true;
-      device.write(buffers.work, 4 * Work.members.nextItem.word, Uint32Array.of(MAX_WORK_ITEMS));
+      if (!stopping && !goOn((this.tally.paths - before) / this.#listedPixels())) {
+        stopping = true;
+        device.write(buffers.work, 4 * Work.members.nextItem.word, Uint32Array.of(MAX_WORK_ITEMS));
+      }
+      if (next || busy) batch = next ?? this.#advance();
     }
     await batch;
+    // The round that finds the pool drained is not counted.
+    const rounds = this.tally.rounds - roundsBefore + 1;
+    if (rounds > MOST_FORESEEN_ROUNDS) roundsTaken.delete(kernel);
+    else roundsTaken.set(kernel, Math.max(rounds, foreseen ?? 0));
     return this.tally.paths - before;
   }
 
@@ -130,8 +142,9 @@ export class Wavefront {
   }
 
   /** Gives whether any wavefront still has paths. */
-  #advance(): Promise<boolean> {
-    const busy = this.#device.advance(this.#round, headOf(this.#buffers.queues, Queues.bytes)).then((counters) => {
+  #advance(rounds?: number): Promise<boolean> {
+    const status = headOf(this.#buffers.queues, Queues.bytes);
+    const busy = this.#device.advance(this.#round, status, rounds).then((counters) => {
       for (const [wavefront, words] of counters.entries()) {
         this.tally.add(this.#lastCounters[wavefront], words);
         this.#lastCounters[wavefront] = words;

@@ -22,3 +22,12 @@ test('on a quick GPU, cheap rounds still go several at a time', () => {
   submit(pacer, 10, 2);
   expect(submit(pacer, 1, 30).at(-1)).toBe(4);
 });
+
+test('rounds that are known to be needed go together only while they are cheap', () => {
+  const pacer = new RoundPacer();
+  expect(pacer.allow(16)).toBe(1);
+  submit(pacer, 1, 2);
+  expect(pacer.allow(16)).toBe(16);
+  submit(pacer, 100, 1);
+  expect(pacer.allow(16)).toBe(2);
+});

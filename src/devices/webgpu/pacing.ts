@@ -21,6 +21,12 @@ export class RoundPacer {
     return Math.max(1, Math.min(Math.floor(fitting), MAX_ROUNDS));
   }
 
+  /** How many of the rounds that are known to be needed may be submitted before the host looks again. */
+  allow(needed: number): number {
+    if (this.#worstMilliseconds === 0) return 1;
+    return Math.max(1, Math.min(needed, Math.floor(LONGEST_MILLISECONDS / this.#recentMilliseconds)));
+  }
+
   record(rounds: number, milliseconds: number): void {
     this.#recentMilliseconds = Math.max(milliseconds / rounds, 0.9 * this.#recentMilliseconds);
     this.#worstMilliseconds = Math.max(milliseconds / rounds, this.#worstMilliseconds);

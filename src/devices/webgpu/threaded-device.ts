@@ -108,14 +108,14 @@ class ThreadedDevice implements Device {
     return this.run(launches);
   }
 
-  async advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]> {
+  async advance(round: readonly Launch[], status: DeviceBuffer, rounds?: number): Promise<Uint32Array[]> {
     let place = this.#rounds.indexOf(round);
     if (place < 0) {
       place = this.#roundCount++ % KEPT_ROUNDS;
       this.#rounds[place] = round;
       this.#steps.push(['round', place, round.map(sent)]);
     }
-    return [new Uint32Array(await this.#ask(['advance', place, idOf(status), status.byteLength]))];
+    return [new Uint32Array(await this.#ask(['advance', place, idOf(status), status.byteLength, rounds]))];
   }
 
   dispose(): void {

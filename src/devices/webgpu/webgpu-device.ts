@@ -29,7 +29,8 @@ export class WebGpuDevice implements Device {
   readonly #kernels = new KernelCache<GpuKernel>();
   readonly #bindGroups: BindGroups;
   readonly #launchGroups = new WeakMap<Launch, GPUBindGroup>();
-  readonly #pacers = new WeakMap<readonly Launch[], RoundPacer>();
+  /** By the bind group of a round's last launch, which stands for its kernels, its scene and its pool. */
+  readonly #pacers = new WeakMap<GPUBindGroup, RoundPacer>();
   readonly #waiting = new Set<(error: Error) => void>();
   readonly #unsettled = new Set<Promise<unknown>>();
   #failure: Error | undefined;
@@ -104,15 +105,19 @@ export class WebGpuDevice implements Device {
     return this.run(launches);
   }
 
-  async advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]> {
-    const pacer = this.#pacers.get(round) ?? new RoundPacer();
-    this.#pacers.set(round, pacer);
-    const repeats = pacer.rounds;
+  async advance(round: readonly Launch[], status: DeviceBuffer, rounds?: number): Promise<Uint32Array[]> {
+    const key = this.#checked(() => this.#bindGroupOf(round[round.length - 1]));
+    const pacer = this.#pacers.get(key) ?? new RoundPacer();
+    this.#pacers.set(key, pacer);
+    const repeats = rounds ? pacer.allow(rounds) : pacer.rounds;
     const start = performance.now();
-    const launches = Array.from({ length: repeats }, () => round).flat();
+    const batches = Array.from({ length: Math.ceil(repeats / pacer.rounds) }, (_, batch) =>
+      Array.from({ length: Math.min(pacer.rounds, repeats - batch * pacer.rounds) }, () => round).flat(),
+    );
+    const last = this.#isTimed ? undefined : batches.pop();
     const [, words] = await Promise.all([
-      this.#isTimed && this.#submit(launches),
-      this.#readBack(bufferOf(status), 0, status.byteLength, copyOf, this.#isTimed ? [] : launches),
+      Promise.all(batches.map((launches) => this.#submit(launches))),
+      this.#readBack(bufferOf(status), 0, status.byteLength, copyOf, last),
     ]);
     // With another submission ahead of it, this one began only when that one ended.
     const milliseconds = performance.now() - Math.max(start, this.#lastFinish);
@@ -220,12 +225,16 @@ export class WebGpuDevice implements Device {
     }
   }
 
-  #encode(pass: GPUComputePassEncoder, launch: Launch): void {
+  #bindGroupOf(launch: Launch): GPUBindGroup {
     const { pipeline } = launch.kernel as GpuKernel;
     const bindGroup = this.#launchGroups.get(launch) ?? this.#bindGroups.get(pipeline, boundBuffers(launch));
     this.#launchGroups.set(launch, bindGroup);
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(0, bindGroup);
+    return bindGroup;
+  }
+
+  #encode(pass: GPUComputePassEncoder, launch: Launch): void {
+    pass.setPipeline((launch.kernel as GpuKernel).pipeline);
+    pass.setBindGroup(0, this.#bindGroupOf(launch));
     const { groups } = launch;
     if ('buffer' in groups) pass.dispatchWorkgroupsIndirect(bufferOf(groups.buffer), groups.byteOffset);
     else pass.dispatchWorkgroups(groups[0], groups[1]);

@@ -34,7 +34,7 @@ export type Task =
   | [kind: 'compile', id: number, program: number, entry: string, constants: Constants]
   | [kind: 'read', id: number, byteOffset: number, byteLength: number]
   | [kind: 'run', launches: SentLaunch[]]
-  | [kind: 'advance', round: number, status: number, byteLength: number];
+  | [kind: 'advance', round: number, status: number, byteLength: number, rounds?: number];
 
 export interface Answer {
   bytes?: ArrayBuffer;
@@ -95,9 +95,10 @@ class Served {
       case 'run':
         await device.run(task[1].map((launch) => this.#launch(launch)));
         return;
-      case 'advance':
-        return (await device.advance(this.#rounds[task[1]], headOf(this.#buffer(task[2]), task[3])))[0]
-          .buffer as ArrayBuffer;
+      case 'advance': {
+        const [words] = await device.advance(this.#rounds[task[1]], headOf(this.#buffer(task[2]), task[3]), task[4]);
+        return words.buffer as ArrayBuffer;
+      }
     }
   }
 
