@@ -2,6 +2,7 @@ import { defineConfig } from 'tsdown';
 import { BROWSER_BUILDS } from './tools/browser-build.ts';
 import { jobSchemaFile } from './tools/job-schema.ts';
 import { licensesOfBundled } from './tools/licenses.ts';
+import { asciiOnly, generatedAsData } from './tools/quick-start.ts';
 
 // Basis Universal's transcoder (Binomial LLC, Apache-2.0), as three.js builds it. Its script is CommonJS.
 const basis = 'node_modules/three/examples/jsm/libs/basis/basis_transcoder';
@@ -9,7 +10,7 @@ const basis = 'node_modules/three/examples/jsm/libs/basis/basis_transcoder';
 const common = defineConfig({
   // Bundled, with what is unused left out, these load several times quicker than from their own many files.
   // The readers take a few files of three, which is only an optional peer.
-  deps: { alwaysBundle: [/^(zod|commander|leven|three)(\/|$)/], onlyBundle: false },
+  deps: { alwaysBundle: [/^(zod|commander|leven|three|suncalc|@gltf-transform|meshoptimizer)(\/|$)/], onlyBundle: false },
   // A module that only an unused export of src/api leads to is not loaded at start-up.
   treeshake: { moduleSideEffects: (id) => !/src.(api|session|stage|formats).(?!.*worker)/.test(id) },
   dts: false,
@@ -25,9 +26,19 @@ const forNode = defineConfig({
     { from: `${basis}.js`, to: 'dist/vendor', rename: 'basis_transcoder.cjs' },
     { from: `${basis}.wasm`, to: 'dist/vendor' },
   ],
-  plugins: [licensesOfBundled(), jobSchemaFile()],
-  // Node takes a millisecond or two over each file, and all that every render needs would come in sixty.
-  outputOptions: { codeSplitting: { groups: [{ name: 'core', test: /src.session.(run|session)\.ts$/ }] } },
+  plugins: [licensesOfBundled(), jobSchemaFile(), generatedAsData(), asciiOnly()],
+  // Node takes a millisecond or two over each file, and all that every render needs would come in sixty. The device opens
+  // with the first of these alone, while the second loads.
+  outputOptions: {
+    comments: { legal: true, annotation: true, jsdoc: false },
+    codeSplitting: {
+      groups: [
+        { name: 'base', test: /src.(session.(render|options)|formats.registry)\.ts$/, priority: 3 },
+        { name: 'core', test: /src.session.(run|session|disk)\.ts$/, priority: 2 },
+        { name: 'gltf', test: /src.formats.gltf.read\.ts$/, priority: 1 },
+      ],
+    },
+  },
 });
 
 /** One file each, so that no thread loads the core. */

@@ -3,15 +3,19 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, SplitrayError } from '../api/index.ts';
 import { explained } from '../api/internal.ts';
-import { addBakeCommand } from './bake.ts';
-import { addBatchCommand } from './batch.ts';
-import { addDevicesCommand } from './devices.ts';
-import { addFarmCommand } from './farm.ts';
 import { foldSwitchValues } from './flags.ts';
-import { addInfoCommand } from './info.ts';
 import { addRenderCommand } from './render.ts';
 import { EXIT, say } from './report.ts';
-import { addViewCommand } from './view.ts';
+
+const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  render: async () => addRenderCommand,
+  bake: async () => (await import('./bake.ts')).addBakeCommand,
+  info: async () => (await import('./info.ts')).addInfoCommand,
+  batch: async () => (await import('./batch.ts')).addBatchCommand,
+  farm: async () => (await import('./farm.ts')).addFarmCommand,
+  view: async () => (await import('./view.ts')).addViewCommand,
+  devices: async () => (await import('./devices.ts')).addDevicesCommand,
+};
 
 function exitCodeFor(error: unknown): number {
   // Commander has already printed its own message, or the help.
@@ -34,13 +38,9 @@ const program = new Command('splitray')
           .replace('\n', ' ')}`,
       ),
   });
-addRenderCommand(program);
-addBakeCommand(program);
-addInfoCommand(program);
-addBatchCommand(program);
-addFarmCommand(program);
-addViewCommand(program);
-addDevicesCommand(program);
+// Only the help, and the search for a name that is misspelt, need them all.
+const named = process.argv[2];
+for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS)) (await load())(program);
 
 // A log that is no longer read must not cost the picture.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -1,0 +1,52 @@
+// What shortens the start of the build for Node.
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { Rolldown } from 'tsdown';
+
+const PROGRAM = /generated.programs.\w+\.ts$/;
+const TABLES = /generated.bsdf-tables\.ts$/;
+
+/** The JSON, or the bare text, that a generated file's one export holds. */
+function exportIn(path: string): string {
+  const text = readFileSync(path, 'utf8');
+  return text.slice(text.indexOf(' = ') + 3, text.lastIndexOf(';')).replace(/^'|'$/g, '');
+}
+
+/** Kernels and tables become files of data, which load several times quicker than modules of the same size. */
+export function generatedAsData(): Rolldown.Plugin {
+  return {
+    name: 'generated-as-data',
+    load: {
+      filter: { id: [PROGRAM, TABLES] },
+      handler(id) {
+        const emit = (name: string, source: string | Uint8Array): string =>
+          `new URL(import.meta.ROLLUP_FILE_URL_${this.emitFile({ type: 'asset', fileName: `data/${name}`, source })})`;
+        const lines = ["import { readFileSync } from 'node:fs';"];
+        if (TABLES.test(id)) {
+          const tables = Buffer.from(exportIn(id), 'base64');
+          lines.push(`export const BSDF_TABLES_BASE64 = readFileSync(${emit('bsdf-tables.bin', tables)}, 'base64');`);
+          return lines.join('\n');
+        }
+        const name = basename(id, '.ts');
+        const loaders = [];
+        for (const kind of ['gpu', 'cpu']) {
+          const url = emit(`${name}.${kind}.json`, exportIn(id.replace(/ts$/, `${kind}.ts`)));
+          loaders.push(`${kind}: async () => (builds.${kind} ??= JSON.parse(readFileSync(${url}, 'utf8')))`);
+        }
+        return [...lines, 'const builds = {};', `export default { name: '${name}', ${loaders.join(', ')} };`].join('\n');
+      },
+    },
+  };
+}
+
+/** One character beyond Latin-1 has V8 hold and scan a whole file at two bytes a character. */
+export function asciiOnly(): Rolldown.Plugin {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return {
+    name: 'ascii-only',
+    generateBundle(_, bundle) {
+      for (const output of Object.values(bundle))
+        if (output.type === 'chunk') output.code = output.code.replace(/[\u0080-\uffff]/g, escaped);
+    },
+  };
+}
