@@ -110,17 +110,18 @@ export function featureRound(source: Program, isGuide: boolean): KernelCall[] {
   ];
 }
 
-export function compileRound(
+export async function compileRound(
   device: Device,
   round: readonly KernelCall[],
   constants: Constants,
 ): Promise<CompiledCall[]> {
-  return Promise.all(
-    round
-      .filter(({ when = true }) => when)
-      .map(async ({ program, entry, launch, own }) => ({
-        kernel: await device.compile(program, entry, { ...constants, ...own }),
-        launch,
-      })),
-  );
+  // Shading comes last in a round and takes longest to compile, so it starts first.
+  const compiled = round
+    .filter(({ when = true }) => when)
+    .reverse()
+    .map(async ({ program, entry, launch, own }) => ({
+      kernel: await device.compile(program, entry, { ...constants, ...own }),
+      launch,
+    }));
+  return (await Promise.all(compiled)).reverse();
 }
