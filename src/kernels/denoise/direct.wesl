@@ -23,8 +23,9 @@ var<workgroup> stagedFilters: array<vec4f, STAGED_FILTERS>;
 struct Square { topLeft: vec4f, topRight: vec4f, bottomLeft: vec4f, bottomRight: vec4f }
 
 // What an invocation stages of each input group. It loads that a group ahead, so that the sums need not wait for it.
-const PIXELS_EACH = (STAGED_PIXELS + DIRECT_THREADS - 1) / DIRECT_THREADS;
-const FILTERS_EACH = (STAGED_FILTERS + DIRECT_THREADS - 1) / DIRECT_THREADS;
+// Were these arrays, a driver might keep them in memory, and wait for each load in turn.
+struct Share { a: vec4f, b: vec4f, c: vec4f, d: vec4f, e: vec4f }
+struct Places { first: vec4i, last: i32 }
 
 fn storeDirectFilter(taps: ptr<function, Taps>, group: u32, groups: u32, lane: u32, lanes: u32) {
   let first = groups + (group * lanes + lane) / 4u * GROUP_FILTERS + lane % 4u;
@@ -37,17 +38,47 @@ fn stagedPlace(thread: i32, turn: i32) -> vec2i {
 }
 
 // Within a group's plane; negative outside it.
-fn offsetIn(rect: Rect, at: vec2i) -> i32 { return select(-1, tensorIndex(rect, 0, at.x, at.y), contains(rect, at.x, at.y)); }
+fn offsetIn(rect: Rect, place: vec2i, shift: u32) -> i32 {
+  let at = place >> vec2u(shift);
+  return select(-1, tensorIndex(rect, 0, at.x, at.y), contains(rect, at.x, at.y));
+}
 
-fn inputPixel(group: i32, offset: i32) -> vec4f {
-  if (offset < 0) { return vec4f(0.0); }
-  if (group < layer.sourceGroups) { return sourceTensor[group * layer.source.width * layer.source.height + offset]; }
-  return skipTensor[(group - layer.sourceGroups) * layer.skip.width * layer.skip.height + offset];
+fn offsetsIn(rect: Rect, corner: vec2i, shift: u32, thread: i32) -> Places {
+  return Places(
+    vec4i(
+      offsetIn(rect, corner + stagedPlace(thread, 0), shift), offsetIn(rect, corner + stagedPlace(thread, 1), shift),
+      offsetIn(rect, corner + stagedPlace(thread, 2), shift), offsetIn(rect, corner + stagedPlace(thread, 3), shift),
+    ),
+    offsetIn(rect, corner + stagedPlace(thread, 4), shift),
+  );
+}
+
+// What lies outside is loaded from the plane's start, and left out when it is staged.
+fn loadShare(group: i32, offsets: Places) -> Share {
+  let isSkip = group >= layer.sourceGroups;
+  let plane = select(group * layer.source.width * layer.source.height, (group - layer.sourceGroups) * layer.skip.width * layer.skip.height, isSkip);
+  let at = plane + max(offsets.first, vec4i(0));
+  let last = plane + max(offsets.last, 0);
+  if (isSkip) { return Share(skipTensor[at.x], skipTensor[at.y], skipTensor[at.z], skipTensor[at.w], skipTensor[last]); }
+  return Share(sourceTensor[at.x], sourceTensor[at.y], sourceTensor[at.z], sourceTensor[at.w], sourceTensor[last]);
 }
 
 // Even columns are kept before odd ones, so that neighbouring invocations read neighbouring banks.
 fn stagedIndex(column: i32, row: i32) -> i32 {
   return row * STAGED_WIDTH + (column & 1) * (STAGED_WIDTH / 2) + (column >> 1u);
+}
+
+fn stagePixel(thread: i32, turn: i32, offset: i32, pixel: vec4f) {
+  let at = stagedPlace(thread, turn);
+  if (thread + turn * DIRECT_THREADS < STAGED_PIXELS) { stagedPixels[stagedIndex(at.x, at.y)] = select(pixel, vec4f(0.0), offset < 0); }
+}
+
+fn stageShare(thread: i32, offsets: Places, share: Share) {
+  stagePixel(thread, 0, offsets.first.x, share.a);
+  stagePixel(thread, 1, offsets.first.y, share.b);
+  stagePixel(thread, 2, offsets.first.z, share.c);
+  stagePixel(thread, 3, offsets.first.w, share.d);
+  stagePixel(thread, 4, offsets.last, share.e);
 }
 
 fn addChannels(sum: vec4f, pixel: vec4f, x: vec4f, y: vec4f, z: vec4f, w: vec4f) -> vec4f {
@@ -98,35 +129,24 @@ fn convolveDirect(cell: vec2i, thread: i32) {
   var sums1 = Square();
   var sums2 = Square();
   var sums3 = Square();
-  var offsets: array<i32, PIXELS_EACH>;
-  var nextPixels: array<vec4f, PIXELS_EACH>;
-  var nextFilters: array<vec4f, FILTERS_EACH>;
-  for (var group = 0; group <= groups && groups > 0; group++) {
-    if (group > 0) {
-      for (var turn = 0; turn < PIXELS_EACH; turn++) {
-        let at = stagedPlace(thread, turn);
-        if (thread + turn * DIRECT_THREADS < STAGED_PIXELS) { stagedPixels[stagedIndex(at.x, at.y)] = nextPixels[turn]; }
-      }
-      for (var turn = 0; turn * DIRECT_THREADS < sliceFilters; turn++) {
-        if (thread + turn * DIRECT_THREADS < sliceFilters) { stagedFilters[thread + turn * DIRECT_THREADS] = nextFilters[turn]; }
-      }
-    }
+  let corner = vec2i(left, top) - 1;
+  let staged = min(thread + vec2i(0, DIRECT_THREADS), vec2i(sliceFilters - 1));
+  let filters = biases + (slice * sliceGroups + staged / GROUP_FILTERS) * groups * GROUP_FILTERS + staged % GROUP_FILTERS;
+  var offsets = offsetsIn(layer.source, corner, layer.upsampleShift, thread);
+  var share = loadShare(0, offsets);
+  var firstFilter = layerWeights[filters.x];
+  var lastFilter = layerWeights[filters.y];
+  for (var next = 1; next <= groups; next++) {
+    stageShare(thread, offsets, share);
+    if (thread < sliceFilters) { stagedFilters[thread] = firstFilter; }
+    if (thread + DIRECT_THREADS < sliceFilters) { stagedFilters[thread + DIRECT_THREADS] = lastFilter; }
     workgroupBarrier();
-    if (group == 0 || group == layer.sourceGroups) {
-      for (var turn = 0; turn < PIXELS_EACH; turn++) {
-        let at = vec2i(left, top) + stagedPlace(thread, turn) - 1;
-        offsets[turn] = select(offsetIn(layer.skip, at), offsetIn(layer.source, at >> vec2u(layer.upsampleShift)), group == 0);
-      }
+    if (next < groups) {
+      if (next == layer.sourceGroups) { offsets = offsetsIn(layer.skip, corner, 0u, thread); }
+      share = loadShare(next, offsets);
+      firstFilter = layerWeights[filters.x + next * GROUP_FILTERS];
+      lastFilter = layerWeights[filters.y + next * GROUP_FILTERS];
     }
-    if (group < groups) {
-      for (var turn = 0; turn < PIXELS_EACH; turn++) { nextPixels[turn] = inputPixel(group, offsets[turn]); }
-      for (var turn = 0; turn * DIRECT_THREADS < sliceFilters; turn++) {
-        let index = min(thread + turn * DIRECT_THREADS, sliceFilters - 1);
-        let output = slice * sliceGroups + index / GROUP_FILTERS;
-        nextFilters[turn] = layerWeights[biases + (output * groups + group) * GROUP_FILTERS + index % GROUP_FILTERS];
-      }
-    }
-    if (group == 0) { continue; }
     for (var y = 0; y < 3; y++) {
       let band = Band(stagedSquare(column, row + y), stagedSquare(column + 2, row + y));
       sums0 = addRow(sums0, band, 12 * y);
