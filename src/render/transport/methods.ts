@@ -12,6 +12,7 @@ import type { TraceSettings } from '../settings.ts';
 import { type Casters, packCasters } from './casters.ts';
 import {
   causticCoverage,
+  causticShares,
   cellBytesFor,
   encodeSet,
   type Footprint,
@@ -42,7 +43,7 @@ export class Methods {
   /** The share of the picture that has caustics; 0 where photons do not pay. */
   #coverage?: number;
   #isGuided?: boolean;
-  #heldSet?: number;
+  #heldSet?: { start: number; seed: number };
 
   constructor(
     device: Device,
@@ -126,8 +127,11 @@ export class Methods {
     if (count === 0) return 0;
     this.#device.write(this.#side.buffer('casters', words.byteLength), 0, words);
     const plain = await this.#tracePilot(0, {});
-    await this.#tracePhotons(PILOT_SET, pilotSize(this.#settings), PILOT_SEED);
-    return causticCoverage(plain, await this.#tracePilot(0, { GATHERS_PHOTONS: true }));
+    const sharesWith = async (seed: number): Promise<Float64Array> => {
+      await this.#tracePhotons(PILOT_SET, pilotSize(this.#settings), seed);
+      return causticShares(plain, await this.#tracePilot(0, { GATHERS_PHOTONS: true }));
+    };
+    return causticCoverage(await sharesWith(PILOT_SEED), () => sharesWith(PILOT_SEED + 1));
   }
 
   async #train(): Promise<boolean> {
@@ -165,7 +169,7 @@ export class Methods {
 
   async #tracePhotons(set: SetPlan, size: PilotSize, seed: number): Promise<void> {
     const casters = this.#casters;
-    if (!casters || this.#heldSet === set.start) return;
+    if (!casters || (this.#heldSet?.start === set.start && this.#heldSet.seed === seed)) return;
     const { typicalRadiance, constants: has, hasPlainSky } = this.#scene;
     const cellPixels = set.cellPixels * (has.HAS_GROUND && set !== PILOT_SET ? FLOOR_BLUR : 1);
     const uniform = encodeSet({ ...set, cellPixels }, this.#footprint(size), casters, typicalRadiance, seed);
@@ -184,7 +188,7 @@ export class Methods {
       settings,
       encodeStruct(PhotonSource, { casterCount: casters.count, skyChance }),
     );
-    this.#heldSet = set.start;
+    this.#heldSet = { start: set.start, seed };
   }
 
   #footprint({ height }: PilotSize): Footprint {

@@ -91,23 +91,31 @@ export function encodeSet(
   });
 }
 
-/** From the same pilot without photons and with them: the share of the picture with caustics, or 0 if they do not pay. */
-export function causticCoverage(plain: PathLog, gathered: PathLog): number {
+/** From the same pilot without photons and with them: the share of each block's light that they bring. */
+export function causticShares(plain: PathLog, gathered: PathLog): Float64Array {
   const means = (value: (path: number) => number): Float64Array => plain.blockMeans(BLOCKS_ACROSS, value);
   const light = means((path) => gathered.brightness(path));
   const caustic = means((path) => gathered.brightness(path) - plain.brightness(path));
   const floorLight = means(plain.floorLight);
   const floorCaustic = means((path) => plain.floorBlocked(path) - gathered.floorBlocked(path));
   const dim = 0.1 * light.toSorted()[Math.floor(0.75 * light.length)];
-  const shares = light.map((level, at) =>
+  return light.map((level, at) =>
     Math.max(
       caustic[at] / (level + dim) || 0,
       FLOOR_EMPHASIS * (floorCaustic[at] / (floorLight[at] + floorCaustic[at]) || 0),
     ),
   );
-  const blocksAbove = (least: number): number => shares.filter((share) => share > least).length;
+}
+
+/** The share of the picture with caustics, or 0 if they do not pay. `again` gives the shares from other photons. */
+export async function causticCoverage(shares: Float64Array, again: () => Promise<Float64Array>): Promise<number> {
   const mean = shares.reduce((sum, share) => sum + share) / shares.length;
-  const isDistinct = blocksAbove(Math.max(DISTINCT.share, DISTINCT.contrast * mean)) > 0;
-  const pays = blocksAbove(STRIKING_SHARE) >= 2 || mean > LEAST_MEAN_SHARE || isDistinct;
-  return pays ? blocksAbove(NOTICEABLE_SHARE) / shares.length : 0;
+  const above = (some: Float64Array, least: number): number => some.filter((share) => share > least).length;
+  const standsOut = (some: Float64Array): boolean =>
+    above(some, STRIKING_SHARE) >= 2 || above(some, Math.max(DISTINCT.share, DISTINCT.contrast * mean)) > 0;
+  // Where photons are sparse, a single one can make a block stand out; but not the same block twice.
+  const isConfirmed = async (): Promise<boolean> =>
+    standsOut((await again()).map((share, at) => Math.min(share, shares[at])));
+  const pays = mean > LEAST_MEAN_SHARE || (standsOut(shares) && (await isConfirmed()));
+  return pays ? above(shares, NOTICEABLE_SHARE) / shares.length : 0;
 }
