@@ -19,11 +19,20 @@ fn bytesOfLanes(keys: vec4u) -> vec4u {
   return (shuffleBytes(keys, vec4u(0u, 0x04040404u, 0x08080808u, 0x0c0c0c0cu)) & vec4u(0x0c0c0c0cu)) | vec4u(0x03020100u);
 }
 
-// Largest first, by a sorting network.
-fn sortedDown(keys: vec4i) -> vec4i {
-  let high = max(keys, keys.yxwz);
-  let low = min(keys, keys.yxwz);
-  let pairs = vec4i(high.x, low.y, high.z, low.w);
-  let ends = vec4i(max(pairs, pairs.zwxy).xy, min(pairs, pairs.zwxy).zw);
-  return vec4i(max(ends, ends.xzyw).xy, min(ends, ends.xzyw).zw);
+struct Four { a: vec4i, b: vec4i, c: vec4i, d: vec4i }
+
+fn transposed(v: Four) -> Four {
+  return Four(
+    vec4i(v.a.x, v.b.x, v.c.x, v.d.x), vec4i(v.a.y, v.b.y, v.c.y, v.d.y),
+    vec4i(v.a.z, v.b.z, v.c.z, v.d.z), vec4i(v.a.w, v.b.w, v.c.w, v.d.w),
+  );
+}
+
+// The lanes of each vector, largest first. One sorting network serves all four.
+fn eachSortedDown(vectors: Four) -> Four {
+  let v = transposed(vectors);
+  let pairs = Four(max(v.a, v.b), min(v.a, v.b), max(v.c, v.d), min(v.c, v.d));
+  let high = min(pairs.a, pairs.c);
+  let low = max(pairs.b, pairs.d);
+  return transposed(Four(max(pairs.a, pairs.c), max(high, low), min(high, low), min(pairs.b, pairs.d)));
 }

@@ -12,7 +12,7 @@ import package::geometry::ray::{
   reciprocal, rootNow, topRoot
 };
 import package::geometry::shutter::{HAS_MOTION, shutterTime};
-import package::geometry::simd::{bytesOfLanes, laneBits, shuffleBytes, sortedDown};
+import package::geometry::simd::{Four, bytesOfLanes, eachSortedDown, laneBits, shuffleBytes};
 import package::paths::moment::enterMoment;
 
 // A child is its row times four, plus its kind.
@@ -62,6 +62,8 @@ var<private> worlds: array<Space, RAY_BATCH>;
 var<private> stacks: array<u32, 2u * STACK_DISTANCES>;
 // The rays that wait at each kind of child. Their four counts are the bytes of one word.
 var<private> turns: array<Turn, 4u * RAY_BATCH>;
+// For each ray that waits at a node, where it enters the children.
+var<private> keys: array<vec4i, RAY_BATCH>;
 // Those that waited at a record which stands for a group of deforming triangles.
 var<private> groupTurns: array<Turn, RAY_BATCH>;
 // Takes what was loaded only to have it cached.
@@ -107,8 +109,12 @@ fn pop(counts: u32, ray: u32, top: u32) -> u32 {
   return waitAt(counts, ray, stacks[below]);
 }
 
-// Gives the child that the ray goes to next.
-fn visitNode(ray: u32, row: u32, isShadow: bool) -> u32 {
+struct Entries {
+  near: vec4f,
+  missed: vec4<bool>,
+}
+
+fn testBoxes(ray: u32, row: u32) -> Entries {
   let origin = walks[ray].space.origin;
   let inverse = walks[ray].space.inverse;
   let x0 = (bitcast<vec4f>(bvh[row]) - origin.x) * inverse.x;
@@ -119,22 +125,50 @@ fn visitNode(ray: u32, row: u32, isShadow: bool) -> u32 {
   let z1 = (bitcast<vec4f>(bvh[row + 5u]) - origin.z) * inverse.z;
   let near = max(max(min(x0, x1), min(y0, y1)), max(min(z0, z1), vec4f(0.0)));
   let far = min(min(max(x0, x1), max(y0, y1)), min(max(z0, z1), vec4f(walks[ray].limit)));
-  let children = bvh[row + 6u];
-  let missed = (far * BOX_SLACK < near) | (children == vec4u(NO_CHILD));
-  let met = laneBits(missed) ^ 15u;
-  let top = walks[ray].top;
-  if (takesAnyHit(isShadow)) {
-    storeLanes(&stacks, top, shuffleBytes(children, PACKED_LANES[met]));
-  } else {
-    // The bits of distances sort as they do. The last four name the lane, and a miss is negative.
-    let keys = (bitcast<vec4i>(near) & vec4i(0x7ffffff0)) | vec4i(0, 4, 8, 12);
-    let sorted = vec4u(sortedDown(select(keys, vec4i(-1), missed)));
-    storeLanes(&stacks, top, shuffleBytes(children, bytesOfLanes(sorted)));
-    storeLanes(&stacks, top + STACK_DISTANCES, sorted);
-  }
+  return Entries(near, (far * BOX_SLACK < near) | (bvh[row + 6u] == vec4u(NO_CHILD)));
+}
+
+// After `met` children have been stored on the stack. Gives the child that the ray goes to next.
+fn popAfter(ray: u32, top: u32, met: u32) -> u32 {
   let below = top + countOneBits(met) - 1u;
   walks[ray].top = below;
   return stacks[below];
+}
+
+// Gives each of the first `nodes` turns the child that its ray goes to next. The loops are short, so that the processor
+// can work on several rays at a time.
+fn visitNodes(nodes: u32, isShadow: bool) {
+  if (takesAnyHit(isShadow)) {
+    for (var turn = 0u; turn < nodes; turn++) {
+      let ray = turns[turn].ray;
+      let row = turns[turn].child >> 2u;
+      let met = laneBits(testBoxes(ray, row).missed) ^ 15u;
+      let top = walks[ray].top;
+      storeLanes(&stacks, top, shuffleBytes(bvh[row + 6u], PACKED_LANES[met]));
+      turns[turn].child = popAfter(ray, top, met);
+    }
+    return;
+  }
+  for (var turn = 0u; turn < nodes; turn++) {
+    let entries = testBoxes(turns[turn].ray, turns[turn].child >> 2u);
+    // The bits of distances sort as they do. The last four name the lane, and a miss is negative.
+    keys[turn] = select((bitcast<vec4i>(entries.near) & vec4i(0x7ffffff0)) | vec4i(0, 4, 8, 12), vec4i(-1), entries.missed);
+  }
+  for (var turn = 0u; turn < nodes; turn += 4u) {
+    let sorted = eachSortedDown(Four(keys[turn], keys[turn + 1u], keys[turn + 2u], keys[turn + 3u]));
+    keys[turn] = sorted.a;
+    keys[turn + 1u] = sorted.b;
+    keys[turn + 2u] = sorted.c;
+    keys[turn + 3u] = sorted.d;
+  }
+  for (var turn = 0u; turn < nodes; turn++) {
+    let ray = turns[turn].ray;
+    let sorted = keys[turn];
+    let top = walks[ray].top;
+    storeLanes(&stacks, top, shuffleBytes(bvh[(turns[turn].child >> 2u) + 6u], bytesOfLanes(vec4u(sorted))));
+    storeLanes(&stacks, top + STACK_DISTANCES, vec4u(sorted));
+    turns[turn].child = popAfter(ray, top, laneBits(sorted > vec4i(-1)));
+  }
 }
 
 // Takes what lies beyond a new hit off the stack, so that popping never has to look. Gives the new top.
@@ -290,8 +324,8 @@ fn finishWalks(rays: u32, isShadow: bool) {
   while (counts != 0u) {
     let nodes = takeTurns(&counts, KIND_NODE);
     fetchAhead(KIND_NODE, nodes);
-    // Two loops, since a store whose address is known late holds up the next ray's loads.
-    for (var turn = 0u; turn < nodes; turn++) { turns[turn].child = visitNode(turns[turn].ray, turns[turn].child >> 2u, isShadow); }
+    visitNodes(nodes, isShadow);
+    // A loop of its own, since a store whose address is known late holds up the next ray's loads.
     for (var turn = 0u; turn < nodes; turn++) { counts = waitAt(counts, turns[turn].ray, turns[turn].child); }
     // The rarer kinds wait until enough rays have gathered there.
     if ((counts & 255u) > 2u * (((counts >> 8u) & 255u) + ((counts >> 16u) & 255u))) { continue; }
