@@ -155,10 +155,11 @@ export class BvhReader {
     const { words, floats } = this;
     if (row % 4 !== 0) throw new Error(`the node at row ${row} is not aligned`);
     return [0, 1, 2, 3].flatMap((slot): Child[] => {
-      const box = [0, 2, 4, 1, 3, 5].map((i) => floats[4 * (row + i) + slot]);
+      const at = (i) => floats[4 * (row + i) + slot];
+      const box = [-1, 1].flatMap((side) => [0, 2, 4].map((i) => at(i) + side * at(i + 1)));
       const word = words[4 * (row + 6) + slot];
       if (word === NO_HIT) {
-        if (box.some((value, i) => value !== Math.fround(i < 3 ? 3e38 : -3e38)))
+        if (box.some((value, i) => value !== (i < 3 ? Infinity : -Infinity)))
           throw new Error('an empty lane has a box');
         return [];
       }

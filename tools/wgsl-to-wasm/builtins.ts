@@ -111,8 +111,9 @@ const reverseBits: Builtin = (out, operand) => {
 function unpack(lanes: number, widen: (word: string) => string, scale: number): Builtin {
   return (out, word) => {
     const integers = widen(out.code(broadcast(out, withScalar(word, 'u32'), 4)));
-    // A division, since a rounded reciprocal would miss 1 at the top of the range.
-    return binary(out, '/', computed(numeric('f32', lanes), `(f32x4.convert_i32x4_s ${integers})`), float(scale));
+    // The product is exactly 1 at the top of the range, as long as it is not fused with a sum.
+    const floats = computed(numeric('f32', lanes), `(f32x4.convert_i32x4_s ${integers})`);
+    return out.pin(binary(out, '*', floats, float(1 / scale)));
   };
 }
 

@@ -44,7 +44,7 @@ export function inline(caller: Scope, source: Source, fn: FnElem, args: readonly
   const { out } = caller;
   const scope = moduleScope(caller, source);
   for (const [index, { name }] of fn.params.entries())
-    scope.names.set(name.decl.ident.originalName, out.pin(args[index]));
+    scope.names.set(name.decl.ident.originalName, out.argument(args[index]));
   const type = fn.returnType && resolveType(scope, fn.returnType);
   const statements = fn.body.body;
   const sole = soleResult(fn);

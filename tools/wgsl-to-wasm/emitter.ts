@@ -127,6 +127,11 @@ export class Emitter {
     return { ...value, code: this.pinned(value), mask, terms: undefined, factors: undefined };
   }
 
+  /** As `pin`, but an index keeps its summands, so that a function which only loads a row costs nothing. */
+  argument<V extends Value>(value: V): V {
+    return value.kind === 'numeric' ? { ...this.pin(value), terms: value.terms } : this.pin(value);
+  }
+
   /** A variable's value as it is now. */
   copy(value: Numeric): Numeric {
     return { ...value, code: this.snapshot(wasmType(value.type), value.code) };

@@ -46,9 +46,9 @@ struct Child {
 
 @if(CPU) fn childOf(row: u32, slot: u32) -> Child {
   let link = bvh[row + 6u][slot];
-  let low = vec3u(bvh[row][slot], bvh[row + 2u][slot], bvh[row + 4u][slot]);
-  let high = vec3u(bvh[row + 1u][slot], bvh[row + 3u][slot], bvh[row + 5u][slot]);
-  return Child(link != NO_CHILD, (link & 3u) == KIND_NODE, link >> 2u, bitcast<vec3f>(low), bitcast<vec3f>(high));
+  let centre = bitcast<vec3f>(vec3u(bvh[row][slot], bvh[row + 2u][slot], bvh[row + 4u][slot]));
+  let half = bitcast<vec3f>(vec3u(bvh[row + 1u][slot], bvh[row + 3u][slot], bvh[row + 5u][slot]));
+  return Child(link != NO_CHILD, (link & 3u) == KIND_NODE, link >> 2u, centre - half, centre + half);
 }
 @else fn childOf(row: u32, slot: u32) -> Child {
   let head = bvhFloats(row);

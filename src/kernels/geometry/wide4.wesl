@@ -8,7 +8,7 @@ import package::geometry::instances::{HAS_MOVING_INSTANCES, isAbsent};
 import package::geometry::posed_blocks::{BLOCK_ROWS, RAY_BATCH, enterPose, firstItemOf, poseGroup, posedBlocks, touchVertices};
 import package::geometry::query::{Query, countsAsHit, keptReach, queryRay, takesAnyHit};
 import package::geometry::ray::{
-  BOX_SLACK, Coordinates, Hit, NO_HIT, Ray, Shear, bvh, hitFromWords, hitWords, intersection, makeShear, project,
+  BOX_SLACK, Coordinates, Hit, NO_HIT, Ray, Shear, bvh, bvhFloats, hitFromWords, hitWords, intersection, makeShear, project,
   reciprocal, rootNow, topRoot
 };
 import package::geometry::shutter::{HAS_MOTION, shutterTime};
@@ -31,7 +31,8 @@ const STACK_DISTANCES = RAY_BATCH * STACK_WORDS;
 
 // A ray in the space of the tree that it is in.
 struct Space {
-  origin: vec4f,
+  // The origin times `inverse`, negated.
+  start: vec4f,
   inverse: vec4f,
   shearOrigin: vec4f,
   slopes: vec4f,
@@ -92,7 +93,13 @@ fn storeLanes(words: ptr<private, array<u32, 2u * STACK_DISTANCES>>, first: u32,
 
 fn makeSpace(ray: Ray, instance: u32) -> Space {
   let shear = makeShear(ray);
-  return Space(ray.origin.xyzz, reciprocal(ray.direction).xyzz, shear.origin.xyzz, shear.slopes.xyzz, vec4u(3u * shear.axes, instance));
+  let inverse = reciprocal(ray.direction).xyzz;
+  return Space(-ray.origin.xyzz * inverse, inverse, shear.origin.xyzz, shear.slopes.xyzz, vec4u(3u * shear.axes, instance));
+}
+
+fn rayIn(space: Space) -> Ray {
+  let turned = space.shearOrigin.xyz;
+  return Ray(select(select(turned, turned.yzx, space.rows.x == 6u), turned.zxy, space.rows.x == 3u), 1.0 / space.inverse.xyz);
 }
 
 fn waitAt(counts: u32, ray: u32, child: u32) -> u32 {
@@ -115,17 +122,18 @@ struct Entries {
 }
 
 fn testBoxes(ray: u32, row: u32) -> Entries {
-  let origin = walks[ray].space.origin;
+  let start = walks[ray].space.start;
   let inverse = walks[ray].space.inverse;
-  let x0 = (bitcast<vec4f>(bvh[row]) - origin.x) * inverse.x;
-  let x1 = (bitcast<vec4f>(bvh[row + 1u]) - origin.x) * inverse.x;
-  let y0 = (bitcast<vec4f>(bvh[row + 2u]) - origin.y) * inverse.y;
-  let y1 = (bitcast<vec4f>(bvh[row + 3u]) - origin.y) * inverse.y;
-  let z0 = (bitcast<vec4f>(bvh[row + 4u]) - origin.z) * inverse.z;
-  let z1 = (bitcast<vec4f>(bvh[row + 5u]) - origin.z) * inverse.z;
-  let near = max(max(min(x0, x1), min(y0, y1)), max(min(z0, z1), vec4f(0.0)));
-  let far = min(min(max(x0, x1), max(y0, y1)), min(max(z0, z1), vec4f(walks[ray].limit)));
-  return Entries(near, (far * BOX_SLACK < near) | (bvh[row + 6u] == vec4u(NO_CHILD)));
+  let rates = abs(inverse);
+  let x = bvhFloats(row) * inverse.x + start.x;
+  let y = bvhFloats(row + 2u) * inverse.y + start.y;
+  let z = bvhFloats(row + 4u) * inverse.z + start.z;
+  let halfX = bvhFloats(row + 1u);
+  let halfY = bvhFloats(row + 3u);
+  let halfZ = bvhFloats(row + 5u);
+  let near = max(max(x - halfX * rates.x, y - halfY * rates.y), max(z - halfZ * rates.z, vec4f(0.0)));
+  let far = min(min(halfX * rates.x + x, halfY * rates.y + y), min(halfZ * rates.z + z, vec4f(walks[ray].limit)));
+  return Entries(near, far * BOX_SLACK < near);
 }
 
 // After `met` children have been stored on the stack. Gives the child that the ray goes to next.
@@ -233,7 +241,7 @@ fn visitRecord(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
   if (hasStrands() && walk.body != 0u) {
     leaf.body = walk.body;
     leaf.instance = walk.space.rows.w;
-    leaf.ray = Ray(walk.space.origin.xyz, 1.0 / walk.space.inverse.xyz);
+    leaf.ray = rayIn(walk.space);
   } else {
     leaf.instance = bvh[record + 3u].y;
     if (HAS_MOVING_INSTANCES && isAbsent(leaf.instance)) { return pop(counts, ray, walk.top); }

@@ -1,4 +1,4 @@
-// Node, 8 rows at a multiple of 4: loX, hiX, loY, hiY, loZ, hiZ, child words, a spare row; one child to a lane.
+// Node, 8 rows at a multiple of 4: the centre and half the size along x, then y, then z, child words, a spare row; one child to a lane.
 // Child word: row << 2 | kind.
 // Triangle block, 10 rows: x of vertices 0, 1 and 2, then y, then z, then the words; one triangle to a lane.
 import { UNSHARED } from './binary-tree.ts';
@@ -12,7 +12,11 @@ const BLOCK_ROWS = 10;
 const KIND_BLOCK = 1;
 const KIND_INSTANCE = 2;
 const EMPTY_CHILD = 0xffffffff;
-const EMPTY_LO = 3e38;
+/** No ray is within such a box. */
+const EMPTY_HALF = -Infinity;
+/** For what the slab test rounds in proportion to a box's coordinates. Rays start further off their surface. */
+const CENTRE_MARGIN = 2 ** -23;
+const HALF_MARGIN = 1 + 2 ** -21;
 
 const areas = new Float64Array(4);
 
@@ -26,8 +30,14 @@ export class Wide4Encoder extends Encoder {
       const { floats } = writer;
       const child = children[first + lane];
       for (let axis = 0; axis < 3; axis++) {
-        floats[row * 4 + axis * 8 + lane] = lane < count ? tree.boxes[child * 6 + axis] : EMPTY_LO;
-        floats[row * 4 + axis * 8 + 4 + lane] = lane < count ? tree.boxes[child * 6 + 3 + axis] : -EMPTY_LO;
+        const at = row * 4 + axis * 8 + lane;
+        floats[at + 4] = EMPTY_HALF;
+        if (lane >= count) continue;
+        const lo = tree.boxes[child * 6 + axis];
+        const hi = tree.boxes[child * 6 + 3 + axis];
+        const centre = Math.fround((lo + hi) / 2);
+        floats[at] = centre;
+        floats[at + 4] = (Math.max(hi - centre, centre - lo) + CENTRE_MARGIN * Math.abs(centre)) * HALF_MARGIN;
       }
       writer.words[childWords + lane] = EMPTY_CHILD;
       if (lane >= count || !collapse.isLeaf(child)) continue;

@@ -11,6 +11,9 @@ import { partwise, pinned, vectorOf, type Wide } from './values.ts';
 type Builtin = (out: Emitter, ...args: Wide[]) => Wide;
 
 export function combine(out: Emitter, operator: string, a: Wide, b: Wide): Wide {
+  // One division serves all the components.
+  if (operator === '/' && a.parts.length > 2 && b.parts.length === 1 && b.parts[0].type.scalar === 'f32')
+    return combine(out, '*', a, combine(out, '/', float(1), b));
   return partwise(out, [a, b], (left, right) => binary(out, operator, left, right));
 }
 
@@ -30,7 +33,7 @@ function unpack(count: number, isSigned: boolean): Builtin {
       const field = NUMERIC_BUILTINS.extractBits(out, word, constant('u32', [at * bits]), constant('u32', [bits]));
       return convert(out, bitcast(out, field, numeric('i32', field.type.lanes)), 'f32');
     });
-    const scaled = combine(out, '/', vectorOf(parts), float(2 ** (bits - Number(isSigned)) - 1));
+    const scaled = pinned(out, combine(out, '*', vectorOf(parts), float(1 / (2 ** (bits - Number(isSigned)) - 1))));
     return isSigned ? partwise(out, [scaled, float(-1)], (a, b) => NUMERIC_BUILTINS.max(out, a, b)) : scaled;
   };
 }

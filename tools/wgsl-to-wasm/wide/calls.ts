@@ -56,7 +56,10 @@ export function compileReturn(scope: WideScope, exit: Exit, value?: Wide): void 
 
 export function inline(caller: WideScope, source: Source, fn: FnElem, args: readonly WideValue[]): Wide | undefined {
   const { out, active } = caller;
-  const names = new Map(fn.params.map(({ name }, at) => [name.decl.ident.originalName, pinned(out, args[at])]));
+  const passed = args.map((arg) =>
+    arg.kind === 'wide' ? { ...arg, parts: arg.parts.map((part) => out.argument(part)) } : arg,
+  );
+  const names = new Map(fn.params.map(({ name }, at) => [name.decl.ident.originalName, passed[at]]));
   const scope = { ...caller, narrow: moduleScope(caller.narrow, source), names, loop: undefined };
   const type = fn.returnType && resolveType(scope.narrow, fn.returnType);
   const statements = fn.body.body;
@@ -79,9 +82,11 @@ export function inline(caller: WideScope, source: Source, fn: FnElem, args: read
 
 function callFunction(scope: WideScope, source: Source, fn: FnElem, given: readonly WideValue[]): Wide | undefined {
   const args = parameterTypes(scope.narrow, source, fn, given.length).map((type, at) =>
-    type.kind === 'pointer' ? given[at] : pinned(scope.out, typed(asWide(given[at]).parts, type)),
+    type.kind === 'pointer' ? given[at] : typed(asWide(given[at]).parts, type),
   );
-  return isSerial(source, fn) ? callSerially(scope, fn, args) : inline(scope, source, fn, args);
+  if (!isSerial(source, fn)) return inline(scope, source, fn, args);
+  const held = args.map((arg) => pinned(scope.out, arg));
+  return callSerially(scope, fn, held);
 }
 
 function construct({ out }: WideScope, type: Type, args: readonly Wide[]): Wide {
