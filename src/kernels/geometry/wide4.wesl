@@ -67,6 +67,8 @@ var<private> turns: array<Turn, 4u * RAY_BATCH>;
 var<private> keys: array<vec4i, RAY_BATCH>;
 // Those that waited at a record which stands for a group of deforming triangles.
 var<private> groupTurns: array<Turn, RAY_BATCH>;
+// The rays that have ended since `walkOn` began.
+var<private> endedRays: array<u32, RAY_BATCH>;
 // Takes what was loaded only to have it cached.
 var<private> sink: array<u32, 1>;
 
@@ -216,7 +218,7 @@ fn visitTriangles(counts: u32, ray: u32, block: u32, isPosed: bool, isShadow: bo
     let reach = found.distance[lane];
     if (reach >= walk.limit || !countsAsHit(Query(walk.path, isShadow), hit, found.facing[lane] > 0.0)) { continue; }
     walk.hit = hitWords(hit);
-    if (takesAnyHit(isShadow)) { return counts; }
+    if (takesAnyHit(isShadow)) { return waitAt(counts, ray, STACK_BOTTOM); }
     walk.limit = reach;
     top = prune(ray, top);
   }
@@ -228,7 +230,7 @@ fn visitExact(counts: u32, ray: u32, leaf: Target, isShadow: bool) -> u32 {
   let found = queryExact(Query(walk.path, isShadow), leaf, walk.limit);
   if (found.hit.word == NO_HIT) { return pop(counts, ray, walk.top); }
   walk.hit = hitWords(found.hit);
-  if (takesAnyHit(isShadow)) { return counts; }
+  if (takesAnyHit(isShadow)) { return waitAt(counts, ray, STACK_BOTTOM); }
   walk.limit = found.distance;
   return pop(counts, ray, prune(ray, walk.top));
 }
@@ -260,7 +262,7 @@ fn visitRecord(counts: u32, ray: u32, record: u32, isShadow: bool) -> u32 {
 }
 
 // `ray` is its number in the batch.
-fn beginWalk(ray: u32, query: Query, maxDistance: f32) {
+fn beginWalk(counts: u32, ray: u32, query: Query, maxDistance: f32) -> u32 {
   let walk = &walks[ray];
   let space = makeSpace(queryRay(query), 0u);
   walk.space = space;
@@ -273,8 +275,7 @@ fn beginWalk(ray: u32, query: Query, maxDistance: f32) {
   if (HAS_MOTION) { walk.time = shutterTime; }
   walk.top = ray * STACK_WORDS + 1u;
   stacks[ray * STACK_WORDS] = STACK_BOTTOM;
-  turns[ray].ray = ray;
-  turns[ray].child = topRoot() << 2u;
+  return waitAt(counts, ray, topRoot() << 2u);
 }
 
 // Hands over the rays that wait at one kind of child. Each adds at most one to that list, so it is refilled in place.
@@ -326,31 +327,38 @@ fn visitGroups(before: u32, groups: u32, isShadow: bool) -> u32 {
   return counts;
 }
 
-// Takes the first `rays` walks to their ends.
-fn finishWalks(rays: u32, isShadow: bool) {
-  var counts = rays;
-  while (counts != 0u) {
+struct Progress { counts: u32, ended: u32 }
+
+// Goes on until at least `enough` walks have ended, or all.
+fn walkOn(waiting: u32, enough: u32, isShadow: bool) -> Progress {
+  var counts = waiting;
+  var ended = 0u;
+  while (counts != 0u && ended < enough) {
     let nodes = takeTurns(&counts, KIND_NODE);
     fetchAhead(KIND_NODE, nodes);
     visitNodes(nodes, isShadow);
     // A loop of its own, since a store whose address is known late holds up the next ray's loads.
     for (var turn = 0u; turn < nodes; turn++) { counts = waitAt(counts, turns[turn].ray, turns[turn].child); }
     // The rarer kinds wait until enough rays have gathered there.
-    if ((counts & 255u) > 2u * (((counts >> 8u) & 255u) + ((counts >> 16u) & 255u))) { continue; }
+    if ((counts & 255u) > ((counts >> 8u) & 255u) + ((counts >> 16u) & 255u)) { continue; }
     let blocks = takeTurns(&counts, KIND_TRIANGLES);
     fetchAhead(KIND_TRIANGLES, blocks);
     for (var turn = RAY_BATCH; turn < blocks; turn++) {
       counts = visitTriangles(counts, turns[turn].ray, turns[turn].child >> 2u, false, isShadow);
     }
     let exits = takeTurns(&counts, KIND_EXIT);
-    if (!HAS_INSTANCES) { continue; }
     for (var turn = KIND_EXIT * RAY_BATCH; turn < exits; turn++) {
       let ray = turns[turn].ray;
-      if (turns[turn].child == STACK_BOTTOM) { continue; }
+      if (!HAS_INSTANCES || turns[turn].child == STACK_BOTTOM) {
+        endedRays[ended] = ray;
+        ended++;
+        continue;
+      }
       walks[ray].space = worlds[ray];
       if (hasBodies()) { walks[ray].body = 0u; }
       counts = pop(counts, ray, walks[ray].top);
     }
+    if (!HAS_INSTANCES) { continue; }
     let records = takeTurns(&counts, KIND_INSTANCE);
     var groups = 0u;
     if (HAS_DEFORMING_TRIANGLES) { groups = takeGroups(records); }
@@ -359,13 +367,13 @@ fn finishWalks(rays: u32, isShadow: bool) {
     }
     if (HAS_DEFORMING_TRIANGLES) { counts = visitGroups(counts, groups, isShadow); }
   }
+  return Progress(counts, ended);
 }
 
 fn walkQuery(ray: u32, isShadow: bool) -> Query { return Query(walks[ray].path, isShadow); }
 fn walkHit(ray: u32) -> Hit { return hitFromWords(walks[ray].hit); }
 
 fn traverse(query: Query, maxDistance: f32) -> Hit {
-  beginWalk(0u, query, maxDistance);
-  finishWalks(1u, query.isShadow);
+  _ = walkOn(beginWalk(0u, 0u, query, maxDistance), 1u, query.isShadow);
   return walkHit(0u);
 }

@@ -2,12 +2,13 @@
 import package::frame::flatIndex;
 import package::geometry::query::Query;
 import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT};
-@if(CPU) import package::geometry::wide4::{beginWalk, finishWalks, walkHit, walkQuery};
+@if(CPU) import package::geometry::wide4::{Progress, beginWalk, endedRays, walkHit, walkOn, walkQuery};
+@if(CPU) import package::geometry::posed_blocks::RAY_BATCH;
 @if(!CPU) import package::geometry::wide8::{Walk, beginWalk, stepWalk};
 import package::integrator::shadow_ray::{deliverShadow, noteBlocker};
 import package::paths::state::{loadShadowReach, storeHit};
 import package::queues::queues::{RAY_QUEUE, SHADOW_QUEUE, TRACE_WORKGROUP, addToTail, queueLength, queuedPath};
-import package::queues::ray_pool::{RAYS_PER_INVOCATION, RAY_CURSOR};
+import package::queues::ray_pool::{RAYS_PER_INVOCATION, RAYS_PER_THREAD_GROUP, RAY_CURSOR};
 
 fn reachOf(query: Query) -> f32 {
   if (!query.isShadow) { return FAR_AWAY; }
@@ -28,17 +29,26 @@ fn answer(query: Query, hit: Hit) {
 // Waiting a few steps lets several invocations change rays together.
 const STEPS_PER_REFILL = 4u;
 
-// The first invocation of a workgroup takes all its rays, as one batch.
-@if(CPU) fn traceQueue(queue: u32, first: u32) {
-  if (first % TRACE_WORKGROUP != 0u || first >= queueLength(queue)) { return; }
+// The CPU's turns are the quicker, the more rays take them. So new ones join when this many have ended.
+const RAYS_PER_REFILL = 16u;
+
+// The first invocation of a workgroup takes all its rays.
+@if(CPU) fn traceQueue(queue: u32, invocation: u32) {
+  if (invocation % TRACE_WORKGROUP != 0u) { return; }
   let isShadow = queue == SHADOW_QUEUE;
-  let rays = min(queueLength(queue) - first, TRACE_WORKGROUP);
-  for (var ray = 0u; ray < rays; ray++) {
-    let query = Query(queuedPath(queue, first + ray), isShadow);
-    beginWalk(ray, query, reachOf(query));
+  var next = invocation / TRACE_WORKGROUP * RAYS_PER_THREAD_GROUP;
+  let end = min(queueLength(queue), next + RAYS_PER_THREAD_GROUP);
+  for (var ray = 0u; ray < RAY_BATCH; ray++) { endedRays[ray] = ray; }
+  var progress = Progress(0u, RAY_BATCH);
+  while (progress.counts != 0u || next < end) {
+    for (var at = 0u; at < progress.ended && next < end; at++) {
+      let query = Query(queuedPath(queue, next), isShadow);
+      progress.counts = beginWalk(progress.counts, endedRays[at], query, reachOf(query));
+      next++;
+    }
+    progress = walkOn(progress.counts, select(RAY_BATCH, RAYS_PER_REFILL, next < end), isShadow);
+    for (var at = 0u; at < progress.ended; at++) { answer(walkQuery(endedRays[at], isShadow), walkHit(endedRays[at])); }
   }
-  finishWalks(rays, isShadow);
-  for (var ray = 0u; ray < rays; ray++) { answer(walkQuery(ray, isShadow), walkHit(ray)); }
 }
 @else fn traceQueue(queue: u32, first: u32) {
   let count = queueLength(queue);

@@ -8,9 +8,11 @@ const RAY_CURSOR = QUEUE_COUNT;
 const RAYS_PER_INVOCATION = 32u;
 // Enough to fill the largest GPUs.
 const RESIDENT_GROUPS = 4096u;
+// On the CPU, a workgroup takes this many.
+const RAYS_PER_THREAD_GROUP = 1024u;
 
-fn traceGroups(rays: u32) -> u32 {
+@if(CPU) fn traceGroups(rays: u32) -> u32 { return (rays + RAYS_PER_THREAD_GROUP - 1u) / RAYS_PER_THREAD_GROUP; }
+@else fn traceGroups(rays: u32) -> u32 {
   let oneRayEach = (rays + TRACE_WORKGROUP - 1u) / TRACE_WORKGROUP;
-  @if(CPU) { return oneRayEach; }
-  @else { return min(oneRayEach, max(RESIDENT_GROUPS, (oneRayEach + RAYS_PER_INVOCATION - 1u) / RAYS_PER_INVOCATION)); }
+  return min(oneRayEach, max(RESIDENT_GROUPS, (oneRayEach + RAYS_PER_INVOCATION - 1u) / RAYS_PER_INVOCATION));
 }
