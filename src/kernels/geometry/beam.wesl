@@ -1,6 +1,6 @@
 // Whether any ray of a narrow bundle could meet the scene. It asks only the boxes of the top tree, and errs towards yes.
 import package::geometry::ray::{Ray, bvh, bvhFloats};
-@if(CPU) import package::geometry::wide4::{KIND_NODE, NO_CHILD};
+@if(CPU) import package::geometry::wide4_walks::{KIND_NODE, NO_CHILD};
 @if(!CPU) import package::geometry::wide8::WIDE8_NODE_ROWS;
 
 // All that lies within `radius + spread * t` of the point at distance t along the axis.

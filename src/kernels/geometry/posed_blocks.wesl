@@ -1,4 +1,4 @@
-// On the CPU, a group of deforming triangles is turned into a block like those of wide4.wesl's leaves, at its ray's moment.
+// On the CPU, a group of deforming triangles is turned into a block like those of wide4_leaves.wesl, at its ray's moment.
 import package::geometry::arena::geometry;
 import package::geometry::body::{CPU_TRIANGLE_GROUP, Pose, poseOf, posedPosition};
 import package::geometry::exact_query::groupAt;
