@@ -10,9 +10,9 @@ const DISPLAY_CLAMP = 10;
 /** A room is lit by a few patches and openings that are far brighter than its white. */
 const INDOOR_CLAMP = 60;
 const DISPLAY_NOISE_THRESHOLD = 0.02;
-/** The same for the error that the denoiser will leave, and the share of a plain surface's variance that counts. */
+/** The same for the error that the denoiser will leave, and the share of a pixel's variance that counts. */
 const DENOISED_NOISE_THRESHOLD = 0.016;
-const UNMENDED_SHARE = 0.15;
+const UNMENDED_SHARE = 0.12;
 
 /** With a time limit and no sample count, it is the clock or the noise that ends a picture. */
 const TIMED_SAMPLES = 65_536;

@@ -2,7 +2,7 @@
 //   1 bit     it has stopped
 //   12 bits   the variance of one sample, as the exponent and leading mantissa bits of an f32
 //   19 bits   its brightness when it was last measured, from 0 to 1
-import package::film::record::{film, filmRecord, meanColor, sampleCount};
+import package::film::record::{film, filmRecord, isBackground, meanColor, sampleCount};
 import package::frame::frame;
 
 // Pixels share their noise in squares of this many a side. Tiles start on multiples of it, so tiling changes nothing.
@@ -14,10 +14,18 @@ const BRIGHTNESS_BITS = 0x7ffffu;
 const EARLIER_WEIGHT = 0.7;
 const BLOCK_WEIGHT = 0.35;
 // The denoiser spreads the error of a pixel that stopped by luck over its neighbours.
-const MENDED_BLOCK_WEIGHT = 0.7;
+const MENDED_BLOCK_WEIGHT = 0.6;
+// The denoiser cannot average across an edge. A step between neighbours also shows one more surely than a few samples'
+// variance does, so this share of its square counts as variance.
+const STEP_WEIGHT = 0.05;
+// The shadow on the floor is smoother than any surface.
+const SHADOW_WEIGHT = 0.3;
+// The radiance that counts as half bright, where white is 1. The denoiser leaves more of the noise in the dark.
+const MID_LEVEL = 0.5;
+const MENDED_MID_LEVEL = 0.35;
 // A block is flat if its contrast is below this share of the threshold: by default, under one step in 255.
 // That is after four samples; it grows with their root, as the error that a pixel may keep does.
-const FLAT_CONTRAST = 0.17;
+const FLAT_CONTRAST = 0.2;
 // The sample count at which the threshold is the error that is left.
 const NOMINAL_SAMPLES = 64.0;
 
@@ -30,7 +38,7 @@ fn isSampling(record: u32) -> bool {
 fn brightness(color: vec4f) -> f32 {
   let white = select(1.0, frame.whiteRadiance, frame.whiteRadiance > 0.0);
   let linear = color.xyz / white + (1.0 - color.w);
-  return saturate(dot(linear / (linear + 0.5), vec3f(1.0 / 3.0)));
+  return saturate(dot(linear / (linear + select(MID_LEVEL, MENDED_MID_LEVEL, frame.unmendedShare > 0.0)), vec3f(1.0 / 3.0)));
 }
 
 fn varianceIn(word: u32) -> f32 { return bitcast<f32>(word & VARIANCE_BITS); }
@@ -58,10 +66,8 @@ fn recordIn(block: Block, x: u32, y: u32) -> u32 {
   return filmRecord(block.corner.x + x + (block.corner.y + y) * frame.tileSize.x);
 }
 
-// For each pixel of the block: its word 1; the squared error of its mean; and its squared contrast with its
-// neighbours, which is that error and whatever detail there is.
+// For each pixel of the block: its word 1, and its squared contrast with its neighbours.
 var<private> blockWords: array<u32, NOISE_BLOCK * NOISE_BLOCK>;
-var<private> blockErrors: array<f32, NOISE_BLOCK * NOISE_BLOCK>;
 var<private> blockContrasts: array<f32, NOISE_BLOCK * NOISE_BLOCK>;
 
 fn contrastAt(size: vec2u, x: u32, y: u32) -> f32 {
@@ -77,19 +83,15 @@ fn contrastAt(size: vec2u, x: u32, y: u32) -> f32 {
   return difference * difference * around.y / (around.y + 1.0);
 }
 
-// The share of a pixel's variance that the denoiser will leave. Like a Wiener filter, it can average noise away only
-// where there is no detail that stands out from it.
-fn unmendedAt(size: vec2u, x: u32, y: u32) -> f32 {
-  var error = 0.0;
-  var contrast = 0.0;
-  for (var row = max(y, 1u) - 1u; row < min(y + 2u, size.y); row++) {
-    for (var column = max(x, 1u) - 1u; column < min(x + 2u, size.x); column++) {
-      error += blockErrors[column + NOISE_BLOCK * row];
-      contrast += blockContrasts[column + NOISE_BLOCK * row];
-    }
-  }
-  let detail = saturate(1.0 - error / max(contrast, 1e-20));
-  return mix(frame.unmendedShare, 1.0, detail * detail);
+// The greatest difference in brightness from a neighbour in the block.
+fn steepestStep(size: vec2u, x: u32, y: u32) -> f32 {
+  let at = x + NOISE_BLOCK * y;
+  let around = vec4f(
+    brightnessIn(blockWords[at - u32(x > 0u)]), brightnessIn(blockWords[at + u32(x + 1u < size.x)]),
+    brightnessIn(blockWords[at - NOISE_BLOCK * u32(y > 0u)]), brightnessIn(blockWords[at + NOISE_BLOCK * u32(y + 1u < size.y)]),
+  );
+  let steps = abs(around - brightnessIn(blockWords[at]));
+  return max(max(steps.x, steps.y), max(steps.z, steps.w));
 }
 
 // Gives the mean of the block's variances.
@@ -97,10 +99,8 @@ fn measureBlock(block: Block) -> f32 {
   var sum = 0.0;
   for (var y = 0u; y < block.size.y; y++) {
     for (var x = 0u; x < block.size.x; x++) {
-      let record = recordIn(block, x, y);
-      let word = measureNoise(record);
+      let word = measureNoise(recordIn(block, x, y));
       blockWords[x + NOISE_BLOCK * y] = word;
-      blockErrors[x + NOISE_BLOCK * y] = varianceIn(word) / f32(max(sampleCount(record), 1u));
       sum += varianceIn(word);
     }
   }
@@ -127,7 +127,7 @@ fn stopQuietPixels(block: Block) {
   let isMended = frame.unmendedShare > 0.0;
   if (isFirst && !isMended) { return; }
   var blockContrast = 0.0;
-  if (isMended) { blockContrast = measureContrasts(block.size); }
+  if (isFirst) { blockContrast = measureContrasts(block.size); }
   let level = frame.noiseThreshold * f32(frame.firstSample);
   let flatLevel = frame.noiseThreshold * FLAT_CONTRAST * sqrt(0.25 * f32(frame.firstSample));
   for (var y = 0u; y < block.size.y; y++) {
@@ -141,7 +141,10 @@ fn stopQuietPixels(block: Block) {
         isQuiet = max(blockContrasts[at], blockContrast) <= flatLevel * flatLevel;
       } else {
         var variance = mix(varianceIn(blockWords[at]), blockVariance, select(BLOCK_WEIGHT, MENDED_BLOCK_WEIGHT, isMended));
-        if (isMended) { variance *= unmendedAt(block.size, x, y); }
+        if (isMended) {
+          let step = steepestStep(block.size, x, y);
+          variance = variance * frame.unmendedShare * select(1.0, SHADOW_WEIGHT, isBackground(record)) + STEP_WEIGHT * step * step;
+        }
         isQuiet = variance * NOMINAL_SAMPLES <= level * level;
       }
       if (isQuiet) { atomicStore(&film[record + 1u], blockWords[at] | FILM_STOPPED); }
