@@ -10,7 +10,10 @@ const basis = 'node_modules/three/examples/jsm/libs/basis/basis_transcoder';
 const common = defineConfig({
   // Bundled, with what is unused left out, these load several times quicker than from their own many files.
   // The readers take a few files of three, which is only an optional peer.
-  deps: { alwaysBundle: [/^(zod|commander|leven|three|suncalc|@gltf-transform|meshoptimizer)(\/|$)/], onlyBundle: false },
+  deps: {
+    alwaysBundle: [/^(zod|commander|leven|three|suncalc|@gltf-transform|meshoptimizer)(\/|$)/],
+    onlyBundle: false,
+  },
   // A module that only an unused export of src/api leads to is not loaded at start-up.
   treeshake: { moduleSideEffects: (id) => !/src.(api|session|stage|formats).(?!.*worker)/.test(id) },
   dts: false,

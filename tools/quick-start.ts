@@ -33,7 +33,9 @@ export function generatedAsData(): Rolldown.Plugin {
           const url = emit(`${name}.${kind}.json`, exportIn(id.replace(/ts$/, `${kind}.ts`)));
           loaders.push(`${kind}: async () => (builds.${kind} ??= JSON.parse(readFileSync(${url}, 'utf8')))`);
         }
-        return [...lines, 'const builds = {};', `export default { name: '${name}', ${loaders.join(', ')} };`].join('\n');
+        return [...lines, 'const builds = {};', `export default { name: '${name}', ${loaders.join(', ')} };`].join(
+          '\n',
+        );
       },
     },
   };

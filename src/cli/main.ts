@@ -40,7 +40,8 @@ const program = new Command('splitray')
   });
 // Only the help, and the search for a name that is misspelt, need them all.
 const named = process.argv[2];
-for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS)) (await load())(program);
+for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS))
+  (await load())(program);
 
 // A log that is no longer read must not cost the picture.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

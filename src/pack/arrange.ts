@@ -31,6 +31,34 @@ function fitsOwnSpace({ bindings: [primitives] }: Form): boolean {
 
 const isStrands = ({ bindings }: Form): boolean => hasStrands(bindings[0][0]);
 
+// Each loop has a function to itself, or V8 would compile it again whenever other code is first reached.
+
+/** Numbers the vertices by their first use, lists them in `used`, and counts them. */
+function renumber(source: Uint32Array, numbers: Uint32Array, used: Uint32Array, indices: Uint32Array): number {
+  let count = 0;
+  for (let corner = 0; corner < source.length; corner++) {
+    const vertex = source[corner];
+    if (numbers[vertex] === 0) {
+      used[count++] = vertex;
+      numbers[vertex] = count;
+    }
+    indices[corner] = numbers[vertex] - 1;
+  }
+  return count;
+}
+
+function forget(numbers: Uint32Array, used: Uint32Array, count: number): void {
+  for (let index = 0; index < count; index++) numbers[used[index]] = 0;
+}
+
+function turnOver(indices: Uint32Array): void {
+  for (let corner = 1; corner < indices.length; corner += 3) {
+    const second = indices[corner];
+    indices[corner] = indices[corner + 1];
+    indices[corner + 1] = second;
+  }
+}
+
 class PartMaker {
   /** The next triangle's or element's. */
   number = 0;
@@ -55,26 +83,11 @@ class PartMaker {
     this.take(source.length / 3);
     const vertexCount = source.length > 0 ? primitive.positions.length / 3 : 0;
     if (this.#numbers.length < vertexCount) this.#numbers = new Uint32Array(vertexCount);
-    const numbers = this.#numbers;
     const used = new Uint32Array(Math.min(vertexCount, source.length));
     const indices = new Uint32Array(source.length);
-    let count = 0;
-    for (let corner = 0; corner < source.length; corner++) {
-      const vertex = source[corner];
-      if (numbers[vertex] === 0) {
-        used[count++] = vertex;
-        numbers[vertex] = count;
-      }
-      indices[corner] = numbers[vertex] - 1;
-    }
-    for (let index = 0; index < count; index++) numbers[used[index]] = 0;
-    if (placed && determinant(placed.worldFromObject) < 0) {
-      for (let corner = 1; corner < indices.length; corner += 3) {
-        const second = indices[corner];
-        indices[corner] = indices[corner + 1];
-        indices[corner + 1] = second;
-      }
-    }
+    const count = renumber(source, this.#numbers, used, indices);
+    forget(this.#numbers, used, count);
+    if (placed && determinant(placed.worldFromObject) < 0) turnOver(indices);
     const shape = placed ? undefined : primitive.shape;
     return { primitive, placed, shape, flags, firstTriangle, sourceVertices: used.subarray(0, count), indices };
   }
@@ -151,7 +164,9 @@ export function arrange(
     }
   }
   const maker = new PartMaker(scene.file);
-  const triangleMeshes = [...numbers.keys()].map((form) => (isStrands(form) ? undefined : packMesh(form, maker, groupSize)));
+  const triangleMeshes = [...numbers.keys()].map((form) =>
+    isStrands(form) ? undefined : packMesh(form, maker, groupSize),
+  );
   const world = flattened.flatMap(({ primitives, flags, placed }) =>
     primitives.map((primitive, slot) => maker.make(primitive, flags[slot], placed)),
   );

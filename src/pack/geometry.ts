@@ -144,7 +144,9 @@ export function packGeometry(arrangement: Arrangement, materials: readonly Mater
     vertexRow += VERTEX_ROWS * part.sourceVertices.length;
   }
   for (const [index, matrix] of [identity(), ...instances.map((instance) => instance.worldFromObject)].entries()) {
-    floats.set([...matrixRows(matrix), ...matrixRows(invert(matrix))], 4 * (instancesRow + INSTANCE_ROWS * index));
+    const at = 4 * (instancesRow + INSTANCE_ROWS * index);
+    floats.set(matrixRows(matrix), at);
+    floats.set(matrixRows(invert(matrix)), at + 12);
   }
   details.write(words, detailsRow, vertexRows);
   return words;

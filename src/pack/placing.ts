@@ -36,6 +36,7 @@ export function recentredLamp(lamp: Lamp, originWorld: Vec3): Lamp {
   return { ...lamp, positionWorld: subtract(lamp.positionWorld, originWorld), motion };
 }
 
+const ROW_ORDER = [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14];
+
 /** As the kernels' `Affine`. */
-export const matrixRows = (m: Matrix4): number[] =>
-  [0, 1, 2].flatMap((row) => [m[row], m[row + 4], m[row + 8], m[row + 12]]);
+export const matrixRows = (m: Matrix4): number[] => ROW_ORDER.map((at) => m[at]);

@@ -27,5 +27,7 @@ export async function clearBytes(
   const range = ranges.get(device) ?? device.createBuffer('a byte range', ByteRange.bytes, { usage: 'uniform' });
   ranges.set(device, range);
   device.write(range, 0, encodeStruct(ByteRange, { firstWord, wordCount, keepFirst, keepLast }));
-  device.run([{ kernel, buffers: { range, words }, groups: groupsFor(wordCount, kernel.workgroupSize) }]).catch(() => {});
+  device
+    .run([{ kernel, buffers: { range, words }, groups: groupsFor(wordCount, kernel.workgroupSize) }])
+    .catch(() => {});
 }

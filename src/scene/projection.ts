@@ -1,4 +1,4 @@
-import { invert, transformPoint } from './matrix.ts';
+import { invert } from './matrix.ts';
 import type { Camera, Vec3 } from './scene.ts';
 
 export interface Size {
@@ -51,12 +51,16 @@ export interface Edges {
 /** Where the points fall in a flat picture, with their lens blur. Undefined if one is not in front of the camera. */
 export function projectedEdges(points: Vec3[], camera: Camera, size: Size): Edges | undefined {
   if (camera.projection.type === 'equirectangular') return undefined;
-  const cameraFromWorld = invert(camera.worldFromCamera);
+  const m = invert(camera.worldFromCamera);
   const { fx, fy, cx, cy } = intrinsicsOf(camera, size);
   const { apertureRadius = 0, focusDistance = 1 } = camera.lens ?? {};
   const edges = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+  const along = (axis: number, p: Vec3): number =>
+    m[axis] * p[0] + m[4 + axis] * p[1] + m[8 + axis] * p[2] + m[12 + axis];
   for (const point of points) {
-    const [x, y, z] = transformPoint(cameraFromWorld, point);
+    const x = along(0, point);
+    const y = along(1, point);
+    const z = along(2, point);
     if (z >= 0) return undefined;
     const shrink = camera.projection.type === 'perspective' ? -1 / z : 1;
     const blur = apertureRadius * Math.abs(1 + z / focusDistance);

@@ -25,6 +25,8 @@ const THINNEST = 1e-7;
 /** Between them they have all the corners of a box. */
 const BOX_TRIANGLES = Uint32Array.of(0, 1, 3, 0, 2, 6, 0, 4, 5, 1, 2, 7, 3, 5, 6, 1, 6, 7);
 
+const PLACED = new Float64Array(3);
+
 /** Triangles, unless they stand for strands. */
 type Points = Pick<Primitive, 'positions' | 'indices' | 'strands'>;
 
@@ -42,9 +44,12 @@ function pointsByMesh(instances: Instance[]): Map<Mesh, Points[]> {
   return new Map([...uses].map(([mesh, count]) => [mesh, pointsOf(mesh, count)]));
 }
 
-function hasArea({ positions: p, indices }: Points, first: number): boolean {
-  const [a, b, c] = [3 * indices[first], 3 * indices[first + 1], 3 * indices[first + 2]];
-  let [areaSquared, edgesSquared] = [0, 0];
+function hasArea(p: Float32Array, indices: Uint32Array, first: number): boolean {
+  const a = 3 * indices[first];
+  const b = 3 * indices[first + 1];
+  const c = 3 * indices[first + 2];
+  let areaSquared = 0;
+  let edgesSquared = 0;
   for (let axis = 0, u = 1, v = 2; axis < 3; u = v, v = axis++) {
     areaSquared += ((p[b + u] - p[a + u]) * (p[c + v] - p[a + v]) - (p[b + v] - p[a + v]) * (p[c + u] - p[a + u])) ** 2;
     edgesSquared += (p[b + axis] - p[a + axis]) ** 2 + (p[c + axis] - p[a + axis]) ** 2;
@@ -72,55 +77,86 @@ function seenOf(instances: Instance[]): Instance[] {
 }
 
 /** Whatever lies between the lowest and the highest point of a thin column cannot be on the outline. */
-function columnEnds(instances: Instance[], loose: Bounds): Bounds & { points: Vec3[] } {
-  const cellsPerX = (GRID_SIDE - 1) / (loose.max[0] - loose.min[0] || 1);
-  const cellsPerZ = (GRID_SIDE - 1) / (loose.max[2] - loose.min[2] || 1);
-  const [minX, , minZ] = loose.min;
-  const min: Vec3 = [Infinity, Infinity, Infinity];
-  const max: Vec3 = [-Infinity, -Infinity, -Infinity];
-  const lowest = new Float64Array(3 * GRID_SIDE ** 2).fill(Infinity);
-  const highest = new Float64Array(3 * GRID_SIDE ** 2).fill(-Infinity);
-  const byMesh = pointsByMesh(instances);
-  // About six triangles share a vertex, and it is placed only for the first.
-  let visits = new Uint32Array(0);
-  let visit = 0;
-  for (const { mesh, worldFromObject: m } of instances) {
-    for (const triangles of byMesh.get(mesh) ?? []) {
-      const { positions, indices } = triangles;
-      if (3 * visits.length < positions.length) visits = new Uint32Array(positions.length / 3);
-      visit++;
-      for (let corner = 0; corner < indices.length; corner++) {
-        if (visits[indices[corner]] === visit) continue;
-        visits[indices[corner]] = visit;
-        const from = 3 * indices[corner];
-        const x = m[0] * positions[from] + m[4] * positions[from + 1] + m[8] * positions[from + 2] + m[12];
-        const y = m[1] * positions[from] + m[5] * positions[from + 1] + m[9] * positions[from + 2] + m[13];
-        const z = m[2] * positions[from] + m[6] * positions[from + 1] + m[10] * positions[from + 2] + m[14];
-        const at = 3 * ((((x - minX) * cellsPerX) | 0) * GRID_SIDE + (((z - minZ) * cellsPerZ) | 0));
-        const isWithin = x >= min[0] && x <= max[0] && z >= min[2] && z <= max[2];
-        if (isWithin && y >= lowest[at + 1] && y <= highest[at + 1]) continue;
-        if (!triangles.strands && !hasArea(triangles, corner - (corner % 3))) {
-          visits[indices[corner]] = 0;
-          continue;
-        }
-        if (y < lowest[at + 1]) store(lowest, at, x, y, z);
-        if (y > highest[at + 1]) store(highest, at, x, y, z);
-        store(min, 0, Math.min(min[0], x), Math.min(min[1], y), Math.min(min[2], z));
-        store(max, 0, Math.max(max[0], x), Math.max(max[1], y), Math.max(max[2], z));
-      }
+class Columns {
+  /** The box round all their ends. */
+  readonly #box = Float64Array.of(Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity);
+  /** For each column, its lowest point and then its highest. */
+  readonly #ends = new Float64Array(6 * GRID_SIDE ** 2);
+  /** The least x and z, and the columns to a unit of each. */
+  readonly #grid: Float64Array;
+  /** About six triangles share a vertex, and it is placed only for the first. */
+  #visits = new Int32Array(0);
+  #visit = 0;
+
+  constructor({ min, max }: Bounds) {
+    const rates = [0, 2].map((axis) => (GRID_SIDE - 1) / (max[axis] - min[axis] || 1));
+    this.#grid = Float64Array.of(min[0], min[2], ...rates);
+    this.#ends.set(this.#box);
+    for (let filled = 6; filled < this.#ends.length; filled *= 2) this.#ends.copyWithin(filled, 0, filled);
+  }
+
+  add({ positions, indices, strands }: Points, worldFromObject: Float64Array): void {
+    if (3 * this.#visits.length < positions.length) this.#visits = new Int32Array(positions.length / 3);
+    const visits = this.#visits;
+    const visit = ++this.#visit;
+    for (let corner = 0; corner < indices.length; corner++) {
+      const vertex = indices[corner];
+      if (visits[vertex] === visit) continue;
+      const column = this.#columnWidened(positions, 3 * vertex, worldFromObject);
+      if (column >= 0 && !strands && !hasArea(positions, indices, corner - (corner % 3))) continue;
+      visits[vertex] = visit;
+      if (column >= 0) this.#take(column);
     }
   }
-  const points: Vec3[] = [];
-  for (let cell = 0; cell < GRID_SIDE ** 2; cell++) {
-    if (lowest[3 * cell] !== Infinity) points.push(vectorAt(lowest, cell), vectorAt(highest, cell));
+
+  ends(): Bounds & { points: Vec3[] } {
+    const points: Vec3[] = [];
+    for (let column = 0; column < GRID_SIDE ** 2; column++) {
+      if (this.#ends[6 * column + 1] !== Infinity)
+        points.push(vectorAt(this.#ends, 2 * column), vectorAt(this.#ends, 2 * column + 1));
+    }
+    return { points, min: vectorAt(this.#box, 0), max: vectorAt(this.#box, 1) };
   }
-  return { points, min, max };
+
+  /** Puts the vertex into `PLACED`. Gives where its column's ends are, or -1 if it would change nothing. */
+  #columnWidened(positions: Float32Array, from: number, m: Float64Array): number {
+    const grid = this.#grid;
+    const box = this.#box;
+    for (let axis = 0; axis < 3; axis++) {
+      PLACED[axis] =
+        m[axis] * positions[from] +
+        m[4 + axis] * positions[from + 1] +
+        m[8 + axis] * positions[from + 2] +
+        m[12 + axis];
+    }
+    const at = 6 * ((((PLACED[0] - grid[0]) * grid[2]) | 0) * GRID_SIDE + (((PLACED[2] - grid[1]) * grid[3]) | 0));
+    const isWithin = PLACED[0] >= box[0] && PLACED[0] <= box[3] && PLACED[2] >= box[2] && PLACED[2] <= box[5];
+    return isWithin && PLACED[1] >= this.#ends[at + 1] && PLACED[1] <= this.#ends[at + 4] ? -1 : at;
+  }
+
+  #take(at: number): void {
+    const ends = this.#ends;
+    const box = this.#box;
+    const isLowest = PLACED[1] < ends[at + 1];
+    const isHighest = PLACED[1] > ends[at + 4];
+    for (let axis = 0; axis < 3; axis++) {
+      if (isLowest) ends[at + axis] = PLACED[axis];
+      if (isHighest) ends[at + 3 + axis] = PLACED[axis];
+      box[axis] = Math.min(box[axis], PLACED[axis]);
+      box[3 + axis] = Math.max(box[3 + axis], PLACED[axis]);
+    }
+  }
 }
 
-function store(xyz: Float64Array | Vec3, at: number, x: number, y: number, z: number): void {
-  xyz[at] = x;
-  xyz[at + 1] = y;
-  xyz[at + 2] = z;
+function columnEnds(instances: Instance[], loose: Bounds): Bounds & { points: Vec3[] } {
+  const columns = new Columns(loose);
+  const byMesh = pointsByMesh(instances);
+  const matrix = new Float64Array(16);
+  for (const { mesh, worldFromObject } of instances) {
+    matrix.set(worldFromObject);
+    for (const triangles of byMesh.get(mesh) ?? []) columns.add(triangles, matrix);
+  }
+  return columns.ends();
 }
 
 function reachOf(instances: Instance[]): (Bounds & { points: Vec3[] }) | undefined {

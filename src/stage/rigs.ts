@@ -1,6 +1,6 @@
 import type { RigName } from '../job/job.ts';
 import { type Orbit, orbitDirection, radians } from '../scene/angles.ts';
-import { column, dot, lookAt } from '../scene/matrix.ts';
+import { column, lookAt } from '../scene/matrix.ts';
 import type { RadianceMap, Rgb, Vec3 } from '../scene/scene.ts';
 
 /** A soft-edged rectangle of light in the sky. */
@@ -95,7 +95,12 @@ function paintDome(rgb: Float32Array, { zenith, horizon, floor }: Rig): void {
 }
 
 /** The map's centre lies toward +X and its three-quarter column toward +Z. */
-const COLUMN_ANGLES = Array.from({ length: WIDTH }, (_, at) => 2 * Math.PI * ((at + 0.5) / WIDTH - 0.5));
+const COLUMN_ANGLES = Float64Array.from({ length: WIDTH }, (_, at) => 2 * Math.PI * ((at + 0.5) / WIDTH - 0.5));
+const [COSINES, SINES] = [COLUMN_ANGLES.map(Math.cos), COLUMN_ANGLES.map(Math.sin)];
+
+/** How far the direction of a texel goes along an axis. */
+const along = (axis: Vec3, column: number, ring: number, height: number): number =>
+  ring * (COSINES[column] * axis[0] + SINES[column] * axis[2]) + height * axis[1];
 
 function paintSoftbox(rgb: Float32Array, box: Softbox): void {
   const rotation = lookAt(orbitDirection(box.at), [0, 0, 0]);
@@ -103,7 +108,6 @@ function paintSoftbox(rgb: Float32Array, box: Softbox): void {
   const halfWidth = Math.tan(radians(box.widthDegrees / 2));
   const halfHeight = Math.tan(radians(box.heightDegrees / 2));
   const leastCosine = 1 / Math.hypot(1, halfWidth, halfHeight);
-  const [cosines, sines] = [COLUMN_ANGLES.map(Math.cos), COLUMN_ANGLES.map(Math.sin)];
   const texels: number[] = [];
   const weights: number[] = [];
   let irradiance = 0;
@@ -112,11 +116,10 @@ function paintSoftbox(rgb: Float32Array, box: Softbox): void {
     if (Math.cos(elevation - radians(box.at[1])) < leastCosine) continue;
     const [ring, height] = [Math.cos(elevation), Math.sin(elevation)];
     for (let at = 0; at < WIDTH; at++) {
-      const cosine = ring * (cosines[at] * toward[0] + sines[at] * toward[2]) + height * toward[1];
+      const cosine = along(toward, at, ring, height);
       if (cosine < leastCosine) continue;
-      const direction: Vec3 = [ring * cosines[at], height, ring * sines[at]];
-      const x = Math.abs(dot(direction, right)) / cosine / halfWidth;
-      const y = Math.abs(dot(direction, up)) / cosine / halfHeight;
+      const x = Math.abs(along(right, at, ring, height)) / cosine / halfWidth;
+      const y = Math.abs(along(up, at, ring, height)) / cosine / halfHeight;
       const weight = smoothstep(1, 0.7, x) * smoothstep(1, 0.7, y);
       texels.push(row * WIDTH + at);
       weights.push(weight);

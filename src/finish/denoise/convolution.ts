@@ -59,7 +59,8 @@ const direct: Convolution = {
   terms: 9,
   launchOf(layer) {
     const [columns, rows] = cellsOf(layer, DIRECT_WIDTH, DIRECT_HEIGHT);
-    const isAmple = (size: number): boolean => columns * rows * Math.floor(layer.resultGroups / size) >= AMPLE_WORKGROUPS;
+    const isAmple = (size: number): boolean =>
+      columns * rows * Math.floor(layer.resultGroups / size) >= AMPLE_WORKGROUPS;
     const sliceGroups = this.sliceGroups.find(isAmple) ?? 1;
     return { sliceGroups, groups: [columns * Math.ceil(layer.resultGroups / sliceGroups), rows] };
   },
@@ -68,7 +69,10 @@ const direct: Convolution = {
 const winograd: Convolution = {
   sliceGroups: [WINOGRAD_SLICE_GROUPS],
   terms: 36,
-  launchOf: (layer) => ({ sliceGroups: WINOGRAD_SLICE_GROUPS, groups: cellsOf(layer, WINOGRAD_WIDTH, WINOGRAD_HEIGHT) }),
+  launchOf: (layer) => ({
+    sliceGroups: WINOGRAD_SLICE_GROUPS,
+    groups: cellsOf(layer, WINOGRAD_WIDTH, WINOGRAD_HEIGHT),
+  }),
 };
 
 export function convolutionFor(device: Device): Convolution {

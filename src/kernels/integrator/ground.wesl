@@ -3,13 +3,12 @@
 // Reads queue:  misses
 // Writes queue: shadows
 // Path state:   reads origin, direction, throughput, identity; writes ground, the shadow ray
-import package::film::pixel_filter::onCircle;
 import package::film::record::IS_TRANSPARENT;
 import package::frame::{flatIndex, frame};
 import package::geometry::ray::FAR_AWAY;
 import package::lights::direct::{areaLampRadiance, escapedRadiance};
-import package::lights::light_sample::misWeight;
-import package::lights::selection::{receiverAt, sampleLights};
+import package::lights::matte::{cosineDirection, matteLightSample};
+import package::lights::selection::receiverAt;
 import package::materials::ggx::inversePi;
 import package::paths::moment::enterMoment;
 import package::paths::state::{
@@ -17,7 +16,7 @@ import package::paths::state::{
   loadThroughput, storeGround, storeShadowDirection, storeShadowOrigin
 };
 import package::queues::queues::{MISS_QUEUE, NO_QUEUE, QUEUE_WORKGROUP, SHADOW_QUEUE, enqueue, queueLength, queuedPath};
-import package::sampling::sampler::{LIGHT_DIMENSION, SCATTER_DIMENSION, sampleAtBounce};
+import package::sampling::sampler::{SCATTER_DIMENSION, sampleAtBounce};
 
 // Gives whether there is a shadow ray.
 fn lightFloor(path: u32) -> bool {
@@ -37,15 +36,10 @@ fn lightFloor(path: u32) -> bool {
   let position = vec3f(onFloor.x, frame.groundCenter.y, onFloor.y);
   let receiver = receiverAt(position, vec3f(0.0, 1.0, 0.0), false, false);
   let state = loadSampler(path);
-  let direct = sampleLights(receiver, sampleAtBounce(state, LIGHT_DIMENSION, bounce));
-  let density = direct.wiWorld.y * inversePi;
-  var sampled = 0.0;
-  if (direct.misPdf > 1e-30 && density > 0.0) {
-    sampled = dot(direct.radianceOverPdf, vec3f(density * misWeight(direct.misPdf, density)));
-  }
+  let direct = matteLightSample(receiver, vec3f(0.0, 1.0, 0.0), state, bounce);
+  let sampled = dot(direct.radianceOverPdf, vec3f(1.0));
   let u = sampleAtBounce(state, SCATTER_DIMENSION, bounce);
-  let across = sqrt(u.x) * onCircle(u.y);
-  let scattered = vec3f(across.x, sqrt(1.0 - u.x), across.y);
+  let scattered = cosineDirection(u.xy).xzy;
   let found = escapedRadiance(receiver, scattered, scattered.y * inversePi)
     + areaLampRadiance(receiver, scattered, FAR_AWAY, scattered.y * inversePi);
   // The two samples together estimate the light; one of them, chosen by its share, stands for both in the shadow test.

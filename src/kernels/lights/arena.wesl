@@ -3,7 +3,9 @@
 
 // The sampler's first dimensions have tables of their own. The others use the first's.
 const JOINT_DIMENSIONS = 3u;
-const SEQUENCE_ROWS = 768u * JOINT_DIMENSIONS;
+// A table of 256 points for each byte of an index.
+const DIMENSION_ROWS = 3u * 256u;
+const SEQUENCE_ROWS = DIMENSION_ROWS * JOINT_DIMENSIONS;
 // Floats: the environment's rgb, which multiplies a map's texels, and its rotation in turns.
 const ENVIRONMENT_TINT_ROW = SEQUENCE_ROWS;
 // The map's width and height, the word of its first texel, and the row of its first region.

@@ -2,7 +2,7 @@
 // shuffled and Owen-scrambled copy of the sequence that pack/sequence.ts tabulates (after Burley, "Practical
 // Hash-based Owen Scrambling", JCGT 9(4), 2020). Scrambling is cheap on reversed bits, so the tables take and give those.
 // paths/declarations.ts names the dimensions.
-import package::lights::arena::{JOINT_DIMENSIONS, lights};
+import package::lights::arena::{DIMENSION_ROWS, JOINT_DIMENSIONS, lights};
 import package::sampling::hash::hash;
 
 struct Sampler {
@@ -36,7 +36,7 @@ fn sample4(state: Sampler, dimension: u32) -> vec4f {
   // The place in the pixel, and the light and the direction at the first surface, are also stratified with each other.
   let isJoint = dimension < JOINT_DIMENSIONS;
   let index = scramble(state.reversedSample, select(key, state.stream, isJoint));
-  let row = select(0u, 768u * dimension, isJoint);
+  let row = select(0u, DIMENSION_ROWS * dimension, isJoint);
   let point = lights[row + (index >> 24u)] ^ lights[row + 256u + ((index >> 16u) & 255u)] ^ lights[row + 512u + ((index >> 8u) & 255u)];
   var keys = vec4u(key) * vec4u(0x2c1b3c6du, 0x297a2d39u, 0x9e485565u, 0xef1d6b47u);
   keys ^= keys >> vec4u(15u);

@@ -2,7 +2,6 @@
 // Those that read the queue of finished paths run before `routeHits` refills it, so they see this round's births.
 // In the film, the background's channel counts the samples whose first ray met the back of a surface.
 import package::film::noise::FILM_STOPPED;
-import package::film::pixel_filter::onCircle;
 import package::film::record::{film, filmRecord};
 import package::film::sink::addToFilm;
 import package::frame::{flatIndex, frame};
@@ -10,9 +9,9 @@ import package::geometry::ray::{Hit, NO_HIT, Ray, TRIANGLE_NUMBER};
 import package::geometry::surface::{Surface, rayOriginWorld, surfaceAt};
 import package::geometry::terminator::liftedOriginWorld;
 import package::integrator::vacancy::{Birth, birthIn, requeue, startPath, vacancyAt};
-import package::lights::light_sample::misWeight;
+import package::lights::matte::{cosineDirection, matteLightSample};
 import package::lights::receiver::Receiver;
-import package::lights::selection::{receiverAt, sampleLights};
+import package::lights::selection::receiverAt;
 import package::materials::bsdf::surfaceTraits;
 import package::materials::ggx::inversePi;
 import package::materials::material::materialOpacity;
@@ -27,7 +26,7 @@ import package::paths::state::{
 };
 import package::queues::queues::{NO_QUEUE, QUEUE_WORKGROUP, SHADOW_QUEUE, enqueue};
 import package::queues::schedule::sealRayQueue;
-import package::sampling::sampler::{LIGHT_DIMENSION, SCATTER_DIMENSION, Sampler, sampleAtBounce};
+import package::sampling::sampler::{SCATTER_DIMENSION, Sampler, sampleAtBounce};
 import package::sources::texel_sites::{Site, siteOf, siteSurface, siteTangentWorld, source, texelNumber, texelTable};
 
 // The light that leaves along the normal; and what a white matte surface would reflect, of all light or of bounced light.
@@ -68,10 +67,9 @@ fn regenerate(
 
 // Gives whether there is a shadow ray to trace.
 fn sampleMatteLight(birth: Birth, surface: Surface, instance: u32, receiver: Receiver) -> bool {
-  let light = sampleLights(receiver, sampleAtBounce(birth.state, LIGHT_DIMENSION, 0u));
-  let pdfSolidAngle = dot(light.wiWorld, surface.normalWorld) * inversePi;
-  if (light.misPdf <= 1e-30 || pdfSolidAngle <= 0.0) { return false; }
-  let radiance = light.radianceOverPdf * pdfSolidAngle * misWeight(light.misPdf, pdfSolidAngle);
+  let light = matteLightSample(receiver, surface.normalWorld, birth.state, 0u);
+  let radiance = light.radianceOverPdf;
+  if (!any(radiance > vec3f(0.0))) { return false; }
   var origin = rayOriginWorld(surface, surface.geometricNormalWorld);
   if (dot(light.wiWorld, surface.geometricNormalWorld) <= 0.0) { origin = liftedOriginWorld(surface, instance, surface.geometricNormalWorld); }
   let back = surface.positionWorld - origin;
@@ -87,13 +85,11 @@ fn sampleMatteLight(birth: Birth, surface: Surface, instance: u32, receiver: Rec
 
 // A direction in proportion to its cosine, and its density. One below the triangle is mirrored, so that none is lost.
 fn matteDirection(state: Sampler, surface: Surface) -> vec4f {
-  let u = sampleAtBounce(state, SCATTER_DIMENSION, 0u);
-  let across = sqrt(u.x) * onCircle(u.y);
-  let cosine = sqrt(1.0 - u.x);
+  let local = cosineDirection(sampleAtBounce(state, SCATTER_DIMENSION, 0u).xy);
   let axes = frameAround(surface.normalWorld);
-  let direction = across.x * axes.tangent + across.y * axes.bitangent + cosine * surface.normalWorld;
+  let direction = local.x * axes.tangent + local.y * axes.bitangent + local.z * surface.normalWorld;
   let below = min(dot(direction, surface.geometricNormalWorld), 0.0);
-  return vec4f(normalize(direction - 2.0 * below * surface.geometricNormalWorld), cosine * inversePi);
+  return vec4f(normalize(direction - 2.0 * below * surface.geometricNormalWorld), local.z * inversePi);
 }
 
 // Gives whether there is a shadow ray to trace.

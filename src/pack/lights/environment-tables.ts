@@ -8,7 +8,7 @@ import {
 import { dot, normalize } from '../../scene/matrix.ts';
 import type { RadianceMap, Vec3 } from '../../scene/scene.ts';
 import { cutIntoRegions, type Region, type Regions } from './environment-regions.ts';
-import { encodeMap, meanBrightness } from './environment-texels.ts';
+import { encodeMap } from './environment-texels.ts';
 
 /** The sampler's numbers are multiples of 1 over this, so probabilities that are too come out exactly. */
 const PROBABILITY_STEPS = 2 ** 24;
@@ -91,7 +91,7 @@ export function regionTables(regions: Region[], turns: number): Float32Array {
   return tables;
 }
 
-export function prepareMap(map: RadianceMap, turns: number, mean = meanBrightness(map)): PreparedMap {
+export function prepareMap(map: RadianceMap, turns: number, mean: number): PreparedMap {
   const { texels, unit, guide } = encodeMap(map);
   const cut = cutIntoRegions(guide, mean / unit);
   return { texels, unit, ...cut, turned: { turns, tables: regionTables(cut.regions, turns) } };

@@ -39,10 +39,8 @@ export function prepareAhead(map: RadianceMap, threads: number, rotationRadians 
   if (threads === 1 || width * height < HELPED_TEXELS.least || !fits || preparedMaps.has(map)) return {};
   if (!underWay.has(map)) {
     const turns = turnsOf(rotationRadians);
-    const mean = inHelpers(1, (call) => call('meanBrightness', map)).then(([found]) => means.set(map, found));
-    const prepared = inHelpers(1, (call) => call('prepareMap', map, turns)).then(([found]) =>
-      preparedMaps.set(map, found),
-    );
+    const mean = inHelpers(1, (call) => call('beginMap', map)).then(([found]) => means.set(map, found));
+    const prepared = inHelpers(1, (call) => call('finishMap', turns)).then(([found]) => preparedMaps.set(map, found));
     underWay.set(map, { mean: mean.catch(() => {}), prepared: prepared.catch(() => {}) });
   }
   return underWay.get(map) ?? {};

@@ -7,10 +7,19 @@ import { findDoubled } from './doubled.ts';
 /** A primitive's triangles, parted. */
 type Parting = { single: Uint32Array; doubled: Uint32Array } | undefined;
 
+function copyMarked(indices: Uint32Array, marks: Uint8Array, mark: number, kept: Uint32Array): number {
+  let count = 0;
+  for (let corner = 0; corner < indices.length; corner++) {
+    if (marks[(corner / 3) | 0] === mark) kept[count++] = indices[corner];
+  }
+  return count;
+}
+
 function part(indices: Uint32Array, marks: Uint8Array | undefined): Parting {
   if (!marks) return undefined;
-  const doubled = indices.filter((_, corner) => marks[Math.floor(corner / 3)] === 1);
-  return { single: indices.filter((_, corner) => marks[Math.floor(corner / 3)] === 0), doubled };
+  const kept = new Uint32Array(indices.length);
+  const [single, doubled] = [0, 1].map((mark) => kept.slice(0, copyMarked(indices, marks, mark, kept)));
+  return { single, doubled };
 }
 
 /** A solid must stay closed from within, where it touches another. */
