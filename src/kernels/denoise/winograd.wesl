@@ -153,18 +153,24 @@ fn multiplyBlocks(firstInput: u32, firstFilter: u32, groups: u32, to: u32) {
   var high = Four();
   var at = firstInput;
   var filters = firstFilter;
-  let end = firstInput + groups * STRIP_BLOCKS;
+  var left = 4u * groups;
+  // A way out after each channel keeps V8 from loading all four first, and spilling the sums.
   loop {
-    // Written out four times, this would have V8 spill the sums.
     var channel = 0u;
-    loop {
-      addChannel(&low, &high, at, channel, filters);
-      filters += WINOGRAD_SLICE_GROUPS;
-      channel++;
-      if (channel == 4u) { break; }
-    }
+    addChannel(&low, &high, at, channel, filters);
+    if (left == 1u) { break; }
+    channel++;
+    addChannel(&low, &high, at, channel, filters + WINOGRAD_SLICE_GROUPS);
+    if (left == 2u) { break; }
+    channel++;
+    addChannel(&low, &high, at, channel, filters + 2 * WINOGRAD_SLICE_GROUPS);
+    if (left == 3u) { break; }
+    channel++;
+    addChannel(&low, &high, at, channel, filters + 3 * WINOGRAD_SLICE_GROUPS);
+    if (left == 4u) { break; }
+    left -= 4u;
     at += STRIP_BLOCKS;
-    if (at == end) { break; }
+    filters += 4 * WINOGRAD_SLICE_GROUPS;
   }
   storeSums(to, low);
   storeSums(to + STRIP_BLOCKS, high);
