@@ -97,7 +97,7 @@ export class PictureTrace {
       wavefront: new Wavefront(device, kernels, this.#buffers, poolSize, this.#workspace.lastCounters),
       poolSize,
       paths: poolSize * device.wavefronts,
-      firstCheck: firstNoiseCheck(device.info, settings.width * settings.height),
+      firstCheck: firstNoiseCheck(device.info, settings.width * settings.height, settings.transparent),
       signal: this.#hooks.signal,
     };
   }

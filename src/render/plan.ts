@@ -109,11 +109,11 @@ export function planLaunches(request: PlanRequest): LaunchPlan {
   return { poolSize, tiles, tilePixels: tiles[0].width * tiles[0].height };
 }
 
-/** A power of two, for a whole picture. */
-export function firstNoiseCheck({ kind, software }: DeviceInfo, picturePixels: number): number {
+/** A power of two, for a whole picture. Most of a cut-out is background, where a check has nothing to save. */
+export function firstNoiseCheck({ kind, software }: DeviceInfo, picturePixels: number, isCutOut = false): number {
   if (kind === 'cpu' || software) return FIRST_NOISE_CHECK;
   const samples = 2 ** Math.ceil(Math.log2(GPU_PATHS_PER_CHECK / picturePixels));
-  return Math.min(Math.max(samples, FIRST_NOISE_CHECK), LATEST_FIRST_CHECK);
+  return Math.min(Math.max(samples, FIRST_NOISE_CHECK), LATEST_FIRST_CHECK) * (isCutOut ? 2 : 1);
 }
 
 /** 4, 8, 16, 24, 32, 48, 64, 96, ...: counts at which the sampler is well stratified. */

@@ -104,9 +104,9 @@ test('ranges cover the samples once, far below 2^31 items, and measure noise at 
 });
 
 test('a real GPU measures the noise of a small picture less often', () => {
-  const checksOf = (device, side) => {
+  const checksOf = (device, side, isCutOut) => {
     const request = { samples: 128, pixels: side * side, paths: 2 ** 21, adaptive: true };
-    const firstCheck = firstNoiseCheck(device, side * side);
+    const firstCheck = firstNoiseCheck(device, side * side, isCutOut);
     const counts = Array.from({ length: 128 }, (_, count) => count);
     return counts.filter((firstSample) => nextRange({ ...request, firstCheck, firstSample }).measuredSamples >= 0);
   };
@@ -115,6 +115,8 @@ test('a real GPU measures the noise of a small picture less often', () => {
   expect(checksOf(gpu, 2000)).toEqual([4, 8, 16, 24, 32, 48, 64, 96]);
   expect(checksOf(gpu, 800)).toEqual([16, 32, 48, 64, 96]);
   expect(checksOf(gpu, 64)).toEqual([32, 64, 96]);
+  expect(checksOf(gpu, 512, true)).toEqual([64]);
+  expect(checksOf({ kind: 'cpu' }, 512, true)).toEqual(checksOf({ kind: 'cpu' }, 512));
 });
 
 test('a pool of 2^23 paths, and 4096 by 4096 pixels at 1,024 samples, overflow nothing', () => {
