@@ -10,7 +10,8 @@ import package::geometry::shutter::{HAS_MOTION, shutterTime};
 import package::geometry::wide4_leaves::{takeGroups, visitGroups, visitRecord, visitTriangles};
 import package::geometry::wide4_nodes::visitNodes;
 import package::geometry::wide4_walks::{
-  KIND_EXIT, KIND_INSTANCE, KIND_NODE, KIND_TRIANGLES, STACK_BOTTOM, STACK_WORDS, makeSpace, pop, sink, stacks, turns, waitAt, walks, worlds
+  KIND_EXIT, KIND_INSTANCE, KIND_NODE, KIND_TRIANGLES, STACK_BOTTOM, STACK_WORDS,
+  makeSpace, pop, sink, stacks, turns, waitAt, walks, worlds
 };
 import package::paths::moment::enterMoment;
 

@@ -9,7 +9,8 @@ import package::geometry::ray::{BOX_SLACK, Coordinates, Hit, NO_HIT, Shear, bvh,
 import package::geometry::shutter::{HAS_MOTION, shutterTime};
 import package::geometry::simd::laneBits;
 import package::geometry::wide4_walks::{
-  KIND_INSTANCE, LEAVE_INSTANCE, STACK_BOTTOM, STACK_DISTANCES, STACK_WORDS, Turn, makeSpace, pop, rayIn, sink, stacks, turns, waitAt, walks
+  KIND_INSTANCE, LEAVE_INSTANCE, STACK_BOTTOM, STACK_DISTANCES, STACK_WORDS, Turn,
+  makeSpace, pop, rayIn, sink, stacks, turns, waitAt, walks
 };
 
 // Those that waited at a record which stands for a group of deforming triangles.
@@ -34,7 +35,9 @@ fn blockWord(block: u32, lane: u32, isPosed: bool) -> u32 {
 }
 
 fn blockCoordinates(row: u32, isPosed: bool) -> Coordinates {
-  if (isPosed) { return Coordinates(bitcast<vec4f>(posedBlocks[row]), bitcast<vec4f>(posedBlocks[row + 1u]), bitcast<vec4f>(posedBlocks[row + 2u])); }
+  if (isPosed) {
+    return Coordinates(bitcast<vec4f>(posedBlocks[row]), bitcast<vec4f>(posedBlocks[row + 1u]), bitcast<vec4f>(posedBlocks[row + 2u]));
+  }
   return Coordinates(bitcast<vec4f>(bvh[row]), bitcast<vec4f>(bvh[row + 1u]), bitcast<vec4f>(bvh[row + 2u]));
 }
 
