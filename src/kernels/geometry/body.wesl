@@ -5,7 +5,8 @@
 //   2   for strands, the pairs where their colours, UVs and normals start, or 0; the row within a key of its capsules
 // A key has a row for each vertex: its position, and its radius or its octahedral normal. Lines and curves then have a
 // capsule round each piece, in blocks of four: a row each for x, y and z of the middle, for those of the way from there
-// to one end, and for the radius. A leaf stands for
+// to one end, and for the radius. Triangles have their keys by spans, with a vertex's two rows side by side: waiting for
+// scattered vertices is most of what a ray pays for their motion. A leaf stands for
 //   of points      STRAND_GROUP vertices in a row
 //   of triangles   a group of items: the numbers of three vertices, and the triangle's word
 //   otherwise      STRAND_GROUP items: pieces of rods or curves, as strands.wesl describes them
@@ -65,9 +66,13 @@ fn poseOf(body: u32) -> Pose {
   return Pose(before, before + keys.y, moment.share);
 }
 
+// Of triangles: where a vertex's two rows start.
+fn vertexRows(pose: Pose, vertex: u32) -> u32 { return pose.before + 2u * vertex; }
+
 fn posedPosition(pose: Pose, vertex: u32) -> vec3f {
-  let before = bitcast<vec3f>(geometry[pose.before + vertex].xyz);
-  return before + pose.share * (bitcast<vec3f>(geometry[pose.after + vertex].xyz) - before);
+  let row = vertexRows(pose, vertex);
+  let before = bitcast<vec3f>(geometry[row].xyz);
+  return before + pose.share * (bitcast<vec3f>(geometry[row + 1u].xyz) - before);
 }
 
 // Of strands: a vertex's centre and radius, or a row of capsules.
@@ -85,11 +90,11 @@ fn deformedVertices(body: u32, rows: vec3u) -> Vertices {
   let pose = poseOf(body);
   let numbers = (rows - geometry[body + 1u].w) / VERTEX_ROWS;
   // The time's low digits pick the key whose normals count, which over many paths blends the two.
-  let key = select(pose.before, pose.after, fract(4096.0 * shutterTime) < pose.share);
+  let key = u32(fract(4096.0 * shutterTime) < pose.share);
   return Vertices(
-    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.x)), geometry[key + numbers.x].w),
-    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.y)), geometry[key + numbers.y].w),
-    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.z)), geometry[key + numbers.z].w),
+    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.x)), geometry[vertexRows(pose, numbers.x) + key].w),
+    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.y)), geometry[vertexRows(pose, numbers.y) + key].w),
+    vec4u(bitcast<vec3u>(posedPosition(pose, numbers.z)), geometry[vertexRows(pose, numbers.z) + key].w),
   );
 }
 

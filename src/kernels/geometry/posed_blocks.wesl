@@ -1,6 +1,6 @@
 // On the CPU, a group of deforming triangles is turned into a block like those of wide4_leaves.wesl, at its ray's moment.
 import package::geometry::arena::geometry;
-import package::geometry::body::{CPU_TRIANGLE_GROUP, Pose, poseOf, posedPosition};
+import package::geometry::body::{CPU_TRIANGLE_GROUP, Pose, poseOf, posedPosition, vertexRows};
 import package::geometry::exact_query::groupAt;
 
 const RAY_BATCH = 64u;
@@ -19,12 +19,11 @@ fn firstItemOf(ray: u32, record: u32) -> u32 { return rayPoses[ray].items + CPU_
 fn touchVertices(ray: u32, record: u32) -> u32 {
   let pose = rayPoses[ray].pose;
   let first = firstItemOf(ray, record);
-  let a = geometry[first].x;
-  let b = geometry[first].y;
-  let c = geometry[first + 3u].y;
-  let d = geometry[first + 3u].z;
-  return geometry[pose.before + a].x + geometry[pose.before + b].x + geometry[pose.before + c].x + geometry[pose.before + d].x
-    + geometry[pose.after + a].x + geometry[pose.after + b].x + geometry[pose.after + c].x + geometry[pose.after + d].x;
+  var sum = 0u;
+  for (var corner = 0u; corner < 3u; corner++) {
+    sum += geometry[vertexRows(pose, geometry[first][corner])].x + geometry[vertexRows(pose, geometry[first + 3u][corner])].x;
+  }
+  return sum;
 }
 
 fn poseGroup(ray: u32, record: u32) {

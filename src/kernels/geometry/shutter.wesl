@@ -11,8 +11,11 @@ struct Moment {
   share: f32,
 }
 
+const ONE_BITS = 0x3f800000u;
+const FRACTION_BITS = 0x7fffffu;
+
+// In fixed point, since a ray would wait for each conversion of a float. There are at most 256 spans.
 fn momentIn(spans: u32) -> Moment {
-  let place = shutterTime * f32(i32(spans));
-  let span = floor(place);
-  return Moment(u32(i32(span)), place - span);
+  let place = min(bitcast<u32>(1.0 + shutterTime) - ONE_BITS, FRACTION_BITS) * spans;
+  return Moment(place >> 23u, bitcast<f32>((place & FRACTION_BITS) | ONE_BITS) - 1.0);
 }

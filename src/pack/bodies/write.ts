@@ -34,15 +34,22 @@ function strandAttributes(primitive: Stranded, flags: number): (Attribute | unde
   ];
 }
 
-function writeDeformingKeys({ parts, keys = [] }: PackedMesh, words: Uint32Array): void {
+function writeDeformingKeys({ parts, keys = [] }: PackedMesh, spanRows: number, words: Uint32Array): void {
   const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
-  let to = 0;
-  for (const key of keys) {
+  const put = (to: number, positions: Float32Array, at: number, normal: number): void => {
+    for (let axis = 0; axis < 3; axis++) floats[to + axis] = positions[at + axis];
+    words[to + 3] = normal;
+  };
+  for (const [number, key] of keys.entries()) {
+    // A key starts one span and ends the one before.
+    let to = 4 * number * spanRows;
     for (const [slot, { positions, normals }] of key.entries()) {
       for (const vertex of verticesIn(key[slot], parts[slot])) {
         const at = 3 * vertex;
-        for (let axis = 0; axis < 3; axis++) floats[to++] = positions[at + axis];
-        words[to++] = normals ? octahedral(normals[at], normals[at + 1], normals[at + 2]) : NO_DIRECTION;
+        const normal = normals ? octahedral(normals[at], normals[at + 1], normals[at + 2]) : NO_DIRECTION;
+        if (number + 1 < keys.length) put(to, positions, at, normal);
+        if (number > 0) put(to + 4 - 4 * spanRows, positions, at, normal);
+        to += 8;
       }
     }
   }
@@ -66,22 +73,24 @@ export interface BodyWriter {
 export function bodyWriter(mesh: PackedMesh, body: Body, materials: readonly Material[]): BodyWriter {
   const { primitive, flags: triangleFlags, firstTriangle } = mesh.parts[0];
   const { vertexCount, items, order, capsules } = body;
-  const keyRows = vertexCount + (capsules?.[0].length ?? 0) / 4;
   const keys = mesh.keys ?? [[primitive]];
+  const keyRows = hasStrands(primitive)
+    ? vertexCount + (capsules?.[0].length ?? 0) / 4
+    : 4 * Math.ceil(vertexCount / 2);
+  const allKeyRows = keyRows * (hasStrands(primitive) ? keys.length : keys.length - 1);
   const flags = hasStrands(primitive) ? strandFlags(primitive, materials[primitive.material]) : 0;
   const attributes = hasStrands(primitive) ? strandAttributes(primitive, flags) : [];
   const attributeRows = Math.ceil(vertexCount / 2);
-  // Keys start on a multiple of four rows, so that a group of points fills whole cache lines.
-  const rowCount =
-    BODY_ROWS + 3 + keys.length * keyRows + items.length / 4 + attributes.filter(Boolean).length * attributeRows;
+  // Keys start on a multiple of four rows, so that a group of points or triangles fills whole cache lines.
+  const rowCount = BODY_ROWS + 3 + allKeyRows + items.length / 4 + attributes.filter(Boolean).length * attributeRows;
   const write: BodyWriter['write'] = (words, row, material, firstVertexRow) => {
     const keysRow = 4 * Math.ceil((row + BODY_ROWS) / 4);
-    const itemsRow = keysRow + keys.length * keyRows;
+    const itemsRow = keysRow + allKeyRows;
     words.set([body.kind + flags, triangleFlags + firstTriangle, material, itemsRow], 4 * row);
     words.set([keysRow, keyRows, keys.length - 1, firstVertexRow], 4 * row + 4);
     words.set(items, 4 * itemsRow);
     if (!hasStrands(primitive)) {
-      writeDeformingKeys(mesh, words.subarray(4 * keysRow));
+      writeDeformingKeys(mesh, keyRows, words.subarray(4 * keysRow));
       writeTriangleWords(mesh, words.subarray(4 * itemsRow, 4 * itemsRow + items.length));
       return;
     }
