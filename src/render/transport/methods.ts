@@ -11,11 +11,13 @@ import { compileRound, type Leg, pathRound, photonRound } from '../round.ts';
 import type { TraceSettings } from '../settings.ts';
 import { type Casters, packCasters } from './casters.ts';
 import {
+  areFaint,
   causticCoverage,
   causticShares,
   cellBytesFor,
   encodeSet,
   type Footprint,
+  firstFaintSample,
   PILOT_SET,
   type SetPlan,
   setAt,
@@ -37,11 +39,12 @@ export class Methods {
   readonly #side: SideTrace;
   readonly #signal?: AbortSignal;
   /** The first sample of a picture is plain, so that it comes soon. So are those of one that is smaller than a pilot. */
-  readonly #firstGathered: number;
+  #firstGathered: number;
   readonly #firstGuided: number;
   #casters?: Casters;
   /** The share of the picture that has caustics; 0 where photons do not pay. */
   #coverage?: number;
+  #hasGathered = false;
   #isGuided?: boolean;
   #heldSet?: { start: number; seed: number };
 
@@ -69,7 +72,7 @@ export class Methods {
 
   /** Those that have turned themselves on so far. */
   get inUse(): string[] {
-    const used = { windows: this.#kernels.constants.HAS_WINDOWS, caustics: this.#coverage, guiding: this.#isGuided };
+    const used = { windows: this.#kernels.constants.HAS_WINDOWS, caustics: this.#hasGathered, guiding: this.#isGuided };
     return Object.entries(used).flatMap(([name, isUsed]) => (isUsed ? name : []));
   }
 
@@ -92,6 +95,7 @@ export class Methods {
     if (this.#signal?.aborted) return undefined;
     const coverage = sample >= this.#firstGathered ? this.#coverage : 0;
     const set = coverage ? setAt(sample, width * height, coverage, this.#device.info) : undefined;
+    if (set) this.#hasGathered = true;
     const isGuided = sample >= this.#firstGuided && this.#isGuided === true;
     const end = Math.min(
       set?.end ?? Infinity,
@@ -131,7 +135,12 @@ export class Methods {
       await this.#tracePhotons(PILOT_SET, pilotSize(this.#settings), seed);
       return causticShares(plain, await this.#tracePilot(0, { GATHERS_PHOTONS: true }));
     };
-    return causticCoverage(await sharesWith(PILOT_SEED), () => sharesWith(PILOT_SEED + 1));
+    const shares = await sharesWith(PILOT_SEED);
+    const coverage = causticCoverage(shares);
+    const later = firstFaintSample(this.#device.info);
+    if (coverage > 0 && later > this.#firstGathered && (await areFaint(shares, () => sharesWith(PILOT_SEED + 1))))
+      this.#firstGathered = later;
+    return coverage;
   }
 
   async #train(): Promise<boolean> {

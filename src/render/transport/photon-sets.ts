@@ -107,15 +107,29 @@ export function causticShares(plain: PathLog, gathered: PathLog): Float64Array {
   );
 }
 
-/** The share of the picture with caustics, or 0 if they do not pay. `again` gives the shares from other photons. */
-export async function causticCoverage(shares: Float64Array, again: () => Promise<Float64Array>): Promise<number> {
-  const mean = shares.reduce((sum, share) => sum + share) / shares.length;
-  const above = (some: Float64Array, least: number): number => some.filter((share) => share > least).length;
-  const standsOut = (some: Float64Array): boolean =>
-    above(some, STRIKING_SHARE) >= 2 || above(some, Math.max(DISTINCT.share, DISTINCT.contrast * mean)) > 0;
-  // Where photons are sparse, a single one can make a block stand out; but not the same block twice.
-  const isConfirmed = async (): Promise<boolean> =>
-    standsOut((await again()).map((share, at) => Math.min(share, shares[at])));
-  const pays = mean > LEAST_MEAN_SHARE || (standsOut(shares) && (await isConfirmed()));
-  return pays ? above(shares, NOTICEABLE_SHARE) / shares.length : 0;
+const meanOf = (shares: Float64Array): number => shares.reduce((sum, share) => sum + share) / shares.length;
+const blocksAbove = (shares: Float64Array, least: number): number => shares.filter((share) => share > least).length;
+
+const standsOut = (shares: Float64Array, mean: number): boolean =>
+  blocksAbove(shares, STRIKING_SHARE) >= 2 ||
+  blocksAbove(shares, Math.max(DISTINCT.share, DISTINCT.contrast * mean)) > 0;
+
+/** The share of the picture with caustics, or 0 if they do not pay. */
+export function causticCoverage(shares: Float64Array): number {
+  const mean = meanOf(shares);
+  return mean > LEAST_MEAN_SHARE || standsOut(shares, mean) ? blocksAbove(shares, NOTICEABLE_SHARE) / shares.length : 0;
 }
+
+/**
+ * Whether single photons made the blocks stand out, so that other photons, whose shares `again` gives, light other blocks.
+ * Such caustics are faint, and their fireflies only matter once the rest of the picture is clean.
+ */
+export async function areFaint(shares: Float64Array, again: () => Promise<Float64Array>): Promise<boolean> {
+  const mean = meanOf(shares);
+  if (mean > LEAST_MEAN_SHARE) return false;
+  const inBoth = (await again()).map((share, at) => Math.min(share, shares[at]));
+  return !standsOut(inBoth, mean);
+}
+
+/** The first sample that gathers faint caustics. A GPU's photons cost too little to wait for. */
+export const firstFaintSample = ({ kind, software }: DeviceInfo): number => (kind === 'cpu' || software ? 256 : 1);
