@@ -7,7 +7,7 @@ import { type FeatureFilm, type FeatureKind, meanScale, readFeatures } from './f
 import { Film, filmWordsFor } from './film.ts';
 import { encodeFrame } from './frame.ts';
 import { PictureKernels } from './picture-kernels.ts';
-import { firstNoiseCheck, type LaunchPlan, PIXEL_BYTES, planLaunches, type Rectangle } from './plan.ts';
+import { firstNoiseCheck, type LaunchPlan, PIXEL_BYTES, planLaunches, poolSizeFor, type Rectangle } from './plan.ts';
 import { type Sampling, sampleTile } from './sampling.ts';
 import type { Preview, TraceHooks, TraceResult, TraceSettings } from './settings.ts';
 import { Stopwatch } from './stopwatch.ts';
@@ -17,12 +17,6 @@ import type { WorkBuffers, Workspace } from './workspace.ts';
 
 const NO_SAMPLES = { firstSample: 0, sampleCount: 0, samplesInFlight: 0 };
 const DEFAULT_MEMORY_BYTES = 2 ** 30;
-
-/** A thread's pool stays in its cache; a GPU's keeps every core busy through each launch. */
-function bestPoolSize({ info }: Device): number {
-  if (info.kind === 'cpu') return 1024;
-  return info.software ? 2 ** 14 : 2 ** 21;
-}
 
 export class PictureTrace {
   readonly #device: Device;
@@ -49,7 +43,8 @@ export class PictureTrace {
     const { constants, layout, source } = this.#kernels;
     const { width, height, samples, memoryBytes = DEFAULT_MEMORY_BYTES } = settings;
     const picture = { width, height, samples, layout, filmWords: filmWordsFor(constants), memoryBytes };
-    const request = { ...picture, ...device.limits, wavefronts: device.wavefronts, bestPoolSize: bestPoolSize(device) };
+    const bestPoolSize = poolSizeFor(device.info, width * height * samples);
+    const request = { ...picture, ...device.limits, wavefronts: device.wavefronts, bestPoolSize };
     this.#plan = planLaunches(request);
     this.#buffers = { ...scene.buffers, ...source.buffers, ...workspace.prepare(this.#plan, request) };
     this.#film = new Film(device, constants, this.#buffers, hooks.keeper);

@@ -9,6 +9,8 @@ import { InputError } from '../platform/errors.ts';
 export const PIXEL_BYTES = 16 + 4;
 /** Leaves a u32 counter room for every wavefront to reach past the end. */
 export const MAX_WORK_ITEMS = 2 ** 30;
+/** From here on a GPU hardly waits for the host, and twice the pool is worth its memory. */
+export const LONG_PICTURE_PATHS = 2 ** 28;
 const MAX_SAMPLES_IN_FLIGHT = 32;
 /** The pixel list holds 16 bits for each coordinate. */
 const MAX_TILE_SIDE = 32_768;
@@ -85,6 +87,13 @@ function cutIntoTiles(width: number, height: number, maxPixels: number): Rectang
     }
   }
   return tiles;
+}
+
+/** A thread's pool stays in its cache; a GPU's keeps every core busy through each launch. */
+export function poolSizeFor({ kind, software }: DeviceInfo, picturePaths: number): number {
+  if (kind === 'cpu') return 1024;
+  if (software) return 2 ** 14;
+  return picturePaths >= LONG_PICTURE_PATHS ? 2 ** 22 : 2 ** 21;
 }
 
 export function planLaunches(request: PlanRequest): LaunchPlan {

@@ -2,6 +2,7 @@
 import type { Device } from '../devices/device.ts';
 import { Converter } from '../finish/convert.ts';
 import type { Job } from '../job/job.ts';
+import { LONG_PICTURE_PATHS } from '../render/plan.ts';
 import { Scratch } from '../render/scratch.ts';
 import { Workspace } from '../render/workspace.ts';
 import type { Size } from '../scene/projection.ts';
@@ -31,5 +32,6 @@ export class Lane {
 /** What is timed, or held within a given memory is taken alone. */
 export function laneCount({ info }: Device, job: Job, { width, height }: Size, options: RenderOptions): number {
   const isAlone = job.timeLimit || job.bake || options.profile || options.memoryBytes;
-  return info.kind === 'gpu' && width * height <= SMALL_PIXELS && !isAlone ? MOST_LANES : 1;
+  const isSmall = width * height <= SMALL_PIXELS && width * height * (job.samples ?? 1) < LONG_PICTURE_PATHS;
+  return info.kind === 'gpu' && isSmall && !isAlone ? MOST_LANES : 1;
 }
