@@ -20,12 +20,10 @@ interface Measured {
   geometryBytes: number;
 }
 
-const ROUNDS = 5;
-
-/** The best of a few runs of each. They take turns, so that a machine whose speed drifts favours none. */
+/** The best of several runs of each. They take turns, so that a machine whose speed drifts favours none. */
 async function measure(device: Device, scenes: Scene[], camera: Camera): Promise<Measured[]> {
   const isFast = device.info.kind === 'gpu' && !device.info.software;
-  const [width, height, samples] = isFast ? [1920, 1080, 64] : [256, 144, 4];
+  const [width, height, samples, rounds] = isFast ? [1920, 1080, 64, 5] : [256, 144, 4, 25];
   const settings: TraceSettings = {
     ...{ camera, width, height, samples, seed: 0, maxBounces: 8 },
     ...{ filter: 'box', clamp: 0, noiseThreshold: 0, transparent: false },
@@ -42,7 +40,7 @@ async function measure(device: Device, scenes: Scene[], camera: Camera): Promise
       geometryBytes: bytes.geometry + bytes.bvh,
     });
   }
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     for (const [at, tracer] of tracers.entries()) {
       const before = process.cpuUsage();
       const { stats } = await tracer.trace(settings, { onTile: async () => {} });
