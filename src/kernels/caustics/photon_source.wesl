@@ -4,6 +4,7 @@
 //   the cumulative chance before it, instance, first triangle, triangles | the word of its shares, its front's chance, its chance
 // A photon's `radiance` holds what its shadow ray lets through, and its share of the caustic. Its `pixel` is its triangle.
 import package::caustics::chain::{CAUSTIC_PDF, casterReceiver};
+import package::film::pixel_filter::onCircle;
 import package::frame::{flatIndex, frame};
 import package::geometry::instances::{apply, placementOf};
 import package::geometry::ray::{FAR_AWAY, Ray};
@@ -12,6 +13,7 @@ import package::geometry::surface::{isShape, rayOriginWorld, shapeForm, surfaceA
 import package::integrator::vacancy::{Birth, startPath, vacancyAt};
 import package::lights::environment::{PI, environmentTint};
 import package::lights::light_sample::{BELOW_ONE, INFINITE_DISTANCE, LightSample, misWeight};
+import package::lights::matte::cosineDirection;
 import package::lights::selection::sampleLights;
 import package::lights::triangles::{areaVector, squareToTriangle};
 import package::materials::interior::{HAS_INTERIORS, interiorTransmittance};
@@ -45,18 +47,13 @@ fn searchCasters(firstWord: u32, stride: u32, count: u32, u: f32) -> u32 {
   return found;
 }
 
-fn onRing(turns: f32) -> vec2f {
-  let azimuth = (2.0 * turns - 1.0) * PI;
-  return sin(vec2f(0.5 * PI - abs(azimuth), azimuth));
-}
-
 // A hit's barycentrics, and the area that it stands for.
 fn pointOn(instance: u32, triangle: u32, u: vec2f) -> vec3f {
   if (!isShape(triangle)) { return vec3f(squareToTriangle(u), length(areaVector(triangleCornersWorld(instance, triangle)))); }
   let form = shapeForm(triangle);
   let hole = form.innerRadius * form.innerRadius;
-  var point = vec4f(sqrt(mix(hole, 1.0, u.x)) * onRing(u.y), 0.0, PI * (1.0 - hole));
-  if (isSphere(form)) { point = vec4f(2.0 * sqrt(u.x * (1.0 - u.x)) * onRing(u.y), 1.0 - 2.0 * u.x, 4.0 * PI); }
+  var point = vec4f(sqrt(mix(hole, 1.0, u.x)) * onCircle(u.y), 0.0, PI * (1.0 - hole));
+  if (isSphere(form)) { point = vec4f(2.0 * sqrt(u.x * (1.0 - u.x)) * onCircle(u.y), 1.0 - 2.0 * u.x, 4.0 * PI); }
   let around = frameAround(shapeNormal(form, point.xyz));
   let m = placementOf(instance).worldFromObject;
   let stretch = length(cross(apply(m, vec4f(around.tangent, 0.0)), apply(m, vec4f(around.bitangent, 0.0))));
@@ -65,10 +62,9 @@ fn pointOn(instance: u32, triangle: u32, u: vec2f) -> vec3f {
 
 fn sampleSky(normal: vec3f, u: vec2f) -> LightSample {
   let around = frameAround(normal);
-  let across = sqrt(u.x) * onRing(u.y);
-  let cosine = sqrt(1.0 - u.x);
-  let wiWorld = around.tangent * across.x + around.bitangent * across.y + normal * cosine;
-  return LightSample(wiWorld, INFINITE_DISTANCE, environmentTint() * (PI / cosine), 0.0);
+  let local = cosineDirection(u);
+  let wiWorld = around.tangent * local.x + around.bitangent * local.y + normal * local.z;
+  return LightSample(wiWorld, INFINITE_DISTANCE, environmentTint() * (PI / local.z), 0.0);
 }
 
 // Gives whether there is light to send.

@@ -66,10 +66,10 @@ fn recordIn(block: Block, x: u32, y: u32) -> u32 {
   return filmRecord(block.corner.x + x + (block.corner.y + y) * frame.tileSize.x);
 }
 
-// For each pixel of the block: its word 1, and its squared contrast with its neighbours.
+// For each pixel of the block, its word 1.
 var<private> blockWords: array<u32, NOISE_BLOCK * NOISE_BLOCK>;
-var<private> blockContrasts: array<f32, NOISE_BLOCK * NOISE_BLOCK>;
 
+// Squared, against its neighbours in the block.
 fn contrastAt(size: vec2u, x: u32, y: u32) -> f32 {
   let at = x + NOISE_BLOCK * y;
   var around = vec2f(0.0);
@@ -107,14 +107,10 @@ fn measureBlock(block: Block) -> f32 {
   return sum / f32(block.size.x * block.size.y);
 }
 
-// Gives their mean.
-fn measureContrasts(size: vec2u) -> f32 {
+fn meanContrast(size: vec2u) -> f32 {
   var sum = 0.0;
   for (var y = 0u; y < size.y; y++) {
-    for (var x = 0u; x < size.x; x++) {
-      blockContrasts[x + NOISE_BLOCK * y] = contrastAt(size, x, y);
-      sum += blockContrasts[x + NOISE_BLOCK * y];
-    }
+    for (var x = 0u; x < size.x; x++) { sum += contrastAt(size, x, y); }
   }
   return sum / f32(size.x * size.y);
 }
@@ -127,7 +123,7 @@ fn stopQuietPixels(block: Block) {
   let isMended = frame.unmendedShare > 0.0;
   if (isFirst && !isMended) { return; }
   var blockContrast = 0.0;
-  if (isFirst) { blockContrast = measureContrasts(block.size); }
+  if (isFirst) { blockContrast = meanContrast(block.size); }
   let level = frame.noiseThreshold * f32(frame.firstSample);
   let flatLevel = frame.noiseThreshold * FLAT_CONTRAST * sqrt(0.25 * f32(frame.firstSample));
   for (var y = 0u; y < block.size.y; y++) {
@@ -138,7 +134,7 @@ fn stopQuietPixels(block: Block) {
       var isQuiet = false;
       if (isFirst) {
         // Nothing has moved yet, but a pixel's error is hardly more than its contrast.
-        isQuiet = max(blockContrasts[at], blockContrast) <= flatLevel * flatLevel;
+        isQuiet = blockContrast <= flatLevel * flatLevel && contrastAt(block.size, x, y) <= flatLevel * flatLevel;
       } else {
         var variance = mix(varianceIn(blockWords[at]), blockVariance, select(BLOCK_WEIGHT, MENDED_BLOCK_WEIGHT, isMended));
         if (isMended) {

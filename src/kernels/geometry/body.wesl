@@ -1,7 +1,7 @@
 // A body is a mesh that is not in the leaves of its tree: strands, or triangles whose vertices move. Its tree, of which
 // it has one for each span, only bounds groups of its parts, and rays meet those in the `geometry` arena. Its rows:
 //   0   its kind and flags, the word of its first element, its material as a triangle has it, the row of its items
-//   1   the row of its first key, rows to a key, the number of spans or 0, for triangles the row of their first vertex
+//   1   the row of its first key, rows to a span, the number of spans or 0, for triangles the row of their first vertex
 //   2   for strands, the pairs where their colours, UVs and normals start, or 0; the row within a key of its capsules
 // A key has a row for each vertex: its position, and its radius or its octahedral normal. Lines and curves then have a
 // capsule round each piece, in blocks of four: a row each for x, y and z of the middle, for those of the way from there
@@ -51,7 +51,7 @@ fn isTriangleBody(body: u32) -> bool { return !hasStrands() || (geometry[body].x
 
 fn isStrand(triangle: u32) -> bool { return hasStrands() && triangle >= geometry[0].y - geometry[0].x; }
 
-// The two keys about the path's moment.
+// The two keys about the path's moment. Triangles have both at `before`.
 struct Pose {
   before: u32,
   after: u32,

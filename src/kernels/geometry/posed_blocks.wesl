@@ -2,8 +2,8 @@
 import package::geometry::arena::geometry;
 import package::geometry::body::{CPU_TRIANGLE_GROUP, Pose, poseOf, posedPosition, vertexRows};
 import package::geometry::exact_query::groupAt;
+import package::geometry::wide4_walks::RAY_BATCH;
 
-const RAY_BATCH = 64u;
 const BLOCK_ROWS = 10u;
 
 // For each ray of a batch: in the body that it is in, the pose and the row of the items; and its block.

@@ -3,14 +3,13 @@
 // turns, one step each: the loads of a whole turn are started together, and a step has no branch.
 import package::geometry::arena::HAS_INSTANCES;
 import package::geometry::body::{HAS_DEFORMING_TRIANGLES, hasBodies};
-import package::geometry::posed_blocks::RAY_BATCH;
 import package::geometry::query::{Query, keptReach, queryRay};
 import package::geometry::ray::{Hit, NO_HIT, bvh, hitFromWords, topRoot};
 import package::geometry::shutter::{HAS_MOTION, shutterTime};
 import package::geometry::wide4_leaves::{takeGroups, visitGroups, visitRecord, visitTriangles};
 import package::geometry::wide4_nodes::visitNodes;
 import package::geometry::wide4_walks::{
-  KIND_EXIT, KIND_INSTANCE, KIND_NODE, KIND_TRIANGLES, STACK_BOTTOM, STACK_WORDS,
+  KIND_EXIT, KIND_INSTANCE, KIND_NODE, KIND_TRIANGLES, RAY_BATCH, STACK_BOTTOM, STACK_WORDS,
   makeSpace, pop, sink, stacks, turns, waitAt, walks, worlds
 };
 import package::paths::moment::enterMoment;

@@ -3,13 +3,13 @@ import package::geometry::arena::geometry;
 import package::geometry::body::{HAS_DEFORMING_TRIANGLES, bodyOf, hasBodies, hasStrands, isTriangleBody};
 import package::geometry::exact_query::{Target, isShapeRecord, queryExact, rayInInstance};
 import package::geometry::instances::{HAS_MOVING_INSTANCES, isAbsent};
-import package::geometry::posed_blocks::{BLOCK_ROWS, RAY_BATCH, enterPose, firstItemOf, poseGroup, posedBlocks, touchVertices};
+import package::geometry::posed_blocks::{BLOCK_ROWS, enterPose, firstItemOf, poseGroup, posedBlocks, touchVertices};
 import package::geometry::query::{Query, countsAsHit, takesAnyHit};
 import package::geometry::ray::{BOX_SLACK, Coordinates, Hit, NO_HIT, Shear, bvh, hitWords, intersection, project, rootNow};
 import package::geometry::shutter::{HAS_MOTION, shutterTime};
 import package::geometry::simd::laneBits;
 import package::geometry::wide4_walks::{
-  KIND_INSTANCE, LEAVE_INSTANCE, STACK_BOTTOM, STACK_DISTANCES, STACK_WORDS, Turn,
+  KIND_INSTANCE, LEAVE_INSTANCE, RAY_BATCH, STACK_BOTTOM, STACK_DISTANCES, STACK_WORDS, Turn,
   makeSpace, pop, rayIn, sink, stacks, turns, waitAt, walks
 };
 

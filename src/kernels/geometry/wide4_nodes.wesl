@@ -1,9 +1,8 @@
 // A turn of the CPU's rays that wait at nodes.
-import package::geometry::posed_blocks::RAY_BATCH;
 import package::geometry::query::takesAnyHit;
 import package::geometry::ray::{BOX_SLACK, bvh, bvhFloats};
 import package::geometry::simd::{Four, bytesOfLanes, eachSortedDown, laneBits, shuffleBytes};
-import package::geometry::wide4_walks::{STACK_DISTANCES, stacks, storeLanes, turns, walks};
+import package::geometry::wide4_walks::{RAY_BATCH, STACK_DISTANCES, stacks, storeLanes, turns, walks};
 
 // For each ray that waits at a node, where it enters the children.
 var<private> keys: array<vec4i, RAY_BATCH>;

@@ -1,6 +1,7 @@
 // What the CPU's traversal (wide4.wesl) keeps for each ray of a batch, and the lists in which rays wait for their turns.
-import package::geometry::posed_blocks::RAY_BATCH;
 import package::geometry::ray::{Ray, makeShear, reciprocal};
+
+const RAY_BATCH = 64u;
 
 // A child is its row times four, plus its kind.
 const KIND_NODE = 0u;

@@ -3,7 +3,7 @@ import package::frame::flatIndex;
 import package::geometry::query::Query;
 import package::geometry::ray::{FAR_AWAY, Hit, NO_HIT};
 @if(CPU) import package::geometry::wide4::{Progress, beginWalk, endedRays, walkHit, walkOn, walkQuery};
-@if(CPU) import package::geometry::posed_blocks::RAY_BATCH;
+@if(CPU) import package::geometry::wide4_walks::RAY_BATCH;
 @if(!CPU) import package::geometry::wide8::{Walk, beginWalk, stepWalk};
 import package::integrator::shadow_ray::{deliverShadow, noteBlocker};
 import package::paths::state::{loadShadowReach, storeHit};

@@ -1,6 +1,7 @@
 // Writes a body into the `geometry` arena, as kernels/geometry/body.wesl describes it.
 import { BODY_RIBBON, BODY_ROWS, NO_DIRECTION } from '../../kernels/generated/layouts.ts';
 import type { Material } from '../../scene/material.ts';
+import type { Primitive } from '../../scene/scene.ts';
 import { hasStrands, type Stranded } from '../../scene/strands.ts';
 import { halfBits, octahedral } from '../encodings.ts';
 import type { PackedMesh } from '../parts.ts';
@@ -64,38 +65,36 @@ function writeTriangleWords({ parts }: PackedMesh, items: Uint32Array): void {
   for (let at = 3; at < items.length; at += 4) items[at] += first + flags[items[at]];
 }
 
-export interface BodyWriter {
-  rowCount: number;
-  /** `material` is as a triangle would have it. */
-  write(words: Uint32Array, row: number, material: number, firstVertexRow: number): void;
+/** What differs between the kinds of body. */
+interface Contents {
+  flags: number;
+  /** From the keys of one span to those of the next. */
+  spanRows: number;
+  keyRows: number;
+  /** After the items. */
+  attributeRows: number;
+  /** The body's first rows and its items are in place. */
+  write(words: Uint32Array, row: number, keysRow: number, itemsRow: number): void;
 }
 
-export function bodyWriter(mesh: PackedMesh, body: Body, materials: readonly Material[]): BodyWriter {
-  const { primitive, flags: triangleFlags, firstTriangle } = mesh.parts[0];
+function triangleContents(mesh: PackedMesh, { vertexCount, items }: Body, spans: number): Contents {
+  const spanRows = 4 * Math.ceil(vertexCount / 2);
+  const write: Contents['write'] = (words, _, keysRow, itemsRow) => {
+    writeDeformingKeys(mesh, spanRows, words.subarray(4 * keysRow));
+    writeTriangleWords(mesh, words.subarray(4 * itemsRow, 4 * itemsRow + items.length));
+  };
+  return { flags: 0, spanRows, keyRows: spans * spanRows, attributeRows: 0, write };
+}
+
+function strandContents(primitive: Stranded, keys: Primitive[][], body: Body, material: Material): Contents {
   const { vertexCount, items, order, capsules } = body;
-  const keys = mesh.keys ?? [[primitive]];
-  const keyRows = hasStrands(primitive)
-    ? vertexCount + (capsules?.[0].length ?? 0) / 4
-    : 4 * Math.ceil(vertexCount / 2);
-  const allKeyRows = keyRows * (hasStrands(primitive) ? keys.length : keys.length - 1);
-  const flags = hasStrands(primitive) ? strandFlags(primitive, materials[primitive.material]) : 0;
-  const attributes = hasStrands(primitive) ? strandAttributes(primitive, flags) : [];
-  const attributeRows = Math.ceil(vertexCount / 2);
-  // Keys start on a multiple of four rows, so that a group of points or triangles fills whole cache lines.
-  const rowCount = BODY_ROWS + 3 + allKeyRows + items.length / 4 + attributes.filter(Boolean).length * attributeRows;
-  const write: BodyWriter['write'] = (words, row, material, firstVertexRow) => {
-    const keysRow = 4 * Math.ceil((row + BODY_ROWS) / 4);
-    const itemsRow = keysRow + allKeyRows;
-    words.set([body.kind + flags, triangleFlags + firstTriangle, material, itemsRow], 4 * row);
-    words.set([keysRow, keyRows, keys.length - 1, firstVertexRow], 4 * row + 4);
-    words.set(items, 4 * itemsRow);
-    if (!hasStrands(primitive)) {
-      writeDeformingKeys(mesh, keyRows, words.subarray(4 * keysRow));
-      writeTriangleWords(mesh, words.subarray(4 * itemsRow, 4 * itemsRow + items.length));
-      return;
-    }
+  const spanRows = vertexCount + (capsules?.[0].length ?? 0) / 4;
+  const flags = strandFlags(primitive, material);
+  const attributes = strandAttributes(primitive, flags);
+  const rowsOfEach = Math.ceil(vertexCount / 2);
+  const write: Contents['write'] = (words, row, keysRow, itemsRow) => {
     for (const [at, [key]] of keys.entries()) {
-      const target = new Float32Array(words.buffer, 16 * (keysRow + at * keyRows));
+      const target = new Float32Array(words.buffer, 16 * (keysRow + at * spanRows));
       writeBalls(key as Stranded, body, primitive.strands.roundFromObject, target);
       if (capsules) target.set(capsules[at], 4 * vertexCount);
     }
@@ -106,8 +105,35 @@ export function bodyWriter(mesh: PackedMesh, body: Body, materials: readonly Mat
       words[4 * row + 8 + at] = 2 * next;
       const count = order?.length ?? vertexCount;
       for (let index = 0; index < count; index++) attribute(order ? order[index] : index, words, 4 * next + 2 * index);
-      next += attributeRows;
+      next += rowsOfEach;
     }
+  };
+  const attributeRows = attributes.filter(Boolean).length * rowsOfEach;
+  return { flags, spanRows, keyRows: keys.length * spanRows, attributeRows, write };
+}
+
+export interface BodyWriter {
+  rowCount: number;
+  /** `material` is as a triangle would have it. */
+  write(words: Uint32Array, row: number, material: number, firstVertexRow: number): void;
+}
+
+export function bodyWriter(mesh: PackedMesh, body: Body, materials: readonly Material[]): BodyWriter {
+  const { primitive, flags: triangleFlags, firstTriangle } = mesh.parts[0];
+  const keys = mesh.keys ?? [[primitive]];
+  const spans = keys.length - 1;
+  const contents = hasStrands(primitive)
+    ? strandContents(primitive, keys, body, materials[primitive.material])
+    : triangleContents(mesh, body, spans);
+  // Keys start on a multiple of four rows, so that a group of points or triangles fills whole cache lines.
+  const rowCount = BODY_ROWS + 3 + contents.keyRows + body.items.length / 4 + contents.attributeRows;
+  const write: BodyWriter['write'] = (words, row, material, firstVertexRow) => {
+    const keysRow = 4 * Math.ceil((row + BODY_ROWS) / 4);
+    const itemsRow = keysRow + contents.keyRows;
+    words.set([body.kind + contents.flags, triangleFlags + firstTriangle, material, itemsRow], 4 * row);
+    words.set([keysRow, contents.spanRows, spans, firstVertexRow], 4 * row + 4);
+    words.set(body.items, 4 * itemsRow);
+    contents.write(words, row, keysRow, itemsRow);
   };
   return { rowCount, write };
 }
