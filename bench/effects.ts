@@ -20,10 +20,16 @@ interface Measured {
   geometryBytes: number;
 }
 
+const isFast = ({ info }: Device): boolean => info.kind === 'gpu' && !info.software;
+
 /** The best of several runs of each. They take turns, so that a machine whose speed drifts favours none. */
-async function measure(device: Device, scenes: Scene[], camera: Camera): Promise<Measured[]> {
-  const isFast = device.info.kind === 'gpu' && !device.info.software;
-  const [width, height, samples, rounds] = isFast ? [1920, 1080, 64, 5] : [256, 144, 4, 25];
+async function measure(
+  device: Device,
+  scenes: Scene[],
+  camera: Camera,
+  samples = isFast(device) ? 64 : 4,
+): Promise<Measured[]> {
+  const [width, height, rounds] = isFast(device) ? [1920, 1080, 5] : [256, 144, Math.max(5, 100 / samples)];
   const settings: TraceSettings = {
     ...{ camera, width, height, samples, seed: 0, maxBounces: 8 },
     ...{ filter: 'box', clamp: 0, noiseThreshold: 0, transparent: false },
@@ -89,11 +95,14 @@ export async function blurCost(device: Device): Promise<void> {
     },
   };
   const exposed = Object.values(motions).map((poseAt) => exposedScene(poseAt, 0, 1));
-  const [still, ...blurred] = await measure(device, [scene, ...exposed], camera);
-  console.log(`still: ${describe(device, still)}`);
-  for (const [at, name] of Object.keys(motions).entries()) {
-    const cost = still.pathsPerSecond / blurred[at].pathsPerSecond;
-    console.log(`${name}: ${describe(device, blurred[at])}, ${cost.toFixed(2)}x the time`);
+  // A picture's first samples come in ranges too short to be traced phase by phase.
+  for (const samples of isFast(device) ? [64] : [64, 4]) {
+    const [still, ...blurred] = await measure(device, [scene, ...exposed], camera, samples);
+    console.log(`still, ${samples} samples: ${describe(device, still)}`);
+    for (const [at, name] of Object.keys(motions).entries()) {
+      const cost = still.pathsPerSecond / blurred[at].pathsPerSecond;
+      console.log(`${name}: ${describe(device, blurred[at])}, ${cost.toFixed(2)}x the time`);
+    }
   }
 }
 

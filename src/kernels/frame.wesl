@@ -27,6 +27,8 @@ struct Frame {
   sampleCount: u32,
   // How many of a pixel's samples start together.
   samplesInFlight: u32,
+  // The parts of the exposure that are traced one after the other: a power of two, up to MOST_PHASES.
+  phases: u32,
   // The sample count at which noise was last measured.
   measuredSamples: u32,
   // The share of its variance that the denoiser leaves in a pixel without detail; 0 to judge the noise as it is.

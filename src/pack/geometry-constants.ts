@@ -5,11 +5,15 @@ import { isBound } from './details.ts';
 import { hasMotion } from './parts.ts';
 import type { Survey } from './survey.ts';
 
+/** Vertices of deforming meshes, over all their keys, from which on they and their trees overflow a core's cache. */
+const MANY_KEYED_VERTICES = 2 ** 16;
+
 export function geometryConstants({ scene, arrangement, parts, materialOf }: Survey): Constants {
   const { meshes, instances } = arrangement;
   const flags = parts.reduce((all, part) => all | part.flags, 0);
   const strands = new Set(parts.map(({ primitive }) => primitive.strands?.type));
   const lampsMove = scene.lamps.some(({ motion }) => motion);
+  const keyedVertices = meshes.reduce((sum, { keys = [], body }) => sum + keys.length * (body?.vertexCount ?? 0), 0);
   return {
     HAS_INSTANCES: instances.length > 0,
     HAS_BINDINGS: meshes.some(isBound),
@@ -26,5 +30,6 @@ export function geometryConstants({ scene, arrangement, parts, materialOf }: Sur
     HAS_MOVING_LAMPS: lampsMove,
     HAS_MOVING_INSTANCES: instances.some(({ keys }) => keys),
     HAS_DEFORMING_TRIANGLES: meshes.some(({ keys, parts: [first] }) => keys && !first.primitive.strands),
+    HAS_MANY_KEYS: keyedVertices >= MANY_KEYED_VERTICES,
   };
 }

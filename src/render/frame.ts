@@ -44,6 +44,7 @@ export function encodeFrame(
     firstSample: range.firstSample,
     sampleCount: range.sampleCount,
     samplesInFlight: range.samplesInFlight,
+    phases: range.phases ?? 1,
     measuredSamples: range.measuredSamples ?? 0,
   });
 }

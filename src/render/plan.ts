@@ -1,7 +1,7 @@
 // The launch plan: how a picture is cut into tiles and ranges of samples, and how many paths are in flight.
 // Only `firstNoiseCheck` changes the picture, and it depends on neither memory nor threads.
 import type { DeviceInfo } from '../devices/device.ts';
-import { NOISE_BLOCK, PATH_BLOCK } from '../kernels/generated/layouts.ts';
+import { MOST_PHASES, NOISE_BLOCK, PATH_BLOCK } from '../kernels/generated/layouts.ts';
 import { FIELD_BYTES, type PoolLayout, pathBytes } from '../kernels/paths/layout.ts';
 import { InputError } from '../platform/errors.ts';
 
@@ -12,6 +12,8 @@ export const MAX_WORK_ITEMS = 2 ** 30;
 /** From here on a GPU hardly waits for the host, and twice the pool is worth its memory. */
 export const LONG_PICTURE_PATHS = 2 ** 28;
 const MAX_SAMPLES_IN_FLIGHT = 32;
+/** In one pass through all phases. An interrupted picture has only some phases of the last. */
+const MAX_CYCLE_SAMPLES = 64;
 /** The pixel list holds 16 bits for each coordinate. */
 const MAX_TILE_SIDE = 32_768;
 const MAX_TILE_PIXELS = 2 ** 24;
@@ -67,11 +69,14 @@ export interface SampleRange {
   firstSample: number;
   sampleCount: number;
   samplesInFlight: number;
+  /** The parts of the exposure that are traced one after the other. Default: 1. */
+  phases?: number;
   /** Where noise is measured before this range: the sample count of the measurement before, 0 for the first. */
   measuredSamples?: number;
 }
 
 const floorTo = (value: number, step: number): number => Math.floor(value / step) * step;
+const floorToPower = (value: number): number => 2 ** (31 - Math.clz32(value));
 const ceilTo = (value: number, step: number): number => Math.ceil(value / step) * step;
 
 /** Bands of whole rows where they fit, and as even as whole blocks allow. */
@@ -146,7 +151,7 @@ function noiseCheckBefore(samples: number, firstCheck: number): number | undefin
 export function nextRange(request: RangeRequest): SampleRange {
   const { firstSample, samples, pixels, paths, adaptive, firstCheck = FIRST_NOISE_CHECK } = request;
   const wanted = Math.max(1, firstSample, Math.floor((16 * paths) / pixels));
-  const inFlight = 2 ** (31 - Math.clz32(Math.min(wanted, MAX_SAMPLES_IN_FLIGHT)));
+  const inFlight = floorToPower(Math.min(wanted, MAX_SAMPLES_IN_FLIGHT));
   const sampleCount = Math.min(
     samples - firstSample,
     Math.floor(MAX_WORK_ITEMS / pixels),
@@ -155,4 +160,11 @@ export function nextRange(request: RangeRequest): SampleRange {
   );
   const measuredSamples = adaptive ? noiseCheckBefore(firstSample, firstCheck) : undefined;
   return { firstSample, sampleCount, samplesInFlight: Math.min(inFlight, sampleCount), measuredSamples };
+}
+
+/** The range, or the start of it, as whole cycles through the phases of the exposure. */
+export function inPhases(range: SampleRange): SampleRange {
+  const cycle = floorToPower(Math.min(range.sampleCount, MAX_CYCLE_SAMPLES));
+  const phases = Math.min(cycle, MOST_PHASES);
+  return { ...range, sampleCount: floorTo(range.sampleCount, cycle), samplesInFlight: cycle / phases, phases };
 }

@@ -2,7 +2,7 @@
 import { FILM_SAMPLE_COUNT, FILM_STOPPED } from '../kernels/generated/layouts.ts';
 import type { PackedScene } from '../pack/scene-store.ts';
 import { encodeFrame } from './frame.ts';
-import { nextRange, type Rectangle } from './plan.ts';
+import { inPhases, nextRange, type Rectangle } from './plan.ts';
 import type { Leg } from './round.ts';
 import type { RaySource, TraceSettings } from './settings.ts';
 import type { Wavefront } from './wavefront.ts';
@@ -54,6 +54,8 @@ export async function sampleTile(sampling: Sampling, tile: Rectangle, course: Ti
   const { deadline = Infinity, onProgress, counts = [0], onBoundary, onRange } = course;
   const pixels = tile.width * tile.height;
   const adaptive = settings.noiseThreshold > 0;
+  // A range that the deadline cuts short must not favour a part of the exposure.
+  const takesPhases = scene.constants.HAS_MANY_KEYS && deadline === Infinity;
   let longestRange = onBoundary || onRange ? 1 : Infinity;
   let firstSample = counts[0];
   while (firstSample < settings.samples) {
@@ -65,7 +67,8 @@ export async function sampleTile(sampling: Sampling, tile: Rectangle, course: Ti
     if (!leg) break;
     if (methods) wavefront.useRound(leg.round, leg.buffers);
     const samples = Math.min(isOwed ? 1 : settings.samples, joining ?? Infinity, firstSample + longestRange, leg.end);
-    const range = nextRange({ firstSample, samples, pixels, paths, adaptive, firstCheck });
+    const next = nextRange({ firstSample, samples, pixels, paths, adaptive, firstCheck });
+    const range = takesPhases ? inPhases(next) : next;
     const goOn = (): boolean => !signal?.aborted && (isOwed || performance.now() < deadline);
     const start = performance.now();
     const uniforms = {

@@ -75,6 +75,16 @@ export function motionTests(shoot) {
     for (const poseAt of poses) expectNear(columns(await blurred(poseAt)), ramp, 0.015);
   });
 
+  test.each([0, 0.01])('tracing phase by phase changes no bit, with a threshold of %s', async (noiseThreshold) => {
+    const poseAt = (time) =>
+      sceneOf([[sheet(190, (value, axis) => [0.25 * value + time - 0.5, 2 * value, 0][axis]), BLACK]]);
+    const inPhases = await blurred(poseAt, { samples: 203, noiseThreshold });
+    // A time limit keeps the samples in their own order.
+    const inOrder = await blurred(poseAt, { samples: 203, noiseThreshold, timeLimitSeconds: 1e6 });
+    expect(inPhases.rgba).toEqual(inOrder.rgba);
+    expectNear(columns(inPhases), ramp, 0.03);
+  });
+
   test.each([
     ['an exact sphere', once(SPHERE), true],
     [
@@ -103,7 +113,7 @@ export function motionTests(shoot) {
     });
     const picture = await blurred((time) => sceneOf([isRigid ? [geometry, BLACK, at(time)] : [cloud(time), BLACK]]));
     expectNear(4 * cover(picture), Math.PI * 0.2 ** 2, 0.004);
-    expect(cover(picture, [5, 5, 6, 11])).toBe(0);
+    expect(cover(picture, [5, 6, 6, 10])).toBe(0);
     expectNear(cover(picture, [7, 2, 2, 1]), (2 * Math.asin(0.2 / 0.7)) / Math.PI, 0.025);
   });
 

@@ -3,8 +3,10 @@
 import package::film::record::HAS_GROUND;
 import package::frame::frame;
 import package::geometry::ray::Ray;
+import package::geometry::shutter::HAS_MOTION;
 import package::materials::interior::HAS_INTERIORS;
 import package::media::medium::CAMERA_MEDIUM;
+import package::paths::moment::sampleInPhase;
 import package::paths::state::{
   PATH_IDLE, PATH_SEE_THROUGH, storeDirection, storeGround, storeIdentity, storeInterior, storeOrigin, storeRadiance,
   storeThroughput
@@ -38,7 +40,8 @@ struct Birth {
 
 fn birthOf(path: u32, item: WorkItem) -> Birth {
   let pixel = frame.tileOrigin + item.pixel;
-  let state = makeSampler(pixel.x + pixel.y * 0x10000u, item.sample, frame.seed);
+  var state = makeSampler(pixel.x + pixel.y * 0x10000u, item.sample, frame.seed);
+  if (HAS_MOTION) { state.reversedSample = reverseBits(sampleInPhase(state.stream, item.sample)); }
   return Birth(path, pixel, item.pixel.x + item.pixel.y * frame.tileSize.x, state);
 }
 

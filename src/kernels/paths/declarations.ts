@@ -76,7 +76,7 @@ export const DIMENSIONS: Readonly<Record<string, Dimension>> = {
   // These two are for `sample1`, with many numbers a bounce.
   mix: { key: 0x6d697800 },
   walkSurvival: { key: 0x77000000 },
-  // For `sample1`: the moment of the whole path.
+  // For moment.wesl: the moment of the whole path.
   time: { key: 0x74696d65 },
   // For `sample4`: whether the floor reflects a camera ray, and where to.
   mirror: { key: 0x6d697272 },
