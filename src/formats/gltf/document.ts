@@ -5,6 +5,7 @@ import type { Matrix4 } from '../../scene/scene.ts';
 import type { ReadOptions } from '../reader.ts';
 import { openContainer } from './container.ts';
 import { EXTENSIONS, settleExtensions } from './extensions.ts';
+import { separateFloats } from './interleaved.ts';
 import { checkDeclaredCounts } from './limits.ts';
 import { type ReadUri, readResources } from './resources.ts';
 import { checkStructure, checkTopLevel } from './structure.ts';
@@ -63,6 +64,7 @@ export async function readDocument(
       readResources(container, file, readUri, options),
       loadDecoders(json.extensionsUsed),
     ]);
+    separateFloats(jsonDocument);
     // Later 2.x versions stay compatible, but glTF-Transform takes only this one.
     json.asset.version = '2.0';
     const io = new WebIO().setLogger(new Logger(Logger.Verbosity.SILENT));
