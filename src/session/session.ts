@@ -11,6 +11,7 @@ import { createRaster, type Encoding, isLinear, type Raster } from '../formats/i
 import type { Job } from '../job/job.ts';
 import type { Output } from '../job/outputs.ts';
 import type { PassName } from '../job/passes.ts';
+import { splitterProgram } from '../pack/bvh/splitter.ts';
 import type { Preview } from '../render/settings.ts';
 import { type Tile, type TraceHooks, type TraceResult, Tracer, type TraceSettings } from '../render/tracer.ts';
 import type { Size } from '../scene/projection.ts';
@@ -111,8 +112,11 @@ export class Session {
     return lane;
   }
 
-  /** Compiles the kernels that finish a picture ahead of need. A failure shows when they are used. */
+  /** Compiles the kernels that build trees and finish a picture ahead of need. A failure shows when they are used. */
   warmUp(job: Job, target: Target): void {
+    Promise.resolve()
+      .then(splitterProgram)
+      .catch(() => {});
     const denoise = denoises(job, target);
     if (target.encoding !== 'float' || denoise)
       this.lane()

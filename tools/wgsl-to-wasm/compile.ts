@@ -66,12 +66,12 @@ function entryText(outer: Scope, fn: FnElem, workgroupSize: number): string {
     );
   });
   const step = (name: string, by = 1): string => `(local.tee ${name} (i32.add (local.get ${name}) (i32.const ${by})))`;
-  out.emit(`(loop $groups
+  out.emit(`(if (i32.lt_u (local.get $group) (local.get $end)) (then (loop $groups
     (local.set $x (i32.rem_u (local.get $group) (local.get $columns)))
     (local.set $y (i32.div_u (local.get $group) (local.get $columns)))
     (local.set $local (i32.const 0))
     (loop $invocations ${invocation} (br_if $invocations (i32.lt_u ${step('$local', isWide ? WIDTH : 1)} (i32.const ${workgroupSize}))))
-    (br_if $groups (i32.lt_u ${step('$group')} (local.get $end))))`);
+    (br_if $groups (i32.lt_u ${step('$group')} (local.get $end))))))`);
   const name = declaredName(fn);
   const params = ['$group', '$end', '$columns', '$rows'].map((param) => `(param ${param} i32)`).join(' ');
   return out.finish(`$${name} (export "${name}") ${params} (local $x i32) (local $y i32) (local $local i32)`);

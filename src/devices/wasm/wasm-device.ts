@@ -132,7 +132,7 @@ export class WasmDevice implements Device {
       if (this.#isStrict || !hasRelaxedSimd()) makeStrict(wasm);
       const module = await WebAssembly.compile(wasm);
       const id = this.#kernelCount++;
-      await this.#ask((call) => call('load', id, module, entry));
+      await this.#ask((call, thread) => call('load', id, module, entry, thread === 0));
       return { ...kernel, id };
     });
   }

@@ -1,6 +1,7 @@
 // One thread of the CPU device.
 import { serveRequests } from '../../platform/workers.ts';
 import { BINDING_LENGTHS_OFFSET } from './frame.ts';
+import { hasten, type KernelFunction, kernelIn } from './instance.ts';
 
 /** A launch with everything turned into addresses for one thread. */
 export interface ThreadLaunch {
@@ -16,8 +17,6 @@ export interface ThreadReply {
   milliseconds: number[];
   status?: Uint32Array;
 }
-
-type KernelFunction = (firstGroup: number, endGroup: number, columns: number, rows: number) => void;
 
 /** V8 swaps in optimised code only between calls, so a kernel's first calls are kept short. */
 const WARM_UP_CALLS = 2000;
@@ -92,10 +91,11 @@ function start(sharedMemory: WebAssembly.Memory, frameAddress: number): void {
   [memory, frame] = [sharedMemory, frameAddress];
 }
 
-function load(kernel: number, module: WebAssembly.Module, entry: string): void {
+function load(kernel: number, module: WebAssembly.Module, entry: string, isFirstThread: boolean): void {
   seeMemory();
-  const { exports } = new WebAssembly.Instance(module, { env: { memory, frame } });
-  kernels.set(kernel, { run: exports[entry] as KernelFunction, calls: 0 });
+  const run = kernelIn(module, entry, memory, frame);
+  if (isFirstThread) hasten(run);
+  kernels.set(kernel, { run, calls: 0 });
 }
 
 const methods = { start, load, share, rounds };

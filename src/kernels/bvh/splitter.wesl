@@ -1,5 +1,5 @@
-// The entry points of the tree builder, each for one invocation.
-import package::bvh::binary_tree::addParent;
+// The entry point of the tree builder, for one invocation.
+import package::bvh::binary_tree::{PIECE_CAPACITY, addParent};
 import package::bvh::bins::{Split, maxBins};
 import package::bvh::object_split::{applyObjectSplit, findObjectSplit, fitBins, sampled};
 import package::bvh::references::{Box, boundOf, farthest, halfArea, joined, mustHalve, sortReferences, treeTask};
@@ -58,14 +58,6 @@ fn splitRange(begin: u32, end: u32, limit: u32, depth: u32) -> Parting {
   return partingOf(whole, begin, limit);
 }
 
-@compute @workgroup_size(1)
-fn splitOnce() {
-  let parting = splitRange(treeTask.begin, treeTask.end, treeTask.limit, treeTask.depth);
-  treeTask.middle = parting.middle;
-  treeTask.end = parting.end;
-  treeTask.leftRoom = parting.leftRoom;
-}
-
 const binnedStep = 0u;
 const sweptStep = 1u;
 const parentStep = 2u;
@@ -88,9 +80,11 @@ fn isForSweeping(begin: u32, end: u32, limit: u32) -> bool {
   return end - begin <= treeTask.maxLeafTriangles || limit == end || halfArea(boundOf(begin, end)) <= mostSweptOverlaps * leastOverlap;
 }
 
-// The whole binary tree over the range. Its root is the last node.
+// The whole binary tree over the range, with its root as the last node; or, of more than a piece, the first split.
+// Both are one entry point, so that V8 has the code to optimise only once.
 @compute @workgroup_size(1)
-fn addSubtree() {
+fn splitTask() {
+  let isPiece = treeTask.limit - treeTask.begin <= PIECE_CAPACITY;
   var added = 0u;
   steps[0] = Step(binnedStep, treeTask.begin, treeTask.end, treeTask.limit, treeTask.depth);
   for (var count = 1u; count > 0u;) {
@@ -106,14 +100,20 @@ fn addSubtree() {
       first.end = splitSwept(own.begin, own.end, own.depth);
       if (first.end == 0u) { continue; }
       second.begin = first.end;
-    } else if (isForSweeping(own.begin, own.end, limit)) {
+    } else if (isPiece && isForSweeping(own.begin, own.end, limit)) {
       beginSweep(own.begin, own.end - own.begin);
       steps[count] = Step(sweptStep, 0u, own.end - own.begin, 0u, own.depth);
       count++;
       continue;
     } else {
-      // The right child goes first, so that each child in turn has free places after it.
       let parting = splitRange(own.begin, own.end, limit, own.depth);
+      if (!isPiece) {
+        treeTask.middle = parting.middle;
+        treeTask.end = parting.end;
+        treeTask.leftRoom = parting.leftRoom;
+        return;
+      }
+      // The right child goes first, so that each child in turn has free places after it.
       added += parting.end - own.end;
       first = Step(binnedStep, parting.middle, parting.end, limit - parting.leftRoom + added, first.depth);
       second = Step(binnedStep, own.begin, parting.middle, parting.middle + (own.allowance - own.end), first.depth);

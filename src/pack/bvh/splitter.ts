@@ -1,5 +1,6 @@
 // Runs the kernels that split references (kernels/bvh) on this thread. As WebAssembly SIMD they are several times as
 // quick as JavaScript, and no thread has to warm them up.
+import { hasten, type KernelFunction, kernelIn } from '../../devices/wasm/instance.ts';
 import { specialise } from '../../devices/wasm/patch.ts';
 import { makeStrict } from '../../devices/wasm/relaxed.ts';
 import { PIECE_CAPACITY, TREE_SAMPLES, TreeTask } from '../../kernels/generated/layouts.ts';
@@ -24,14 +25,20 @@ export interface SplitterProgram {
   bindings: Record<string, number>;
 }
 
-/** Strict, so that a tree is the same on every machine. */
-export function compileSplitter(): SplitterProgram {
+let program: SplitterProgram | undefined;
+
+/** Strict, so that a tree is the same on every machine. Asking ahead of need lets V8 optimise it meanwhile. */
+export function splitterProgram(): SplitterProgram {
+  if (program) return program;
   if (build.frameBytes + TreeTask.bytes > FRAME_BYTES || 4 * build.pool.words.length > POOL_BYTES) {
     throw new Error("the splitter's arrays or constants do not fit");
   }
   const wasm = specialise(build, {}, 0);
   makeStrict(wasm);
-  return { module: new WebAssembly.Module(wasm), pool: build.pool.words, bindings: build.entries.addSubtree.bindings };
+  const module = new WebAssembly.Module(wasm);
+  hasten(kernelIn(module, 'splitTask', new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }), 0));
+  program = { module, pool: build.pool.words, bindings: build.entries.splitTask.bindings };
+  return program;
 }
 
 /** One tree's arrays, in the splitter's memory. */
@@ -47,7 +54,7 @@ export class Splitter {
   readonly #bindings: Record<string, number>;
   readonly #frame: Uint32Array;
   readonly #task: Uint32Array;
-  readonly #exports: WebAssembly.Exports;
+  readonly #kernel: KernelFunction;
 
   /** `address` is that of this thread's bytes, which lie after all references. */
   constructor({ module, bindings }: SplitterProgram, memory: WebAssembly.Memory, address: number, shape: Shape) {
@@ -55,26 +62,22 @@ export class Splitter {
     this.#bindings = bindings;
     this.#frame = new Uint32Array(memory.buffer, address, FRAME_BYTES / 4);
     this.#task = this.#frame.subarray(-TreeTask.bytes / 4);
-    this.#exports = new WebAssembly.Instance(module, { env: { memory, frame: address } }).exports;
+    this.#kernel = kernelIn(module, 'splitTask', memory, address);
     this.tree = new BinaryTree(PIECE_CAPACITY, memory.buffer, address + TREE_OFFSET);
   }
 
-  /** The children are the ranges up to `middle` and from there to `end`. The left may use `leftRoom` of the free places. */
+  /** For more than a piece. The children are the ranges up to `middle` and from there to `end`. The left may use `leftRoom` of the free places. */
   split(input: TreeInput, task: Task): { middle: number; end: number; leftRoom: number } {
-    const result = this.#run('splitOnce', input, task);
+    const result = this.#run(input, task);
     return { middle: result('middle'), end: result('end'), leftRoom: result('leftRoom') };
   }
 
-  /** Fills `tree` with the whole subtree over a range. */
+  /** Fills `tree` with the whole subtree over a piece. */
   fillTree(input: TreeInput, task: Task): void {
-    this.tree.nodeCount = task.begin === task.end ? 0 : this.#run('addSubtree', input, task)('nodeCount');
+    this.tree.nodeCount = task.begin === task.end ? 0 : this.#run(input, task)('nodeCount');
   }
 
-  #run(
-    entry: string,
-    { set, references, typicalHalfArea }: TreeInput,
-    task: Task,
-  ): (name: keyof typeof TreeTask.members) => number {
+  #run({ set, references, typicalHalfArea }: TreeInput, task: Task): (name: keyof typeof TreeTask.members) => number {
     const arrays = {
       treeTask: this.#task,
       references,
@@ -95,7 +98,7 @@ export class Splitter {
       unit: Math.min(typicalHalfArea ** -0.5, 1e37),
     };
     this.#task.set(encodeStruct<keyof typeof TreeTask.members>(TreeTask, values));
-    (this.#exports[entry] as (...groups: number[]) => void)(0, 1, 1, 1);
+    this.#kernel(0, 1, 1, 1);
     return (name) => this.#task[TreeTask.members[name].word];
   }
 }

@@ -5,7 +5,7 @@ import { type Crown, PieceBuilder, tipsOf } from './pieces.ts';
 import type { Primitives } from './references.ts';
 import type { Subtree } from './rows.ts';
 import { SHAPES } from './shapes.ts';
-import { compileSplitter, type SplitterProgram } from './splitter.ts';
+import { splitterProgram } from './splitter.ts';
 import { TaskQueue } from './task-queue.ts';
 import type { BvhFormat } from './types.ts';
 
@@ -16,7 +16,6 @@ const PRIMITIVES_PER_WORKER = 70_000;
 /** A memory up to this size is kept for the next build, since each takes 10 GB of addresses until it is collected. */
 const MOST_SPARE_BYTES = 2 ** 26;
 
-let program: SplitterProgram | undefined;
 let spareMemory: WebAssembly.Memory | undefined;
 
 /** How many helpers build trees over that many primitives; 0 if this thread does. */
@@ -50,8 +49,7 @@ export async function buildTrees(
   const total = trees.reduce((sum, tree) => sum + primitiveCount(tree), 0);
   const workerCount = helpersFor(total, threads);
   startHelpers(workerCount);
-  program ??= compileSplitter();
-  const job = createJob(trees, format, workerCount || 1, program, spareMemory);
+  const job = createJob(trees, format, workerCount || 1, splitterProgram(), spareMemory);
   spareMemory = undefined;
   const outcomes = workerCount > 0 ? await runInHelpers(job, workerCount, signal) : runJob(job, 0);
   if (job.memory.buffer.byteLength <= MOST_SPARE_BYTES) spareMemory = job.memory;
