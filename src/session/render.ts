@@ -22,15 +22,17 @@ export async function render(job: Job, options: RenderOptions): Promise<RenderRe
   const { device: kind = 'auto', threads, requireGpu } = options;
   const device = openDevice({ device: kind, threads, requireGpu });
   device.catch(() => {});
+  // A refusal does not wait for a device that is still opening. A driver closes one while the last picture is written.
+  const close = (): void => void device.then((opened) => opened.dispose()).catch(() => {});
   try {
     const [{ Session }, { runJob }] = await Promise.all([import('./session.ts'), import('./run.ts')]);
     const session = new Session(device);
-    return await runJob(session, checkJob(await withPresets(checked)), options).finally(() => session.dispose());
+    const whole = checkJob(await withPresets(checked));
+    return await runJob(session, whole, options, { onAllTaken: close }).finally(() => session.dispose());
   } catch (error) {
     throw explained(error, mainModelOf(checked));
   } finally {
-    // A refusal does not wait for a device that is still opening.
-    device.then((opened) => opened.dispose()).catch(() => {});
+    close();
   }
 }
 

@@ -28,6 +28,8 @@ export interface RunHooks {
   filmOnly?: boolean;
   /** Awaited before each picture is written, while the session still holds its scene. */
   onTaken?(picture: Picture, taken: { raster: Raster; shot: Shot }): Promise<void>;
+  /** The device is no longer needed, though files are still being written. */
+  onAllTaken?(): void;
 }
 
 interface UnderWay {
@@ -187,6 +189,7 @@ export async function runJob(
   try {
     // None is left to run on a session that the caller may then dispose of.
     await takeAll().finally(() => Promise.allSettled(underWay.map(({ taking }) => taking)));
+    hooks.onAllTaken?.();
     await stopwatch.time('write', () => writer.drain());
     options.signal?.throwIfAborted();
     await clips?.flush();
