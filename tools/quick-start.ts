@@ -1,10 +1,14 @@
 // What shortens the start of the build for Node.
-import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { Rolldown } from 'tsdown';
+import { bytecodeFileOf, compileChunk } from '../src/cli/chunk.ts';
 
 const PROGRAM = /generated.programs.\w+\.ts$/;
 const TABLES = /generated.bsdf-tables\.ts$/;
+/** Spelled in pieces, since the loader of build settings rewrites these words even in a string. */
+const META = ['import', 'meta'].join('.');
 
 /** The JSON, or the bare text, that a generated file's one export holds. */
 function exportIn(path: string): string {
@@ -19,8 +23,10 @@ export function generatedAsData(): Rolldown.Plugin {
     load: {
       filter: { id: [PROGRAM, TABLES] },
       handler(id) {
-        const emit = (name: string, source: string | Uint8Array): string =>
-          `new URL(import.meta.ROLLUP_FILE_URL_${this.emitFile({ type: 'asset', fileName: `data/${name}`, source })})`;
+        const emit = (name: string, source: string | Uint8Array): string => {
+          this.emitFile({ type: 'asset', fileName: `data/${name}`, source });
+          return `new URL('data/${name}', ${META}.url)`;
+        };
         const lines = ["import { readFileSync } from 'node:fs';"];
         if (TABLES.test(id)) {
           const tables = Buffer.from(exportIn(id), 'base64');
@@ -49,6 +55,26 @@ export function asciiOnly(): Rolldown.Plugin {
     generateBundle(_, bundle) {
       for (const output of Object.values(bundle))
         if (output.type === 'chunk') output.code = output.code.replace(/[\u0080-\uffff]/g, escaped);
+    },
+  };
+}
+
+/** Fits the command's chunks to src/cli/launch.ts, and compiles those that are named, with all their functions. */
+export function withBytecode(names: string[]): Rolldown.Plugin {
+  return {
+    name: 'with-bytecode',
+    renderChunk: (code) => code.replace(/\bimport\((?=")/g, 'importPackage('),
+    writeBundle({ dir = '' }, bundle) {
+      for (const { type, name = '', fileName } of Object.values(bundle)) {
+        if (type !== 'chunk' || !names.includes(name)) continue;
+        const file = join(dir, fileName);
+        rmSync(bytecodeFileOf(file), { force: true });
+        setFlagsFromString('--no-lazy');
+        const script = compileChunk(file);
+        // Bytecode is taken only under the flags that it was saved with.
+        setFlagsFromString('--lazy');
+        writeFileSync(bytecodeFileOf(file), script.createCachedData());
+      }
     },
   };
 }

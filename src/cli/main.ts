@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { InputError, SplitrayError } from '../api/index.ts';
@@ -38,18 +37,20 @@ const program = new Command('splitray')
           .replace('\n', ' ')}`,
       ),
   });
-// Only the help, and the search for a name that is misspelt, need them all.
-const named = process.argv[2];
-for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS))
-  (await load())(program);
+
+async function run(args: string[]): Promise<void> {
+  // Only the help, and the search for a name that is misspelt, need them all.
+  for (const load of Object.hasOwn(COMMANDS, args[0]) ? [COMMANDS[args[0]]] : Object.values(COMMANDS))
+    (await load())(program);
+  await program.parseAsync(foldSwitchValues(args), { from: 'user' });
+}
 
 // A log that is no longer read must not cost the picture.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-try {
-  await program.parseAsync(foldSwitchValues(process.argv.slice(2)), { from: 'user' });
-} catch (error) {
-  process.exitCode = exitCodeFor(explained(error));
-}
-// Waiting for worker threads and the graphics driver to wind down would only add to every run's time.
-process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+run(process.argv.slice(2))
+  .catch((error) => {
+    process.exitCode = exitCodeFor(explained(error));
+  })
+  // Waiting for worker threads and the graphics driver to wind down would only add to every run's time.
+  .then(() => process.stdout.write('', () => process.stderr.write('', () => process.exit())));

@@ -81,3 +81,23 @@ test('the JSON Schema takes jobs, and refuses wrong fields', () => {
     expect(schema.safeParse({ ...job, ...wrong }).success, JSON.stringify(wrong)).toBe(false);
   }
 });
+
+test('a render starts from the bytecode in the package, and also when that is of no use', () => {
+  writeFileSync(
+    path('watch.cjs'),
+    `const vm = require('node:vm');
+    vm.Script = class extends vm.Script {
+      constructor(source, options) {
+        super(source, options);
+        if (options.cachedData) console.log(this.cachedDataRejected ? 'refused' : 'taken');
+      }
+    };`,
+  );
+  const job = ['render', 'still-life.glb', '-o', 'out.pfm', '--size', '8', '--device', 'cpu'];
+  const render = () => node('--require', './watch.cjs', join(home, manifest.bin.splitray), ...job);
+  const files = readdirSync(join(home, 'dist')).filter((file) => file.endsWith('.bytecode'));
+  expect(files).toHaveLength(3);
+  expect(render()).toMatchObject({ status: 0, stdout: 'taken\n'.repeat(3) });
+  for (const file of files) writeFileSync(join(home, 'dist', file), Buffer.alloc(64));
+  expect(render()).toMatchObject({ status: 0, stdout: 'refused\n'.repeat(3) });
+});

@@ -7,7 +7,7 @@ export function coreCount(): number {
   return availableParallelism();
 }
 
-/** Starts the bundle `dist/workers/<name>.js`. An idle thread does not keep the process alive. */
+/** Starts the bundle of that name in `dist/workers`. An idle thread does not keep the process alive. */
 export function startWorker<Theirs extends Methods<Theirs>>(name: string): WorkerThread<Theirs> {
   // The host's own flags, such as --input-type, may not be valid for a worker.
   const worker = new Worker(createRequire(import.meta.url).resolve(`#workers/${name}`), { execArgv: [] });

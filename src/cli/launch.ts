@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+// Starts the command. Its modules are CommonJS, so that those which every render needs can come as the bytecode that
+// the build has left beside them (tools/quick-start.ts). V8 compiles them itself if that is from another Node.
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
+import { compileChunk } from './chunk.ts';
+
+/** With more, the optimiser has some to itself. */
+const FEW_CORES = 4;
+
+const requirePackage = createRequire(import.meta.url);
+const modules = new Map<string, { exports: unknown }>();
+
+/**
+ * Node 20 has one optimiser, and sets it on functions that have run for a tenth of the time that it takes. That would be
+ * a third of all the work of a short run. The flags hold for the whole process, so the library leaves them alone.
+ */
+function optimiseLess(): void {
+  if (!process.version.startsWith('v20.') || availableParallelism() > FEW_CORES) return;
+  setFlagsFromString('--interrupt-budget=200000 --max-inlined-bytecode-size-cumulative=200 --no-turbo-loop-peeling');
+}
+
+function require(name: string): unknown {
+  if (!name.startsWith('./')) return requirePackage(name);
+  const known = modules.get(name);
+  if (known) return known.exports;
+  const module = { exports: {} };
+  modules.set(name, module);
+  const file = requirePackage.resolve(name);
+  compileChunk(file).runInThisContext()(module.exports, require, module, file, (other: string) => import(other));
+  // V8 takes no bytecode after a flag has changed, and this is the last chunk that has any.
+  if (name.startsWith('./core-')) optimiseLess();
+  return module.exports;
+}
+
+require('./command.cjs');
