@@ -168,7 +168,7 @@ export class PictureTrace {
     return { ...tile, film: this.#buffers.film, pixelWords: this.#film.pixelWords, scale: meanScale(settings.samples) };
   }
 
-  /** Gives no pixel many more samples than the picture, which is still on the film, took there. */
+  /** Gives each pixel about half the samples that the picture, which is still on the film, took there. */
   async #sampleGuides(sampling: Sampling, tile: Rectangle): Promise<void> {
     const { settings, poolSize, firstCheck } = sampling;
     const step = this.#settings.noiseThreshold > 0 ? firstCheck : settings.samples;

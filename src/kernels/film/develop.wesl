@@ -48,8 +48,8 @@ fn listPixels(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
   }
 }
 
-// Comes before each range of the guides, of which there are to be `frame.sampleCount` samples. A pixel needs no more
-// of them than the picture took, and the background needs none. Word 1 holds that number until the pixel stops, when its
+// Comes before each range of the guides, of which there are to be `frame.sampleCount` samples. A pixel needs half
+// as many as the picture took, and the background needs none. Word 1 holds that number until the pixel stops, when its
 // sums are scaled as if it had taken them all. Before the first range the film still holds the picture.
 @compute @workgroup_size(FILM_WORKGROUP)
 fn limitGuides(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
@@ -57,7 +57,7 @@ fn limitGuides(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups
   if (pixel >= frame.tileSize.x * frame.tileSize.y) { return; }
   let record = filmRecord(pixel);
   if (frame.firstSample == 0u) {
-    let limit = select(sampleCount(record), FILM_STOPPED, isBackground(record));
+    let limit = select(sampleCount(record) / 2u, FILM_STOPPED, isBackground(record));
     for (var word = record; word < filmRecord(pixel + 1u); word++) {
       if (atomicLoad(&film[word]) != 0u) { atomicStore(&film[word], 0u); }
     }

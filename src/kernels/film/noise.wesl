@@ -2,7 +2,7 @@
 //   1 bit     it has stopped
 //   12 bits   the variance of one sample, as the exponent and leading mantissa bits of an f32
 //   19 bits   its brightness when it was last measured, from 0 to 1
-import package::film::record::{film, filmRecord, isBackground, meanColor, sampleCount};
+import package::film::record::{film, filmRecord, isBackground, isPartlyCovered, meanColor, sampleCount};
 import package::frame::frame;
 
 // Pixels share their noise in squares of this many a side. Tiles start on multiples of it, so tiling changes nothing.
@@ -18,6 +18,8 @@ const MENDED_BLOCK_WEIGHT = 0.6;
 // The denoiser cannot average across an edge. A step between neighbours also shows one more surely than a few samples'
 // variance does, so this share of its square counts as variance.
 const STEP_WEIGHT = 0.05;
+// The outline of a cut-out keeps its traced alpha, so its steps count in full.
+const OUTLINE_STEP_WEIGHT = 1.0;
 // The shadow on the floor is smoother than any surface.
 const SHADOW_WEIGHT = 0.3;
 // The radiance that counts as half bright, where white is 1. The denoiser leaves more of the noise in the dark.
@@ -139,7 +141,8 @@ fn stopQuietPixels(block: Block) {
         var variance = mix(varianceIn(blockWords[at]), blockVariance, select(BLOCK_WEIGHT, MENDED_BLOCK_WEIGHT, isMended));
         if (isMended) {
           let step = steepestStep(block.size, x, y);
-          variance = variance * frame.unmendedShare * select(1.0, SHADOW_WEIGHT, isBackground(record)) + STEP_WEIGHT * step * step;
+          let stepWeight = select(STEP_WEIGHT, OUTLINE_STEP_WEIGHT, isPartlyCovered(record));
+          variance = variance * frame.unmendedShare * select(1.0, SHADOW_WEIGHT, isBackground(record)) + stepWeight * step * step;
         }
         isQuiet = variance * NOMINAL_SAMPLES <= level * level;
       }

@@ -89,6 +89,12 @@ fn isBackground(record: u32) -> bool {
   return light == 0.0 && channelSum(record, BACKGROUND_CHANNEL) >= f32(sampleCount(record)) * BACKGROUND_SCALE;
 }
 
+fn isPartlyCovered(record: u32) -> bool {
+  if (!IS_TRANSPARENT) { return false; }
+  let shown = channelSum(record, BACKGROUND_CHANNEL);
+  return shown > 0.0 && shown < f32(sampleCount(record)) * BACKGROUND_SCALE;
+}
+
 // Whatever shows a PNG blends it after the display's gamma, not as light. Left as it is, the shadow would be far too
 // dark there, and the model would have a bright rim where its edge shares a pixel with it.
 fn withDisplayShadow(radiance: vec3f, coverage: f32, blocked: f32) -> vec4f {
