@@ -15,6 +15,9 @@ interface GpuKernel extends BoundKernel {
   pipeline: GPUComputePipeline;
 }
 
+/** Sent one by one, such pieces pass through the same staging memory. Fresh memory takes longer to get than to fill. */
+const PIECE_BYTES = 2 ** 20;
+
 const bufferOf = (buffer: DeviceBuffer): GPUBuffer => (buffer as GpuBuffer).resource as GPUBuffer;
 const copyOf = (bytes: ArrayBuffer): ArrayBuffer => bytes.slice(0);
 
@@ -71,8 +74,13 @@ export class WebGpuDevice implements Device {
     const { resource } = target as GpuBuffer;
     const { queue } = this.#device;
     this.#checked(() => {
-      if ('createView' in resource) writeTexelPages(queue, resource, byteOffset / 4, data);
-      else queue.writeBuffer(resource, byteOffset, data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
+      for (let at = 0; at < data.byteLength; at += PIECE_BYTES) {
+        const [start, size] = [data.byteOffset + at, Math.min(PIECE_BYTES, data.byteLength - at)];
+        if ('createView' in resource)
+          writeTexelPages(queue, resource, (byteOffset + at) / 4, new Uint8Array(data.buffer, start, size));
+        else queue.writeBuffer(resource, byteOffset + at, data.buffer as ArrayBuffer, start, size);
+        if (size >= PIECE_BYTES / 4 && !this.info.software) queue.submit([]);
+      }
     });
   }
 
