@@ -9,6 +9,6 @@ export const BufferUsage = {
   QUERY_RESOLVE: 0x200,
 } as const;
 
-export const TextureUsage = { COPY_DST: 0x2, TEXTURE_BINDING: 0x4 } as const;
+export const TextureUsage = { COPY_DST: 0x2, RENDER_ATTACHMENT: 0x10, TEXTURE_BINDING: 0x4 } as const;
 
 export const MAP_MODE_READ = 0x1;

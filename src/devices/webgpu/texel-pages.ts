@@ -11,7 +11,8 @@ export function createTexelPages(device: GPUDevice, words: number): GPUTexture {
     label: 'textures',
     format: 'r32uint',
     size: [TEXEL_ROW_WORDS, Math.min(rows, TEXEL_ROW_WORDS), Math.ceil(rows / TEXEL_ROW_WORDS)],
-    usage: TextureUsage.TEXTURE_BINDING | TextureUsage.COPY_DST,
+    // Dawn clears an attachment on the GPU, and any other texture by uploading zeros.
+    usage: TextureUsage.TEXTURE_BINDING | TextureUsage.COPY_DST | TextureUsage.RENDER_ATTACHMENT,
   });
 }
 
