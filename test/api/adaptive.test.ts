@@ -1,3 +1,4 @@
+import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { render } from '../../src/api/index.ts';
 import { readPfm, scratchPaths, writeBox } from '../support/models.ts';
@@ -37,4 +38,17 @@ test('a picture that will be denoised takes fewer paths, unless the job sets the
   const plain = await pathsOf({}, 'plain.png');
   expect(await pathsOf({ denoise: true }, 'denoised.png')).toBeLessThan(0.9 * plain);
   expect(await pathsOf({ denoise: true, noiseThreshold: 0.02 }, 'set.png')).toBe(plain);
+});
+
+test("a cut-out's outline, which the denoiser does not mend, takes all the samples", async () => {
+  const scene = await writeBox(path('dark.glb'), { color: [0.05, 0.05, 0.05] });
+  const fields = { scene, denoise: true, background: 'transparent', ground: 'none' };
+  const fewer = await pathsOf(fields, 'adaptive.png');
+  expect(fewer).toBeLessThan(0.5 * (await pathsOf({ ...fields, noiseThreshold: 0 }, 'even.png')));
+  const [adaptive, even] = await Promise.all(
+    ['adaptive.png', 'even.png'].map((name) => sharp(path(name)).extractChannel('alpha').raw().toBuffer()),
+  );
+  const outline = [...even.keys()].filter((at) => even[at] > 64 && even[at] < 192);
+  expect(outline.length).toBeGreaterThan(10);
+  expect(outline.filter((at) => adaptive[at] === even[at]).length).toBeGreaterThan(0.9 * outline.length);
 });
