@@ -5,19 +5,21 @@ import { runJob } from './bvh/job.ts';
 import { type PreparedMap, prepareMap } from './lights/environment-tables.ts';
 import { meanBrightness } from './lights/environment-texels.ts';
 
-/** The maps whose mean has been given, which is wanted long before the rest. */
-const begun: { map: RadianceMap; mean: number }[] = [];
+/** By the caller's ticket: the maps whose mean has been given, which is wanted long before the rest. */
+const begun = new Map<number, { map: RadianceMap; mean: number }>();
 
 const methods = {
   runJob,
-  beginMap(map: RadianceMap): number {
+  beginMap(ticket: number, map: RadianceMap): number {
     const mean = meanBrightness(map);
-    begun.push({ map, mean });
+    begun.set(ticket, { map, mean });
     return mean;
   },
-  finishMap(turns: number): PreparedMap {
-    const [{ map, mean }] = begun.splice(0, 1);
-    return prepareMap(map, turns, mean);
+  finishMap(ticket: number, turns: number): PreparedMap {
+    const found = begun.get(ticket);
+    if (!found) throw new Error('the map has not been begun');
+    begun.delete(ticket);
+    return prepareMap(found.map, turns, found.mean);
   },
 };
 export type HelperThread = typeof methods;

@@ -10,6 +10,7 @@ const HELPED_TEXELS = { least: 2 ** 16, mostCopied: 2 ** 22 };
 const means = new WeakMap<RadianceMap, number>();
 const preparedMaps = new WeakMap<RadianceMap, PreparedMap>();
 const underWay = new WeakMap<RadianceMap, Ahead>();
+let ticketCount = 0;
 
 /** Each settles when that is known, or will have to be worked out here after all. */
 interface Ahead {
@@ -38,9 +39,11 @@ export function prepareAhead(map: RadianceMap, threads: number, rotationRadians 
   const fits = rgb.buffer instanceof SharedArrayBuffer || width * height <= HELPED_TEXELS.mostCopied;
   if (threads === 1 || width * height < HELPED_TEXELS.least || !fits || preparedMaps.has(map)) return {};
   if (!underWay.has(map)) {
-    const turns = turnsOf(rotationRadians);
-    const mean = inHelpers(1, (call) => call('beginMap', map)).then(([found]) => means.set(map, found));
-    const prepared = inHelpers(1, (call) => call('finishMap', turns)).then(([found]) => preparedMaps.set(map, found));
+    const [ticket, turns] = [ticketCount++, turnsOf(rotationRadians)];
+    const mean = inHelpers(1, (call) => call('beginMap', ticket, map)).then(([found]) => means.set(map, found));
+    const prepared = inHelpers(1, (call) => call('finishMap', ticket, turns)).then(([found]) =>
+      preparedMaps.set(map, found),
+    );
     underWay.set(map, { mean: mean.catch(() => {}), prepared: prepared.catch(() => {}) });
   }
   return underWay.get(map) ?? {};
