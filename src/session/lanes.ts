@@ -8,7 +8,7 @@ import { Workspace } from '../render/workspace.ts';
 import type { Size } from '../scene/projection.ts';
 import type { RenderOptions } from './types.ts';
 
-const MOST_LANES = 3;
+const MOST_LANES = 4;
 const SMALL_PIXELS = 2 ** 20;
 
 /** The buffers that one picture has to itself. */

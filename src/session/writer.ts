@@ -1,5 +1,5 @@
 /** Pictures that may wait for their encoder while the next is traced, and the memory that they may hold. */
-const WAITING_PICTURES = 4;
+const WAITING_PICTURES = 8;
 const WAITING_BYTES = 2 ** 28;
 
 /** Keeps track of the pictures that are being written in the background. */
