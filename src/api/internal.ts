@@ -48,6 +48,7 @@ export { cocoTarget, writeCoco } from '../session/label-files.ts';
 export { LIMIT_FIELDS, OPTION_FIELDS } from '../session/options.ts';
 export { type Prepared, prepareJob } from '../session/prepare.ts';
 export { RangeFilm } from '../session/range-film.ts';
+export { renderJob } from '../session/render.ts';
 export { type RunHooks, runJob } from '../session/run.ts';
 export { samplingOf } from '../session/sampling.ts';
 export { Session } from '../session/session.ts';

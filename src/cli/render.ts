@@ -1,6 +1,13 @@
 import { type Command, Option } from 'commander';
-import { type Job, type RenderOptions, type RenderResult, readJob, render } from '../api/index.ts';
-import { checkWritable, guardFiles, OPTION_FIELDS, SCENE_EXTENSIONS, writeAtomically } from '../api/internal.ts';
+import { type Job, type RenderOptions, type RenderResult, readJob } from '../api/index.ts';
+import {
+  checkWritable,
+  guardFiles,
+  OPTION_FIELDS,
+  renderJob,
+  SCENE_EXTENSIONS,
+  writeAtomically,
+} from '../api/internal.ts';
 import { applyFlags, flagValue, jobOptions } from './flags.ts';
 import { limitOptions, limitsOf } from './limits.ts';
 import { formatDuration, ProgressBar } from './progress.ts';
@@ -76,7 +83,7 @@ async function renderCommand(input: string, flags: RenderFlags, adjust: (job: Jo
   if (flags.stats !== undefined) await checkWritable(flags.stats);
 
   const bar = new ProgressBar();
-  const result = await render(job, {
+  const watched: RenderOptions = {
     ...options,
     interrupt,
     onWarning: (message) => say(`splitray: warning: ${message}`),
@@ -85,7 +92,8 @@ async function renderCommand(input: string, flags: RenderFlags, adjust: (job: Jo
       started = true;
       if (!flags.quiet) void bar.update(progress);
     },
-  }).finally(() => bar.stop());
+  };
+  const result = await renderJob(job, watched, true).finally(() => bar.stop());
 
   if (flags.stats !== undefined) {
     const { stats, ...rest } = result;

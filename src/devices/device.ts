@@ -90,8 +90,13 @@ export interface Device {
    * workgroups that have not begun may be left out.
    */
   run(launches: readonly Launch[], signal?: AbortSignal): Promise<void>;
-  /** Runs the launches once in every wavefront, each on its own copy of the per-wavefront buffers. */
-  runInWavefronts(launches: readonly Launch[]): Promise<void>;
+  /**
+   * As `run`, for work that nothing waits for. A GPU may hold it back until there is more to submit. If the device is
+   * lost, whatever reads the result reports that.
+   */
+  queue(launches: readonly Launch[]): void;
+  /** Queues the launches once in every wavefront, each on its own copy of the per-wavefront buffers. */
+  queueInWavefronts(launches: readonly Launch[]): void;
   /**
    * Repeats `round` in every wavefront for some tens of milliseconds, then gives each one's copy of `status`.
    * A wavefront may stop early once the first word of its status is 0; more rounds must then be harmless.

@@ -117,7 +117,7 @@ export class Converter {
     const rowBytes = width * pixelBytes;
     const bandRows = Math.floor(BAND_BYTES / rowBytes);
     const rasterBytes = new Uint8Array(raster.samples.buffer);
-    for (let row = 0; row < height; row += bandRows) {
+    const place = async (row: number): Promise<void> => {
       const rows = Math.min(bandRows, height - row);
       const band = { x, y: y + row, width, height: rows, pixels, offset: offset + row * stride, stride };
       const bytes = await this.convertBand(band, conversion, raster);
@@ -125,6 +125,13 @@ export class Converter {
         const to = ((band.y + line) * raster.width + x) * pixelBytes;
         rasterBytes.set(new Uint8Array(bytes, line * rowBytes, rowBytes), to);
       }
+    };
+    // The device fetches the next band while this thread copies one.
+    for (let row = 0, last: Promise<void> | undefined; row < height || last; row += bandRows) {
+      const next = row < height ? place(row) : undefined;
+      next?.catch(() => {});
+      await last;
+      last = next;
     }
   }
 
@@ -149,10 +156,7 @@ export class Converter {
     // Without a plate nothing is read there, so any buffer will do.
     const inputs = { radiancePixels: band.pixels, plateTexels: this.plateTexels ?? band.pixels };
     const groups = groupsFor(pixelCount, kernel.workgroupSize);
-    const [, bytes] = await Promise.all([
-      this.device.run([{ kernel, buffers: { ...buffers, ...inputs }, groups }]),
-      this.device.read(buffers.convertedWords, 0, byteLength),
-    ]);
-    return bytes;
+    this.device.queue([{ kernel, buffers: { ...buffers, ...inputs }, groups }]);
+    return this.device.read(buffers.convertedWords, 0, byteLength);
   }
 }

@@ -14,6 +14,10 @@ function endHelpers(): void {
   for (const helper of helpers.splice(0)) helper.terminate();
 }
 
+export function endIdleHelpers(): void {
+  if (runningJobs === 0) endHelpers();
+}
+
 function endWhenIdle(): void {
   clearTimeout(idleTimer);
   if (runningJobs > 0) return;

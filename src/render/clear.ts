@@ -7,10 +7,7 @@ export const compileClear = (device: Device): Promise<Kernel> => device.compile(
 
 const ranges = new WeakMap<Device, DeviceBuffer>();
 
-/**
- * Zeroes a range of bytes on the device; it need not start or end on a word. The device keeps the order, so this does not
- * wait for it. If it is lost, what reads the result reports that.
- */
+/** Queues the zeroing of a range of bytes on the device; it need not start or end on a word. */
 export async function clearBytes(
   device: Device,
   words: DeviceBuffer,
@@ -27,7 +24,5 @@ export async function clearBytes(
   const range = ranges.get(device) ?? device.createBuffer('a byte range', ByteRange.bytes, { usage: 'uniform' });
   ranges.set(device, range);
   device.write(range, 0, encodeStruct(ByteRange, { firstWord, wordCount, keepFirst, keepLast }));
-  device
-    .run([{ kernel, buffers: { range, words }, groups: groupsFor(wordCount, kernel.workgroupSize) }])
-    .catch(() => {});
+  device.queue([{ kernel, buffers: { range, words }, groups: groupsFor(wordCount, kernel.workgroupSize) }]);
 }

@@ -69,11 +69,10 @@ export class Film {
     this.#runOnPixels(await compileGuideLimit(this.#device, this.#constants), tile, frame);
   }
 
-  /** The device keeps the order, so nothing waits. If it is lost, what reads the result reports it. */
   #runOnPixels(kernel: Kernel, tile: Rectangle, frame: Uint32Array): void {
     const groups = groupsFor(tile.width * tile.height, kernel.workgroupSize);
     this.#device.write(this.#buffers.frame, 0, frame);
-    this.#device.run([{ kernel, buffers: this.#buffers, groups }]).catch(() => {});
+    this.#device.queue([{ kernel, buffers: this.#buffers, groups }]);
   }
 
   #bytesOf({ width, height }: Rectangle): number {

@@ -29,9 +29,6 @@ export async function sumWords(
   const range = scratch.uniform('a word range', encodeStruct(WordRange, { first, count }));
   const sums = scratch.buffer('sums', bytes);
   if (isOneCounter) device.write(sums, 0, new Uint32Array(2));
-  const [, read] = await Promise.all([
-    device.run([{ kernel, buffers: { range, words, sums }, groups }]),
-    device.read(sums, 0, bytes),
-  ]);
-  return new BigUint64Array(read).reduce((total, sum) => total + sum, 0n);
+  device.queue([{ kernel, buffers: { range, words, sums }, groups }]);
+  return new BigUint64Array(await device.read(sums, 0, bytes)).reduce((total, sum) => total + sum, 0n);
 }

@@ -95,8 +95,8 @@ export class Wavefront {
     device.write(buffers.frame, 0, uniforms.frame);
     device.write(buffers.source, 0, uniforms.source);
     device.write(buffers.work, 4 * Work.members.pixelCount.word, Uint32Array.of(0, 0, 0));
-    // Nothing waits here: the device keeps the order. If it is lost, the rounds report it.
-    Promise.all([device.run(this.#listing(tile)), device.runInWavefronts([this.#init])]).catch(() => {});
+    device.queue(this.#listing(tile));
+    device.queueInWavefronts([this.#init]);
     const { kernel } = this.#round[this.#round.length - 1];
     const [foreseen, roundsBefore] = [roundsTaken.get(kernel), this.tally.rounds];
     let batch = this.#advance(foreseen);

@@ -14,7 +14,12 @@ import type { RenderOptions, RenderResult } from './types.ts';
  * @example
  * await render({ scene: 'chair.glb', orbit: [40, 15] }, { output: 'chair.png' });
  */
-export async function render(job: Job, options: RenderOptions): Promise<RenderResult> {
+export function render(job: Job, options: RenderOptions): Promise<RenderResult> {
+  return renderJob(job, options, false);
+}
+
+/** For the last job of a process, the threads that outlive a device end while the last picture is written. */
+export async function renderJob(job: Job, options: RenderOptions, isLast: boolean): Promise<RenderResult> {
   const checked = checkJob(job);
   checkOptions(options);
   options.signal?.throwIfAborted();
@@ -25,10 +30,14 @@ export async function render(job: Job, options: RenderOptions): Promise<RenderRe
   // A refusal does not wait for a device that is still opening. A driver closes one while the last picture is written.
   const close = (): void => void device.then((opened) => opened.dispose()).catch(() => {});
   try {
-    const [{ Session }, { runJob }] = await Promise.all([import('./session.ts'), import('./run.ts')]);
+    const [{ Session, endThreads }, { runJob }] = await Promise.all([import('./session.ts'), import('./run.ts')]);
     const session = new Session(device);
     const whole = checkJob(await withPresets(checked));
-    return await runJob(session, whole, options, { onAllTaken: close }).finally(() => session.dispose());
+    const onAllTaken = (): void => {
+      close();
+      if (isLast) endThreads();
+    };
+    return await runJob(session, whole, options, { onAllTaken }).finally(() => session.dispose());
   } catch (error) {
     throw explained(error, mainModelOf(checked));
   } finally {

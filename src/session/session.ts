@@ -1,5 +1,6 @@
 import type { BakedPicture, Baker } from '../bake/baker.ts';
 import type { Device } from '../devices/device.ts';
+import { endGpuThread } from '../devices/webgpu/threaded-device.ts';
 import type { Conversion, PixelRectangle } from '../finish/convert.ts';
 import { Denoiser, isHuge, prepareDenoiser } from '../finish/denoise/denoiser.ts';
 import { networkExposure } from '../finish/denoise/exposure.ts';
@@ -12,6 +13,7 @@ import type { Job } from '../job/job.ts';
 import type { Output } from '../job/outputs.ts';
 import type { PassName } from '../job/passes.ts';
 import { splitterProgram } from '../pack/bvh/splitter.ts';
+import { endIdleHelpers } from '../pack/helpers.ts';
 import type { Preview } from '../render/settings.ts';
 import { type Tile, type TraceHooks, type TraceResult, Tracer, type TraceSettings } from '../render/tracer.ts';
 import type { Size } from '../scene/projection.ts';
@@ -87,6 +89,12 @@ function settingsOf(shot: Shot, whiteRadiance?: number, memoryBytes?: number): T
   const { size, transparent, fileSettings } = plan;
   const sampling = samplingOf(job, whiteRadiance, fileSettings, plan.isIndoors);
   return { ...size, camera, transparent, memoryBytes, ...sampling, ...hardLightOf(shot) };
+}
+
+/** Ends the threads that outlive a device, which a process would otherwise wait for as it exits. */
+export function endThreads(): void {
+  endIdleHelpers();
+  endGpuThread();
 }
 
 /**

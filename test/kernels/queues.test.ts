@@ -90,7 +90,7 @@ eachDevice(
       device().write(buffers.choices, 0, Uint32Array.from(chosen.flat()));
       for (const entry of ['append', 'listEntries']) {
         const kernel = await device().compile(testProgram(SOURCE), entry);
-        await device().runInWavefronts([{ kernel, buffers, groups: groupsFor(count, kernel.workgroupSize) }]);
+        device().queueInWavefronts([{ kernel, buffers, groups: groupsFor(count, kernel.workgroupSize) }]);
       }
       for (let queue = 0; queue < QUEUE_COUNT; queue++) {
         const expected = [...chosen.keys()].filter((path) => chosen[path].includes(queue)).join();

@@ -63,6 +63,7 @@ export class WasmDevice implements Device {
   /** The same, leaving out calls of `advance` at the end of the line, which each thread keeps in order by itself. */
   #barrier: Promise<unknown> = Promise.resolve();
   #pending = 0;
+  #failure?: DeviceError;
 
   /** A strict one does without relaxed SIMD even where the runtime has it. */
   constructor(threads: number, isStrict = false) {
@@ -154,10 +155,13 @@ export class WasmDevice implements Device {
     });
   }
 
-  async runInWavefronts(launches: readonly Launch[]): Promise<void> {
-    const done = this.#inWavefronts(launches);
+  queue(launches: readonly Launch[]): void {
+    this.run(launches).catch((error) => this.#lose(error));
+  }
+
+  queueInWavefronts(launches: readonly Launch[]): void {
+    this.#inWavefronts(launches).catch((error) => this.#lose(error));
     this.#barrier = this.#idle;
-    await done;
   }
 
   async advance(round: readonly Launch[], status: DeviceBuffer): Promise<Uint32Array[]> {
@@ -178,9 +182,14 @@ export class WasmDevice implements Device {
   async #ask<Reply>(request: (call: Call<KernelThread>, thread: number) => Promise<Reply>): Promise<Reply[]> {
     const replies = this.#threads.map(({ call }, thread) => request(call, thread));
     return Promise.all(replies).catch((cause: Error) => {
-      for (const thread of this.#threads) thread.terminate(cause);
-      throw new DeviceError({ problem: `the CPU device was lost (${cause.message})` }, { cause });
+      throw this.#lose(cause);
     });
+  }
+
+  #lose(cause: Error): DeviceError {
+    for (const thread of this.#threads) thread.terminate(cause);
+    this.#failure ??= new DeviceError({ problem: `the CPU device was lost (${cause.message})` }, { cause });
+    return this.#failure;
   }
 
   #account(launches: readonly Launch[], replies: readonly ThreadReply[]): void {
@@ -198,14 +207,14 @@ export class WasmDevice implements Device {
   }
 
   #inOrder<T>(step: () => Promise<T>): Promise<T> {
-    const result = this.#track(this.#idle.then(step));
+    const result = this.#track(this.#idle.then(() => (this.#failure ? Promise.reject(this.#failure) : step())));
     this.#barrier = this.#idle;
     return result;
   }
 
   #whenIdle(step: () => void): void {
     if (this.#pending === 0) step();
-    else void this.#inOrder(async () => step());
+    else this.#inOrder(async () => step()).catch((error) => this.#lose(error));
   }
 
   #inWavefronts(launches: readonly Launch[], status?: DeviceBuffer): Promise<ThreadReply[]> {

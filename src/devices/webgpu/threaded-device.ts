@@ -104,8 +104,13 @@ class ThreadedDevice implements Device {
     await this.#ask(['run', launches.map(sent)]);
   }
 
-  runInWavefronts(launches: readonly Launch[]): Promise<void> {
-    return this.run(launches);
+  queue(launches: readonly Launch[]): void {
+    this.#noteProfiling();
+    this.#steps.push(['queue', launches.map(sent)]);
+  }
+
+  queueInWavefronts(launches: readonly Launch[]): void {
+    this.queue(launches);
   }
 
   async advance(round: readonly Launch[], status: DeviceBuffer, rounds?: number): Promise<Uint32Array[]> {
@@ -149,10 +154,15 @@ class ThreadedDevice implements Device {
     });
   }
 
+  #noteProfiling(): void {
+    const isOn = this.kernelSeconds !== undefined;
+    if (this.#isProfiling !== isOn) this.#steps.push(['profile', isOn]);
+    this.#isProfiling = isOn;
+  }
+
   async #ask(task: Task): Promise<ArrayBuffer> {
     const totals = this.kernelSeconds;
-    if (this.#isProfiling !== (totals !== undefined)) this.#steps.push(['profile', totals !== undefined]);
-    this.#isProfiling = totals !== undefined;
+    this.#noteProfiling();
     const { bytes = new ArrayBuffer(0), kernelSeconds = [] } = await this.#send(task);
     for (const [name, seconds] of kernelSeconds) totals?.set(name, (totals.get(name) ?? 0) + seconds);
     if (this.#failure) throw this.#failure;
@@ -162,15 +172,26 @@ class ThreadedDevice implements Device {
 
 let thread: WorkerThread<GpuThread> | undefined;
 let deviceCount = 0;
+/** Is 1 once the thread has closed its devices. */
+let halted: Int32Array | undefined;
+
+/** Closes every device, for a process that will open no other. */
+export function endGpuThread(): void {
+  if (!thread || halted) return;
+  const { call, terminate } = thread;
+  halted = new Int32Array(new SharedArrayBuffer(4));
+  call('halt', halted).then(
+    () => terminate(),
+    () => {},
+  );
+}
 
 function startThread(): WorkerThread<GpuThread> {
-  const started = startWorker<GpuThread>('gpu');
   process.once('exit', () => {
-    const done = new Int32Array(new SharedArrayBuffer(4));
-    started.call('halt', done).catch(() => {});
-    Atomics.wait(done, 0, 0, HALT_MILLISECONDS);
+    endGpuThread();
+    if (halted) Atomics.wait(halted, 0, 0, HALT_MILLISECONDS);
   });
-  return started;
+  return startWorker<GpuThread>('gpu');
 }
 
 /** As `findGpu`. The first call may name the adapter. */

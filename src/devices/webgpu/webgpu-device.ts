@@ -36,6 +36,8 @@ export class WebGpuDevice implements Device {
   readonly #pacers = new WeakMap<GPUBindGroup, RoundPacer>();
   readonly #waiting = new Set<(error: Error) => void>();
   readonly #unsettled = new Set<Promise<unknown>>();
+  /** They go with the next submission, which costs more than a small kernel. */
+  readonly #queued: Launch[] = [];
   #failure: Error | undefined;
   #lastFinish = 0;
 
@@ -73,6 +75,7 @@ export class WebGpuDevice implements Device {
   write(target: DeviceBuffer, byteOffset: number, data: ArrayBufferView): void {
     const { resource } = target as GpuBuffer;
     const { queue } = this.#device;
+    this.#submitQueued();
     this.#checked(() => {
       for (let at = 0; at < data.byteLength; at += PIECE_BYTES) {
         const [start, size] = [data.byteOffset + at, Math.min(PIECE_BYTES, data.byteLength - at)];
@@ -109,8 +112,13 @@ export class WebGpuDevice implements Device {
     await Promise.all([this.#submit(launches), this.#guard(this.#device.queue.onSubmittedWorkDone())]);
   }
 
-  runInWavefronts(launches: readonly Launch[]): Promise<void> {
-    return this.run(launches);
+  queue(launches: readonly Launch[]): void {
+    if (this.#isTimed) this.#submit(launches).catch((error) => this.#fail(error));
+    else this.#queued.push(...launches);
+  }
+
+  queueInWavefronts(launches: readonly Launch[]): void {
+    this.queue(launches);
   }
 
   async advance(round: readonly Launch[], status: DeviceBuffer, rounds?: number): Promise<Uint32Array[]> {
@@ -204,12 +212,13 @@ export class WebGpuDevice implements Device {
     const destroy = (): void => {
       this.allocatedBytes -= liveBytes;
       liveBytes = 0;
+      this.#submitQueued();
       resource.destroy();
     };
     return { label, byteLength, resource, destroy };
   }
 
-  /** A submission costs more than a small kernel, so the launches that come `before` the copy may share its own. */
+  /** The launches that come `before` the copy share its submission. */
   async #readBack<T>(
     source: GPUBuffer,
     byteOffset: number,
@@ -250,15 +259,20 @@ export class WebGpuDevice implements Device {
 
   #encoderWith(launches: readonly Launch[]): GPUCommandEncoder {
     const encoder = this.#device.createCommandEncoder();
-    if (launches.length === 0) return encoder;
+    const all = [...this.#queued.splice(0), ...launches];
+    if (all.length === 0) return encoder;
     const pass = encoder.beginComputePass();
-    for (const launch of launches) this.#encode(pass, launch);
+    for (const launch of all) this.#encode(pass, launch);
     pass.end();
     return encoder;
   }
 
   get #isTimed(): boolean {
     return this.kernelSeconds !== undefined && this.#device.features.has('timestamp-query');
+  }
+
+  #submitQueued(): void {
+    if (this.#queued.length > 0) this.#submit([]).catch((error) => this.#fail(error));
   }
 
   async #submit(launches: readonly Launch[]): Promise<void> {
@@ -274,7 +288,7 @@ export class WebGpuDevice implements Device {
     const querySet = device.createQuerySet({ type: 'timestamp', count });
     const stamps = device.createBuffer({ size: 8 * count, usage: BufferUsage.QUERY_RESOLVE | BufferUsage.COPY_SRC });
     this.#checked(() => {
-      const encoder = device.createCommandEncoder();
+      const encoder = this.#encoderWith([]);
       for (const [index, launch] of launches.entries()) {
         const timestampWrites = { querySet, beginningOfPassWriteIndex: 2 * index, endOfPassWriteIndex: 2 * index + 1 };
         const pass = encoder.beginComputePass({ timestampWrites });

@@ -19,6 +19,7 @@ export type Step =
   | [kind: 'buffer', id: number, label: string, byteLength: number, options?: BufferOptions]
   | [kind: 'texels', id: number, words: number]
   | [kind: 'write', id: number, byteOffset: number, bytes: Uint8Array]
+  | [kind: 'queue', launches: SentLaunch[]]
   | [kind: 'destroy', id: number]
   | [kind: 'program', id: number, build: GpuProgram]
   | [kind: 'round', place: number, launches: SentLaunch[]]
@@ -63,6 +64,8 @@ class Served {
         return this.#buffers.set(step[1], device.createTexels(step[2]));
       case 'write':
         return device.write(this.#buffer(step[1]), step[2], step[3]);
+      case 'queue':
+        return device.queue(step[1].map((launch) => this.#launch(launch)));
       case 'destroy':
         this.#buffer(step[1]).destroy();
         return this.#buffers.delete(step[1]);

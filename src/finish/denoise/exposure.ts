@@ -17,14 +17,14 @@ export async function networkExposure(scratch: Scratch, picture: NoisyPicture): 
   const [columns, rows] = [picture.width, picture.height].map((side) => Math.ceil(side / EXPOSURE_CELL_PIXELS));
   const cells = rectOf({ width: columns, height: rows });
   const cellWords = scratch.buffer("the denoiser's exposure", 8 * areaOf(cells));
-  const measured = split(cells, TILE_SIDE / EXPOSURE_CELL_PIXELS).map((area) => {
+  for (const area of split(cells, TILE_SIDE / EXPOSURE_CELL_PIXELS)) {
     const [left, right] = [area.left, area.right].map((column) => Math.floor((column * picture.width) / columns));
     const [top, bottom] = [area.top, area.bottom].map((row) => Math.floor((row * picture.height) / rows));
     const noisy = picture.window({ left, top, right, bottom }, false);
-    return device.run([portionLaunch(measureCells, { scratch, picture, noisy }, area, { cellWords })]);
-  });
+    device.queue([portionLaunch(measureCells, { scratch, picture, noisy }, area, { cellWords })]);
+  }
   const sums = [0, areaOf(cells)].map((first) => sumWords(scratch, cellWords, first, areaOf(cells)));
-  const [[steps, lit]] = await Promise.all([Promise.all(sums), ...measured]);
+  const [steps, lit] = await Promise.all(sums);
   if (lit === 0n) return 1;
   return MIDDLE_GREY / 2 ** (Number(steps) / Number(lit) / METER_STEPS_PER_STOP + METER_DARKEST_STOPS);
 }

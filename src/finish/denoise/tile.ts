@@ -50,10 +50,8 @@ async function findNoise(network: Network, portion: CutOutPortion): Promise<[Dev
   const squares = squaresOf(rect);
   const noisySquares = scratch.buffer("the denoiser's noisy squares", 4 * areaOf(squares));
   const search = portionLaunch(network.findNoise, portion, squares, { marks, noisySquares });
-  const [, bytes] = await Promise.all([
-    scratch.device.run([...steps, search]),
-    scratch.device.read(noisySquares, 0, 4 * areaOf(squares)),
-  ]);
+  scratch.device.queue([...steps, search]);
+  const bytes = await scratch.device.read(noisySquares, 0, 4 * areaOf(squares));
   return [marks, ...[NOISY_COLOR, NOISY_ALPHA].map((flag) => wantedIn(rect, new Int32Array(bytes), flag))];
 }
 
