@@ -11,7 +11,7 @@ const DISPLAY_CLAMP = 10;
 const INDOOR_CLAMP = 60;
 const DISPLAY_NOISE_THRESHOLD = 0.02;
 /** The same for the error that the denoiser will leave, and the share of a pixel's variance that counts. */
-const DENOISED_NOISE_THRESHOLD = 0.017;
+const DENOISED_NOISE_THRESHOLD = 0.016;
 const UNMENDED_SHARE = 0.12;
 
 /** With a time limit and no sample count, it is the clock or the noise that ends a picture. */
