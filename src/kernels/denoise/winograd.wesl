@@ -1,16 +1,18 @@
 // The CPU's 3x3 convolution: Winograd's F(4x4, 3x3), which needs 36 products for 16 pixels where the plain way needs
 // 144. Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks", CVPR 2016.
-// An invocation takes a strip of 4x4 blocks through all three steps, so what lies between them stays in the cache.
+// An invocation takes the wanted 4x4 blocks of its cell through all three steps, a strip at a time, so what lies
+// between the steps stays in the cache.
 // Filters: [term][output slice][input channel][output group], each a vec4f of output channels.
 import package::denoise::layer::{
-  Rect, Taps, firstConvolved, isWanted, layer, layerWeights, resultTensor, skipTensor, sourceTensor, storeSquare, tensorIndex, within
+  Rect, Taps, firstConvolved, isWanted, layer, layerWeights, resultTensor, skipTensor, sourceTensor, storePixel, storeSquare, tensorIndex, within
 };
 
 const STRIP_BLOCKS = 8;
 const WINOGRAD_WIDTH = 4 * STRIP_BLOCKS;
-const WINOGRAD_HEIGHT = 4;
-// Blocks are multiplied in fours.
-const HALF_WIDTH = WINOGRAD_WIDTH / 2;
+// A word has a bit for each block of a cell.
+const WINOGRAD_HEIGHT = 16;
+// How far the blocks of the next layer read beyond the pixels that they need, in this layer's pixels.
+const BLOCK_OVERREACH = 8;
 // The output groups whose sums are in registers together.
 const WINOGRAD_SLICE_GROUPS = 2;
 // The most groups that a layer may read, and write.
@@ -26,6 +28,7 @@ var<private> halfTerms: array<vec4f, 6 * STRIP_COLUMNS>;
 // Both are [term][group][block].
 var<private> inputTerms: array<vec4f, 36 * INPUT_TERM_STRIDE>;
 var<private> outputTerms: array<vec4f, 36 * OUTPUT_TERM_STRIDE>;
+var<private> stripPlaces: array<vec2i, STRIP_BLOCKS>;
 
 struct Six { a: vec4f, b: vec4f, c: vec4f, d: vec4f, e: vec4f, f: vec4f }
 struct Four { a: vec4f, b: vec4f, c: vec4f, d: vec4f }
@@ -129,14 +132,14 @@ fn transformColumns(group: i32, left: i32, top: i32, columns: u32) {
   }
 }
 
-fn transformRows(group: u32, blocks: u32) {
+fn transformRows(group: u32, firstBlock: u32, blocks: u32) {
   for (var row = 0u; row < 6u; row++) {
     for (var block = 0u; block < blocks; block++) {
       let at = row * STRIP_COLUMNS + 4u * block;
       let terms = toTerms(Six(
         halfTerms[at], halfTerms[at + 1], halfTerms[at + 2], halfTerms[at + 3], halfTerms[at + 4], halfTerms[at + 5],
       ));
-      let to = row * (6 * INPUT_TERM_STRIDE) + group * STRIP_BLOCKS + block;
+      let to = row * (6 * INPUT_TERM_STRIDE) + group * STRIP_BLOCKS + firstBlock + block;
       inputTerms[to] = terms.a;
       inputTerms[to + INPUT_TERM_STRIDE] = terms.b;
       inputTerms[to + 2 * INPUT_TERM_STRIDE] = terms.c;
@@ -243,37 +246,52 @@ fn storeBlock(group: i32, block: u32, x: i32, y: i32) {
   storeColumns(group, x + 2, y, Six(a.c, b.c, c.c, d.c, e.c, f.c), Six(a.d, b.d, c.d, d.d, e.d, f.d));
 }
 
-// Gives whether half a strip is to be convolved. A block mixes all its inputs, so what is skipped is cleared:
-// whatever an earlier picture left there would change the rounding.
-fn claimHalf(left: i32, top: i32) -> bool {
-  if (left >= (layer.result.left + layer.result.width) << layer.poolShift) { return false; }
-  if (isWanted(vec2i(left, top), vec2i(HALF_WIDTH, WINOGRAD_HEIGHT))) { return true; }
-  let end = vec2i(left + HALF_WIDTH, top + WINOGRAD_HEIGHT) >> vec2u(layer.poolShift);
-  let first = max(vec2i(left, top) >> vec2u(layer.poolShift), vec2i(layer.result.left, layer.result.top));
-  let count = min(end, vec2i(layer.result.left + layer.result.width, layer.result.top + layer.result.height)) - first;
+fn blockPlace(corner: vec2i, bit: u32) -> vec2i { return corner + 4 * vec2i(vec2u(bit % STRIP_BLOCKS, bit / STRIP_BLOCKS)); }
+
+fn clearBlock(place: vec2i) {
+  let side = 4 >> layer.poolShift;
+  let first = place >> vec2u(layer.poolShift);
   for (var group = 0; group < layer.resultGroups; group++) {
-    for (var row = 0; row < count.y; row++) {
-      let start = tensorIndex(layer.result, group, first.x, first.y + row);
-      for (var at = start; at < start + count.x; at++) { resultTensor[at] = vec4f(0.0); }
+    for (var y = first.y; y < first.y + side; y++) {
+      for (var x = first.x; x < first.x + side; x++) { storePixel(group, x, y, vec4f(0.0)); }
     }
   }
-  return false;
+}
+
+// Gives the blocks that are to be convolved. A block mixes all its inputs, so what is skipped beside them is cleared:
+// whatever an earlier picture left there would change the rounding.
+fn claimBlocks(corner: vec2i) -> u32 {
+  let end = vec2i(layer.result.left + layer.result.width, layer.result.top + layer.result.height) << vec2u(layer.poolShift);
+  var claimed = 0u;
+  for (var bit = 0u; bit < 32u; bit++) {
+    let place = blockPlace(corner, bit);
+    if (any(place >= end) || !isWanted(place - BLOCK_OVERREACH, vec2i(4 + 2 * BLOCK_OVERREACH))) { continue; }
+    if (isWanted(place, vec2i(4))) { claimed |= 1u << bit; } else { clearBlock(place); }
+  }
+  return claimed;
 }
 
 fn convolveWinograd(cell: vec2i) {
-  var left = firstConvolved(layer.result.left) + cell.x * WINOGRAD_WIDTH;
-  let top = firstConvolved(layer.result.top) + cell.y * WINOGRAD_HEIGHT;
-  let hasLeft = claimHalf(left, top);
-  let hasRight = claimHalf(left + HALF_WIDTH, top);
-  let blocks = (u32(hasLeft) + u32(hasRight)) * (STRIP_BLOCKS / 2);
-  if (blocks == 0u) { return; }
-  if (!hasLeft) { left += HALF_WIDTH; }
-  for (var group = 0; group < layer.sourceGroups + layer.skipGroups; group++) {
-    transformColumns(group, left, top, 4u * blocks + 2u);
-    transformRows(u32(group), blocks);
-  }
-  multiplyTerms(blocks);
-  for (var group = 0; group < layer.resultGroups; group++) {
-    for (var block = 0u; block < blocks; block++) { storeBlock(group, block, left + 4 * i32(block), top); }
+  let corner = vec2i(firstConvolved(layer.result.left), firstConvolved(layer.result.top)) + cell * vec2i(WINOGRAD_WIDTH, WINOGRAD_HEIGHT);
+  var waiting = claimBlocks(corner);
+  while (waiting != 0u) {
+    var blocks = 0u;
+    while (waiting != 0u && blocks < STRIP_BLOCKS) {
+      // Blocks side by side share columns.
+      let bit = countTrailingZeros(waiting);
+      let run = min(countTrailingZeros(~(waiting >> bit)), STRIP_BLOCKS - max(bit % STRIP_BLOCKS, blocks));
+      let place = blockPlace(corner, bit);
+      for (var group = 0; group < layer.sourceGroups + layer.skipGroups; group++) {
+        transformColumns(group, place.x, place.y, 4u * run + 2u);
+        transformRows(u32(group), blocks, run);
+      }
+      for (var block = 0u; block < run; block++) { stripPlaces[blocks + block] = blockPlace(corner, bit + block); }
+      waiting ^= ((1u << run) - 1u) << bit;
+      blocks += run;
+    }
+    multiplyTerms(blocks);
+    for (var group = 0; group < layer.resultGroups; group++) {
+      for (var block = 0u; block < blocks; block++) { storeBlock(group, block, stripPlaces[block].x, stripPlaces[block].y); }
+    }
   }
 }
