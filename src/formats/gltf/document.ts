@@ -1,4 +1,4 @@
-import { type Document, type GLTF, Logger, type Node, WebIO } from '@gltf-transform/core';
+import { type Document, type GLTF, Logger, type Node, Property, WebIO } from '@gltf-transform/core';
 import { InputError } from '../../platform/errors.ts';
 import { loadDracoDecoder } from '../../platform/index.ts';
 import type { Matrix4 } from '../../scene/scene.ts';
@@ -17,6 +17,13 @@ export const storedMatrices = new WeakMap<Node, Matrix4>();
 
 const TRIANGLE_STRIP = 5;
 const UNSIGNED_INT = 5125;
+
+// Only a document's root listens to its parts, and only for those that come and go. Telling nobody of every change
+// would be half the time that a file of many nodes takes to read.
+const { dispatchEvent } = Property.prototype;
+Property.prototype.dispatchEvent = function (event) {
+  return event.type === 'change' ? this : dispatchEvent.call(this, event);
+};
 
 async function loadDecoders(extensionsUsed: string[] = []): Promise<Record<string, unknown>> {
   const decoders: Record<string, unknown> = {};
