@@ -30,14 +30,18 @@ export function generatedAsData(): Rolldown.Plugin {
         const lines = ["import { readFileSync } from 'node:fs';"];
         if (TABLES.test(id)) {
           const tables = Buffer.from(exportIn(id), 'base64');
-          lines.push(`export const BSDF_TABLES_BASE64 = readFileSync(${emit('bsdf-tables.bin', tables)}, 'base64');`);
+          lines.push(`export const BSDF_TABLES = readFileSync(${emit('bsdf-tables.bin', tables)});`);
           return lines.join('\n');
         }
         const name = basename(id, '.ts');
         const loaders = [];
         for (const kind of ['gpu', 'cpu']) {
-          const url = emit(`${name}.${kind}.json`, exportIn(id.replace(/ts$/, `${kind}.ts`)));
-          loaders.push(`${kind}: async () => (builds.${kind} ??= JSON.parse(readFileSync(${url}, 'utf8')))`);
+          const { wasm, ...build } = JSON.parse(exportIn(id.replace(/ts$/, `${kind}.ts`)));
+          const fields = [
+            `...JSON.parse(readFileSync(${emit(`${name}.${kind}.json`, JSON.stringify(build))}, 'utf8'))`,
+          ];
+          if (wasm) fields.push(`wasm: readFileSync(${emit(`${name}.wasm`, Buffer.from(wasm, 'base64'))})`);
+          loaders.push(`${kind}: async () => (builds.${kind} ??= { ${fields.join(', ')} })`);
         }
         return [...lines, 'const builds = {};', `export default { name: '${name}', ${loaders.join(', ')} };`].join(
           '\n',

@@ -1,3 +1,5 @@
+import type { Embedded } from './embedded.ts';
+
 /** Values for a program's `override` constants. Names that it does not declare are ignored. */
 export type Constants = Readonly<Record<string, number | boolean>>;
 
@@ -20,7 +22,7 @@ export type Settings = Record<string, boolean>[];
 
 export interface CpuProgram {
   name: string;
-  wasmBase64: string;
+  wasm: Embedded;
   entries: Record<string, EntryPoint>;
   /** For each `override`, its default's bits and the byte offsets of the five-byte LEB128 operands that stand for it. */
   overrides: Record<string, { initial: number; isFloat: boolean; offsets: number[] }>;

@@ -1,8 +1,9 @@
 // The two buffers that hold all of a scene but its triangles and texels. A kernel may bind only eight.
-import { BSDF_TABLES_BASE64 } from '../kernels/generated/bsdf-tables.ts';
+
+import { copyOfEmbedded } from '../kernels/embedded.ts';
+import { BSDF_TABLES } from '../kernels/generated/bsdf-tables.ts';
 import { LIGHT_HEADER_END, TABLES_ROW } from '../kernels/generated/layouts.ts';
 import { SECTIONS } from '../kernels/paths/declarations.ts';
-import { decodeBase64 } from '../platform/index.ts';
 import { sequenceTables } from './sequence.ts';
 
 /** A buffer of 16-byte rows while it is written. `words` and `floats` are replaced as it grows. */
@@ -57,7 +58,7 @@ export class MaterialArena extends Arena {
   constructor() {
     super();
     // The copy is aligned, which the decoder's own memory need not be.
-    bsdfTables ??= new Uint32Array(new Uint8Array(decodeBase64(BSDF_TABLES_BASE64)).buffer);
+    bsdfTables ??= new Uint32Array(copyOfEmbedded(BSDF_TABLES).buffer);
     this.allocate(TABLES_ROW);
     this.append(bsdfTables);
   }

@@ -96,7 +96,7 @@ export async function compileToWasm(name: string, wgsl: string): Promise<CpuProg
   });
   return {
     name,
-    wasmBase64: wasm.toString('base64'),
+    wasm: wasm.toString('base64'),
     entries,
     overrides: Object.fromEntries(patches),
     branches: deadIn.map((json, index) => ({

@@ -1,6 +1,7 @@
 // Writes run-time constants into a compiled program, so that V8 can specialise it as a GPU driver would.
+
+import { copyOfEmbedded } from '../../kernels/embedded.ts';
 import type { Constants, CpuProgram } from '../../kernels/program.ts';
-import { decodeBase64 } from '../../platform/index.ts';
 
 /** A place is eight bytes, which begin one before its operand. */
 const NOTHING = new Uint8Array(8).fill(1);
@@ -12,7 +13,7 @@ export function paddedLeb128(value: number): number[] {
 }
 
 export function specialise(program: CpuProgram, constants: Constants, poolAddress: number): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(decodeBase64(program.wasmBase64));
+  const bytes = copyOfEmbedded(program.wasm);
   const patch = (offsets: readonly number[], value: number): void => {
     const operand = Uint8Array.from(paddedLeb128(value));
     for (const offset of offsets) bytes.set(operand, offset);
