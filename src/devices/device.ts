@@ -79,6 +79,8 @@ export interface Device {
   createTexels(words: number): DeviceBuffer;
   /** Offset and length are multiples of 4. `data` may be reused as soon as this returns. */
   write(target: DeviceBuffer, byteOffset: number, data: ArrayBufferView): void;
+  /** Where the host shares the device's memory: the words of a buffer that no launch or write has been given yet. */
+  wordsOf?(fresh: DeviceBuffer): Uint32Array;
   /** Reads the first wavefront's copy unless told otherwise. */
   read(source: DeviceBuffer, byteOffset?: number, byteLength?: number, wavefront?: number): Promise<ArrayBuffer>;
   /** As `read`, without the copy: `use` has the words only until it returns. */

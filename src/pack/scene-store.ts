@@ -110,7 +110,8 @@ export class SceneStore {
     const { environment, ground, animated = false, threads = coreCount(), signal } = options;
     const start = performance.now();
     const pace = createPace(signal, SLICE_MILLISECONDS);
-    const upload = (name: string, words: Uint32Array): Promise<void> => this.#upload(name, words, pace);
+    const upload = (name: string, words: Uint32Array): Promise<void> =>
+      this.#fill(this.#replace(name, words.length), words, pace);
     const readySeconds: Record<string, number> = {};
     const ready = (name: string): void => {
       readySeconds[name] = (performance.now() - start) / 1000;
@@ -137,7 +138,14 @@ export class SceneStore {
     const tree = async (): Promise<void> => {
       if (known || (last && sameTree(last.arrangement, arrangement))) return;
       const input = bvhInput(arrangement, this.#setCache);
-      await upload('bvh', await buildBvh(input, format, { threads, signal, cache: this.#bvhCache }));
+      let inPlace: Uint32Array | undefined;
+      const allocate = (wordCount: number): Uint32Array => {
+        const buffer = this.#replace('bvh', wordCount);
+        inPlace = this.#device.wordsOf?.(buffer);
+        return inPlace ?? new Uint32Array(wordCount);
+      };
+      const words = await buildBvh(input, format, { threads, signal, cache: this.#bvhCache, allocate });
+      if (!inPlace) await this.#fill(this.#buffers.bvh, words, pace);
       ready('bvh');
     };
     const rest = async (decoding: Promise<Decoded>): Promise<number> => {
@@ -194,12 +202,16 @@ export class SceneStore {
     return sameItems(last.traits, traitsOf(last.parts, materials, options)) ? last.arrangement : undefined;
   }
 
-  async #upload(name: string, words: Uint32Array, pace: Pace): Promise<void> {
+  #replace(name: string, wordCount: number): DeviceBuffer {
     this.#buffers[name]?.destroy();
-    this.#buffers[name] = this.#device.createBuffer(`the scene's ${name}`, words.byteLength);
+    this.#buffers[name] = this.#device.createBuffer(`the scene's ${name}`, 4 * wordCount);
+    return this.#buffers[name];
+  }
+
+  async #fill(buffer: DeviceBuffer, words: Uint32Array, pace: Pace): Promise<void> {
     for (let at = 0; at < words.length; at += UPLOAD_WORDS) {
       if (at > 0) await pace();
-      this.#device.write(this.#buffers[name], 4 * at, words.subarray(at, at + UPLOAD_WORDS));
+      this.#device.write(buffer, 4 * at, words.subarray(at, at + UPLOAD_WORDS));
     }
   }
 

@@ -54,7 +54,7 @@ export class WasmDevice implements Device {
   kernelSeconds: Map<string, number> | undefined;
   readonly #isStrict: boolean;
   readonly #heap = new Heap();
-  readonly #threads: WorkerThread<KernelThread>[];
+  readonly threads: WorkerThread<KernelThread>[];
   readonly #kernels = new KernelCache<WasmKernel>();
   readonly #cursor = this.#allocate('the launch cursor', 4);
   #kernelCount = 0;
@@ -70,7 +70,7 @@ export class WasmDevice implements Device {
     this.#isStrict = isStrict;
     this.info = cpuInfo(threads);
     this.wavefronts = threads;
-    this.#threads = Array.from({ length: threads }, () => startWorker('wasm'));
+    this.threads = Array.from({ length: threads }, () => startWorker('wasm'));
     const { memory } = this.#heap;
     this.#ask((call) => call('start', memory, this.#allocate('a thread', FRAME_BYTES))).catch(() => {});
   }
@@ -104,6 +104,10 @@ export class WasmDevice implements Device {
       for (let copy = 0; copy < copies; copy++)
         this.#heap.bytes(addressOf(target, copy) + byteOffset, bytes.length).set(bytes);
     });
+  }
+
+  wordsOf(fresh: DeviceBuffer): Uint32Array {
+    return new Uint32Array(this.#heap.memory.buffer, addressOf(fresh, 0), fresh.byteLength / 4);
   }
 
   read(
@@ -169,7 +173,7 @@ export class WasmDevice implements Device {
   }
 
   dispose(): void {
-    for (const thread of this.#threads) thread.terminate();
+    for (const thread of this.threads) thread.terminate();
   }
 
   #allocate(label: string, bytes: number): number {
@@ -180,14 +184,14 @@ export class WasmDevice implements Device {
 
   /** Asks every thread. After one failure the memory cannot be trusted, so all later calls fail too. */
   async #ask<Reply>(request: (call: Call<KernelThread>, thread: number) => Promise<Reply>): Promise<Reply[]> {
-    const replies = this.#threads.map(({ call }, thread) => request(call, thread));
+    const replies = this.threads.map(({ call }, thread) => request(call, thread));
     return Promise.all(replies).catch((cause: Error) => {
       throw this.#lose(cause);
     });
   }
 
   #lose(cause: Error): DeviceError {
-    for (const thread of this.#threads) thread.terminate(cause);
+    for (const thread of this.threads) thread.terminate(cause);
     this.#failure ??= new DeviceError({ problem: `the CPU device was lost (${cause.message})` }, { cause });
     return this.#failure;
   }

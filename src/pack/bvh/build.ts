@@ -31,6 +31,8 @@ export interface BvhOptions {
   cache?: BvhCache;
   /** Stops a build in workers, which rejects with its reason. */
   signal?: AbortSignal;
+  /** Gives the zeroed words that the result is written to. */
+  allocate?(wordCount: number): Uint32Array;
 }
 
 export function createBvhCache(): BvhCache {
@@ -104,7 +106,7 @@ async function findOrBuildTrees(
  * bits depend on neither the threads nor the cache.
  */
 export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhOptions): Promise<Uint32Array> {
-  const { cache = createBvhCache() } = options;
+  const { cache = createBvhCache(), allocate = (wordCount) => new Uint32Array(wordCount) } = options;
   const shape = SHAPES[format];
   const { world, meshes, instances, versions } = planTop(input, cache);
   const usedMeshes = [...new Set(instances.map(({ mesh }) => mesh))];
@@ -122,7 +124,7 @@ export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhO
     (sum, count) => sum + rootRowsOf(count),
     0,
   );
-  const words = new Uint32Array(4 * trees.reduce((sum, tree) => sum + bodyRowCount(tree, shape), row + rootRowCount));
+  const words = allocate(4 * trees.reduce((sum, tree) => sum + bodyRowCount(tree, shape), row + rootRowCount));
   let next = 0;
   const place = (count: number): number => {
     const first = row;
@@ -134,7 +136,7 @@ export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhO
   if (input.moves) words.set([place(versions.length), NO_HIT, 0, versions.length]);
   else row = placeSubtree(words, trees[next++], shape, 0, row);
   const rootRows = new Map(usedMeshes.map((mesh, at) => [mesh, place(counts[at])]));
-  const floats = new Float32Array(words.buffer);
+  const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
   instances.forEach((instance, i) => {
     const mesh = meshes[instance.mesh];
     writeInstanceRecord(

@@ -84,7 +84,8 @@ export class RowWriter {
       this.unusedStore = new Uint32Array(new SharedArrayBuffer(4 * Math.max(wordCount, this.storeWords)));
     }
     const kept = this.unusedStore.subarray(0, wordCount);
-    this.unusedStore = this.unusedStore.subarray(wordCount);
+    // V8 copies shared memory a byte at a time, unless it starts on a multiple of eight.
+    this.unusedStore = this.unusedStore.subarray(wordCount + (wordCount % 2));
     return kept;
   }
 }
