@@ -70,7 +70,7 @@ const threads = Object.entries({
   ktx2: 'src/platform/node/ktx2-worker.ts',
   mp4: 'src/platform/node/mp4-worker.ts',
   pack: 'src/pack/worker.ts',
-  wasm: 'src/devices/wasm/worker.ts',
+  wasm: 'src/session/cpu-worker.ts',
 }).map(([name, path]) =>
   defineConfig({
     ...common,

@@ -7,6 +7,7 @@ import type { HelperThread } from './worker.ts';
 const IDLE_MILLISECONDS = 5000;
 
 const helpers: WorkerThread<HelperThread>[] = [];
+let borrowed: readonly WorkerThread<HelperThread>[] = [];
 let runningJobs = 0;
 let idleTimer: NodeJS.Timeout | undefined;
 
@@ -26,9 +27,15 @@ function endWhenIdle(): void {
   idleTimer.unref?.();
 }
 
+/** Threads that are idle until the scene is packed, and stand in for helpers. Starting one takes 30 ms of a core. */
+export function borrowHelpers(threads: readonly Pick<WorkerThread<object>, 'terminate'>[]): void {
+  // The first has the kernels to load.
+  borrowed = threads.toReversed() as WorkerThread<HelperThread>[];
+}
+
 /** Calling this ahead of need hides the time that they take to start. */
 export function startHelpers(count: number): void {
-  while (helpers.length < count) helpers.push(startWorker('pack'));
+  while (count > borrowed.length && helpers.length < count) helpers.push(startWorker('pack'));
   endWhenIdle();
 }
 
@@ -38,11 +45,13 @@ export async function inHelpers<Result>(
   part: (call: WorkerThread<HelperThread>['call'], number: number) => Promise<Result>,
 ): Promise<Result[]> {
   runningJobs++;
+  const threads = count > borrowed.length ? helpers : borrowed;
   try {
     startHelpers(count);
-    return await Promise.all(helpers.slice(0, count).map(({ call }, number) => part(call, number)));
+    return await Promise.all(threads.slice(0, count).map(({ call }, number) => part(call, number)));
   } catch (error) {
     // The others might wait for ever for the one that failed.
+    for (const thread of threads) thread.terminate();
     endHelpers();
     throw error;
   } finally {

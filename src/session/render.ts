@@ -18,8 +18,8 @@ export function render(job: Job, options: RenderOptions): Promise<RenderResult> 
   return renderJob(job, options, false);
 }
 
-/** For the last job of a process, the threads that outlive a device end while the last picture is written. */
-export async function renderJob(job: Job, options: RenderOptions, isLast: boolean): Promise<RenderResult> {
+/** A process's only job needs fewer threads, and ends them while its last picture is written. */
+export async function renderJob(job: Job, options: RenderOptions, isOnly: boolean): Promise<RenderResult> {
   const checked = checkJob(job);
   checkOptions(options);
   options.signal?.throwIfAborted();
@@ -30,12 +30,16 @@ export async function renderJob(job: Job, options: RenderOptions, isLast: boolea
   // A refusal does not wait for a device that is still opening. A driver closes one while the last picture is written.
   const close = (): void => void device.then((opened) => opened.dispose()).catch(() => {});
   try {
-    const [{ Session, endThreads }, { runJob }] = await Promise.all([import('./session.ts'), import('./run.ts')]);
+    const [{ Session, endThreads, shareThreads }, { runJob }] = await Promise.all([
+      import('./session.ts'),
+      import('./run.ts'),
+    ]);
+    if (isOnly) device.then(shareThreads, () => {});
     const session = new Session(device);
     const whole = checkJob(await withPresets(checked));
     const onAllTaken = (): void => {
       close();
-      if (isLast) endThreads();
+      if (isOnly) endThreads();
     };
     return await runJob(session, whole, options, { onAllTaken }).finally(() => session.dispose());
   } catch (error) {

@@ -1,5 +1,6 @@
 import type { BakedPicture, Baker } from '../bake/baker.ts';
 import type { Device } from '../devices/device.ts';
+import { WasmDevice } from '../devices/wasm/wasm-device.ts';
 import { endGpuThread } from '../devices/webgpu/threaded-device.ts';
 import type { Conversion, PixelRectangle } from '../finish/convert.ts';
 import { Denoiser, isHuge, prepareDenoiser } from '../finish/denoise/denoiser.ts';
@@ -13,7 +14,7 @@ import type { Job } from '../job/job.ts';
 import type { Output } from '../job/outputs.ts';
 import type { PassName } from '../job/passes.ts';
 import { splitterProgram } from '../pack/bvh/splitter.ts';
-import { endIdleHelpers } from '../pack/helpers.ts';
+import { borrowHelpers, endIdleHelpers } from '../pack/helpers.ts';
 import type { Preview } from '../render/settings.ts';
 import { type Tile, type TraceHooks, type TraceResult, Tracer, type TraceSettings } from '../render/tracer.ts';
 import type { Size } from '../scene/projection.ts';
@@ -89,6 +90,11 @@ function settingsOf(shot: Shot, whiteRadiance?: number, memoryBytes?: number): T
   const { size, transparent, fileSettings } = plan;
   const sampling = samplingOf(job, whiteRadiance, fileSettings, plan.isIndoors);
   return { ...size, camera, transparent, memoryBytes, ...sampling, ...hardLightOf(shot) };
+}
+
+/** For a process with one job, which never packs while it traces. */
+export function shareThreads(device: Device): void {
+  if (device instanceof WasmDevice) borrowHelpers(device.threads);
 }
 
 /** Ends the threads that outlive a device, which a process would otherwise wait for as it exits. */

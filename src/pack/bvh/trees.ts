@@ -1,4 +1,4 @@
-import { inHelpers, startHelpers } from '../helpers.ts';
+import { borrowHelpers, inHelpers, startHelpers } from '../helpers.ts';
 import { BinaryTree } from './binary-tree.ts';
 import { createJob, type Job, type Outcome, primitiveCount, runJob } from './job.ts';
 import { type Crown, PieceBuilder, tipsOf } from './pieces.ts';
@@ -13,6 +13,8 @@ const MIN_PRIMITIVES_FOR_WORKERS = 4000;
 /** Each worker has to start, which takes as long as building this many. */
 const PRIMITIVES_PER_WORKER = 70_000;
 
+/** A thread holds on to the build's memory until it ends, which a borrowed one does only after the picture. */
+const MOST_FOR_BORROWED = 1e6;
 /** A memory up to this size is kept for the next build, since each takes 10 GB of addresses until it is collected. */
 const MOST_SPARE_BYTES = 2 ** 26;
 
@@ -48,6 +50,7 @@ export async function buildTrees(
   signal?.throwIfAborted();
   const total = trees.reduce((sum, tree) => sum + primitiveCount(tree), 0);
   const workerCount = helpersFor(total, threads);
+  if (total > MOST_FOR_BORROWED) borrowHelpers([]);
   startHelpers(workerCount);
   const job = createJob(trees, format, workerCount || 1, splitterProgram(), spareMemory);
   spareMemory = undefined;

@@ -29,8 +29,12 @@ export function startWorker<Theirs extends Methods<Theirs>>(name: string): Worke
   return { call: peer.call, terminate };
 }
 
-/** The worker's side of `startWorker`. */
+let served: object | undefined;
+
+/** The worker's side of `startWorker`. A later call adds its methods. */
 export function serveRequests<Own extends Methods<Own>>(methods: Own): void {
+  if (served) return void Object.assign(served, methods);
+  served = methods;
   const peer = new Peer({ send: (message, transfer) => parentPort?.postMessage(message, transfer) }, methods);
   parentPort?.on('message', peer.receive);
 }
