@@ -4,6 +4,7 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
+import { startSpareWorker } from '../api/internal-launch.ts';
 import { compileChunk } from './chunk.ts';
 
 /** With more, the optimiser has some to itself. */
@@ -34,4 +35,5 @@ function require(name: string): unknown {
   return module.exports;
 }
 
+if (['render', 'bake'].includes(process.argv[2])) startSpareWorker();
 require('./command.cjs');

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { parentPort, Worker } from 'node:worker_threads';
 import { type Methods, Peer, type WorkerThread } from '../calls.ts';
+import { spareWorkerFor } from './spare-worker.ts';
 
 export function coreCount(): number {
   return availableParallelism();
@@ -9,8 +10,9 @@ export function coreCount(): number {
 
 /** Starts the bundle of that name in `dist/workers`. An idle thread does not keep the process alive. */
 export function startWorker<Theirs extends Methods<Theirs>>(name: string): WorkerThread<Theirs> {
+  const file = createRequire(import.meta.url).resolve(`#workers/${name}`);
   // The host's own flags, such as --input-type, may not be valid for a worker.
-  const worker = new Worker(createRequire(import.meta.url).resolve(`#workers/${name}`), { execArgv: [] });
+  const worker = spareWorkerFor(file) ?? new Worker(file, { execArgv: [] });
   const peer = new Peer<Theirs>({
     send: (message, transfer) => worker.postMessage(message, transfer),
     setBusy: (isBusy) => (isBusy ? worker.ref() : worker.unref()),

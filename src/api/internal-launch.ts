@@ -1,0 +1,2 @@
+// What the command needs before the rest of it has loaded.
+export { startSpareWorker } from '../platform/node/spare-worker.ts';
