@@ -28,6 +28,11 @@ const SHARED_RUN_WORDS = 16 * TEXEL_ROW_WORDS;
 const MAX_DECODING_RUNS = 16;
 const MAX_DECODING_WORDS = 2 ** 26;
 
+/** Node has four threads for this, and reads files with them too. */
+const DECODED_AHEAD = 3;
+
+const begun = new WeakMap<TextureImage, ReturnType<TextureImage['decode']>>();
+
 function imageWords(image: TextureImage): number {
   return image.width * image.height * (image.bitDepth / 8);
 }
@@ -78,8 +83,22 @@ export function imageRow(texture: Omit<Texture, 'uvSet'>, layout: TextureLayout,
   return [address, image.width, image.height, flags | moreFlags];
 }
 
+/** Starts on the largest images while the scene is still being staged. Their faults show when they are uploaded. */
+export function decodeAhead(materials: readonly Material[]): void {
+  let words = 0;
+  for (const image of [...layoutTextures(materials).addresses.keys()].slice(0, DECODED_AHEAD)) {
+    words += imageWords(image);
+    if (words > MAX_DECODING_WORDS) return;
+    const texels = image.decode();
+    texels.catch(() => {});
+    begun.set(image, texels);
+  }
+}
+
 async function decodeBytes(image: TextureImage, onDecoded: OnDecoded | undefined): Promise<Uint8Array> {
-  const texels = await image.decode();
+  const decoding = begun.get(image) ?? image.decode();
+  begun.delete(image);
+  const texels = await decoding;
   if (texels.byteLength !== imageWords(image) * 4) {
     throw new InputError({
       place: image.name,

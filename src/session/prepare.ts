@@ -3,6 +3,7 @@ import type { ReadOptions } from '../formats/reader.ts';
 import type { Job } from '../job/job.ts';
 import { checkSize, type Output, type PictureFiles, pictureFiles } from '../job/outputs.ts';
 import { prepareAhead } from '../pack/lights/known-maps.ts';
+import { decodeAhead } from '../pack/textures.ts';
 import { InputError, type Warn } from '../platform/errors.ts';
 import { checkWritable, coreCount, guardFiles, sha256Hex } from '../platform/index.ts';
 import { checkLimit } from '../scene/limits.ts';
@@ -101,7 +102,7 @@ async function prepare(
     prepareAhead(read, options.threads ?? coreCount());
     return read;
   };
-  const planner = new Planner(shelfFor(job, { ...access, map }, { ...options, warn, onFile }));
+  const planner = new Planner(shelfFor(job, { ...access, map, onMaterials: decodeAhead }, { ...options, warn, onFile }));
   const planned = await planner.plan(job);
   const baker =
     job.bake && (await (await import('../bake/baker.ts')).planBake(job, planned, { planner, access, output }));

@@ -17,6 +17,8 @@ export interface FileAccess {
   open(path: string, kind: FileKind, options: ReadOptions): Promise<SceneFiles>;
   map(path: string, options: ReadOptions): Promise<RadianceMap>;
   cameras?(path: string, options: ReadOptions): Promise<Transforms>;
+  /** Hears of a model's materials as soon as it has been read. */
+  onMaterials?(materials: readonly Material[]): void;
 }
 
 interface Contents {
@@ -35,8 +37,11 @@ type Readers = {
 };
 
 const READERS: Readers = {
-  model: async (path, access, options) =>
-    new Model(await readAsset(await access.open(path, 'model', options), options), options.warn),
+  async model(path, access, options) {
+    const asset = await readAsset(await access.open(path, 'model', options), options);
+    access.onMaterials?.(asset.materials);
+    return new Model(asset, options.warn);
+  },
   map: (path, access, options) => access.map(path, options),
   cameras: async (path, access, options) => access.cameras?.(path, options),
   async image(path, access, options) {
