@@ -1,9 +1,11 @@
 // The end of the `geometry` arena: the instances' details, and the bindings, keys and bodies that they lead to.
+
 import { ABSENT_KEY, KEY_ROWS } from '../kernels/generated/layouts.ts';
 import type { Material } from '../scene/material.ts';
 import { bodyWriter } from './bodies/write.ts';
 import type { Arrangement, PackedMesh } from './parts.ts';
 import { matrixRows } from './placing.ts';
+import { floatsOf } from './words.ts';
 
 export const isBound = ({ bindings }: PackedMesh): boolean => bindings.length > 1;
 
@@ -25,7 +27,7 @@ export function detailsWriter({ meshes, instances }: Arrangement, materials: rea
     instances.reduce((sum, { keys = [] }) => sum + 1 + KEY_ROWS * keys.length, 1) +
     meshes.reduce((sum, mesh, at) => sum + bindingRows(mesh) + (bodies[at]?.rowCount ?? 0), 0);
   const write: DetailsWriter['write'] = (words, firstRow, vertexRows) => {
-    const floats = new Float32Array(words.buffer);
+    const floats = floatsOf(words);
     let row = firstRow + instances.length + 1;
     const starts = meshes.map((mesh, at) => {
       const start = { bindings: isBound(mesh) ? 4 * row : 0, body: bodies[at] ? row + bindingRows(mesh) : 0 };

@@ -1,4 +1,5 @@
 // Packs the `geometry` arena, which kernels/geometry/arena.wesl describes.
+
 import { FIRST_VERTEX_ROW, INSTANCE_ROWS, NO_DIRECTION, VERTEX_ROWS } from '../kernels/generated/layouts.ts';
 import { graphNeeds } from '../scene/graph/needs.ts';
 import type { Material } from '../scene/material.ts';
@@ -9,6 +10,7 @@ import { halfBits, octahedral } from './encodings.ts';
 import { type Arrangement, type Part, writePositions } from './parts.ts';
 import { matrixRows } from './placing.ts';
 import { formOf } from './shapes.ts';
+import { type Allocate, floatsOf, ownWords } from './words.ts';
 
 const VERTEX_WORDS = 4 * VERTEX_ROWS;
 const BARE_VERTEX = Uint32Array.of(0, 0, 0, NO_DIRECTION, 0, 0, NO_DIRECTION, 0);
@@ -77,7 +79,7 @@ export function extraPairs({ primitive }: Part, materials: readonly Material[]):
 
 function writeExtras(part: Part, pairs: number, firstPair: number, words: Uint32Array, vertices: Uint32Array): void {
   const { colors } = part.primitive;
-  const halves = new Uint16Array(words.buffer, 8 * firstPair);
+  const halves = new Uint16Array(words.buffer, words.byteOffset + 8 * firstPair, 2 * words.length - 4 * firstPair);
   for (let index = 0; index < part.sourceVertices.length; index++) {
     vertices[VERTEX_WORDS * index + 7] = firstPair + pairs * index;
     for (let channel = 0; channel < 4; channel++) {
@@ -85,7 +87,7 @@ function writeExtras(part: Part, pairs: number, firstPair: number, words: Uint32
     }
   }
   for (let uvSet = 1; uvSet < pairs; uvSet++)
-    writeUvs(part, uvSet, new Float32Array(words.buffer, 8 * (firstPair + uvSet)), 2 * pairs);
+    writeUvs(part, uvSet, floatsOf(words.subarray(2 * (firstPair + uvSet))), 2 * pairs);
 }
 
 function writeTriangles({ indices }: Part, material: number, firstVertexRow: number, target: Uint32Array): void {
@@ -98,7 +100,11 @@ function writeTriangles({ indices }: Part, material: number, firstVertexRow: num
 }
 
 /** The section's row is left to the caller. */
-export function packGeometry(arrangement: Arrangement, materials: readonly Material[]): Uint32Array {
+export function packGeometry(
+  arrangement: Arrangement,
+  materials: readonly Material[],
+  allocate: Allocate = ownWords,
+): Uint32Array {
   const { world, meshes, instances, triangleCount } = arrangement;
   const stored = [
     ...meshes.flatMap((mesh, index) =>
@@ -125,8 +131,8 @@ export function packGeometry(arrangement: Arrangement, materials: readonly Mater
     stored.reduce((pair, { part, pairs }) => pair + pairs * part.sourceVertices.length, extraPair) / 2,
   );
   const details = detailsWriter(arrangement, materials);
-  const words = new Uint32Array(4 * (detailsRow + details.rowCount));
-  const floats = new Float32Array(words.buffer);
+  const words = allocate(4 * (detailsRow + details.rowCount));
+  const floats = floatsOf(words);
   words.set([trianglesRow, instancesRow, stored.filter(({ part }) => part.shape).length, detailsRow]);
   const vertexRows: number[] = [];
   for (const { part, mesh, material, pairs } of stored) {

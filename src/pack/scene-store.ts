@@ -1,4 +1,5 @@
 // Holds a scene on a device, and repacks only what a new scene changes.
+
 import type { Device, DeviceBuffer } from '../devices/device.ts';
 import { SECTION_ROW } from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';
@@ -30,6 +31,7 @@ import { type Plane, sectionPlane } from './section.ts';
 import { type Survey, surveyOf } from './survey.ts';
 import { glowingImages, type TextureLayout, uploadTextures } from './textures.ts';
 import { bvhInput, type TriangleSetCache, triangleFlags } from './triangle-sets.ts';
+import { type Allocate, ownWords } from './words.ts';
 
 export type { SceneOptions };
 
@@ -73,6 +75,7 @@ function traitsOf(parts: Part[], materials: Material[], { backfaces }: SceneOpti
   });
 }
 
+type Make = (allocate: Allocate) => Uint32Array | Promise<Uint32Array>;
 type Decoded = Map<TextureImage, Uint8Array | Uint16Array>;
 
 function packSceneLights(survey: Survey, decoded: Decoded, section?: Plane): ReturnType<typeof packLights> {
@@ -110,8 +113,7 @@ export class SceneStore {
     const { environment, ground, animated = false, threads = coreCount(), signal } = options;
     const start = performance.now();
     const pace = createPace(signal, SLICE_MILLISECONDS);
-    const upload = (name: string, words: Uint32Array): Promise<void> =>
-      this.#fill(this.#replace(name, words.length), words, pace);
+    const upload = (name: string, make: Make): Promise<void> => this.#upload(name, make, pace);
     const readySeconds: Record<string, number> = {};
     const ready = (name: string): void => {
       readySeconds[name] = (performance.now() - start) / 1000;
@@ -138,29 +140,22 @@ export class SceneStore {
     const tree = async (): Promise<void> => {
       if (known || (last && sameTree(last.arrangement, arrangement))) return;
       const input = bvhInput(arrangement, this.#setCache);
-      let inPlace: Uint32Array | undefined;
-      const allocate = (wordCount: number): Uint32Array => {
-        const buffer = this.#replace('bvh', wordCount);
-        inPlace = this.#device.wordsOf?.(buffer);
-        return inPlace ?? new Uint32Array(wordCount);
-      };
-      const words = await buildBvh(input, format, { threads, signal, cache: this.#bvhCache, allocate });
-      if (!inPlace) await this.#fill(this.#buffers.bvh, words, pace);
+      await upload('bvh', (allocate) => buildBvh(input, format, { threads, signal, cache: this.#bvhCache, allocate }));
       ready('bvh');
     };
     const rest = async (decoding: Promise<Decoded>): Promise<number> => {
       await compiling;
       await pace();
-      if (!known) await upload('geometry', packGeometry(arrangement, materials));
+      if (!known) await upload('geometry', (allocate) => packGeometry(arrangement, materials, allocate));
       const section = sectionPlane(scene, arrangement.originWorld);
       if (section) this.#device.write(this.#buffers.geometry, 16 * SECTION_ROW, Float32Array.from(section));
       for (const { write } of contributions) write?.(arena);
-      await upload('materials', arena.finish());
+      await upload('materials', () => arena.finish());
       await pace();
       const [decoded] = await Promise.all([decoding, ahead.prepared]);
       ready('textures');
       const lights = packSceneLights(survey, decoded, section);
-      await upload('lights', lights.words);
+      await upload('lights', () => lights.words);
       ready('lights');
       return lights.typicalRadiance;
     };
@@ -202,16 +197,24 @@ export class SceneStore {
     return sameItems(last.traits, traitsOf(last.parts, materials, options)) ? last.arrangement : undefined;
   }
 
-  #replace(name: string, wordCount: number): DeviceBuffer {
-    this.#buffers[name]?.destroy();
-    this.#buffers[name] = this.#device.createBuffer(`the scene's ${name}`, 4 * wordCount);
-    return this.#buffers[name];
-  }
-
-  async #fill(buffer: DeviceBuffer, words: Uint32Array, pace: Pace): Promise<void> {
+  /** On the CPU, words that come from `allocate` are the buffer's own, and need no copy. */
+  async #upload(name: string, make: Make, pace: Pace): Promise<void> {
+    const device = this.#device;
+    const replace = (wordCount: number): DeviceBuffer => {
+      this.#buffers[name]?.destroy();
+      this.#buffers[name] = device.createBuffer(`the scene's ${name}`, 4 * wordCount);
+      return this.#buffers[name];
+    };
+    let inPlace: Uint32Array | undefined;
+    const words = await make((wordCount) => {
+      inPlace = device.wordsOf?.(replace(wordCount));
+      return inPlace ?? ownWords(wordCount);
+    });
+    if (inPlace) return;
+    const buffer = replace(words.length);
     for (let at = 0; at < words.length; at += UPLOAD_WORDS) {
       if (at > 0) await pace();
-      this.#device.write(buffer, 4 * at, words.subarray(at, at + UPLOAD_WORDS));
+      device.write(buffer, 4 * at, words.subarray(at, at + UPLOAD_WORDS));
     }
   }
 

@@ -102,7 +102,9 @@ async function prepare(
     prepareAhead(read, options.threads ?? coreCount());
     return read;
   };
-  const planner = new Planner(shelfFor(job, { ...access, map, onMaterials: decodeAhead }, { ...options, warn, onFile }));
+  const planner = new Planner(
+    shelfFor(job, { ...access, map, onMaterials: decodeAhead }, { ...options, warn, onFile }),
+  );
   const planned = await planner.plan(job);
   const baker =
     job.bake && (await (await import('../bake/baker.ts')).planBake(job, planned, { planner, access, output }));

@@ -1,10 +1,12 @@
 // Writes a body into the `geometry` arena, as kernels/geometry/body.wesl describes it.
+
 import { BODY_RIBBON, BODY_ROWS, NO_DIRECTION } from '../../kernels/generated/layouts.ts';
 import type { Material } from '../../scene/material.ts';
 import type { Primitive } from '../../scene/scene.ts';
 import { hasStrands, type Stranded } from '../../scene/strands.ts';
 import { halfBits, octahedral } from '../encodings.ts';
 import type { PackedMesh } from '../parts.ts';
+import { floatsOf } from '../words.ts';
 import type { Body } from './body.ts';
 import { verticesIn } from './deforming.ts';
 import { strandFlags, strandUvs, writeBalls } from './strands.ts';
@@ -36,7 +38,7 @@ function strandAttributes(primitive: Stranded, flags: number): (Attribute | unde
 }
 
 function writeDeformingKeys({ parts, keys = [] }: PackedMesh, spanRows: number, words: Uint32Array): void {
-  const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
+  const floats = floatsOf(words);
   const put = (to: number, positions: Float32Array, at: number, normal: number): void => {
     for (let axis = 0; axis < 3; axis++) floats[to + axis] = positions[at + axis];
     words[to + 3] = normal;
@@ -94,7 +96,7 @@ function strandContents(primitive: Stranded, keys: Primitive[][], body: Body, ma
   const rowsOfEach = Math.ceil(vertexCount / 2);
   const write: Contents['write'] = (words, row, keysRow, itemsRow) => {
     for (const [at, [key]] of keys.entries()) {
-      const target = new Float32Array(words.buffer, 16 * (keysRow + at * spanRows));
+      const target = floatsOf(words.subarray(4 * (keysRow + at * spanRows)));
       writeBalls(key as Stranded, body, primitive.strands.roundFromObject, target);
       if (capsules) target.set(capsules[at], 4 * vertexCount);
     }

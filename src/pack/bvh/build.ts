@@ -1,6 +1,7 @@
 import { NO_HIT, ROOT_ROWS } from '../../kernels/generated/layouts.ts';
 import { identity } from '../../scene/matrix.ts';
 import { sameItems } from '../../scene/same.ts';
+import { type Allocate, floatsOf, ownWords } from '../words.ts';
 import { canBeMet, outlineOf, outlineOfBoxes, writeInstanceRecord, writeShapeRecord } from './instances.ts';
 import { primitiveCount } from './job.ts';
 import { bodyRowCount, instanceRow, placeSubtree, type Subtree } from './rows.ts';
@@ -31,8 +32,8 @@ export interface BvhOptions {
   cache?: BvhCache;
   /** Stops a build in workers, which rejects with its reason. */
   signal?: AbortSignal;
-  /** Gives the zeroed words that the result is written to. */
-  allocate?(wordCount: number): Uint32Array;
+  /** For the result. */
+  allocate?: Allocate;
 }
 
 export function createBvhCache(): BvhCache {
@@ -106,7 +107,7 @@ async function findOrBuildTrees(
  * bits depend on neither the threads nor the cache.
  */
 export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhOptions): Promise<Uint32Array> {
-  const { cache = createBvhCache(), allocate = (wordCount) => new Uint32Array(wordCount) } = options;
+  const { cache = createBvhCache(), allocate = ownWords } = options;
   const shape = SHAPES[format];
   const { world, meshes, instances, versions } = planTop(input, cache);
   const usedMeshes = [...new Set(instances.map(({ mesh }) => mesh))];
@@ -136,7 +137,7 @@ export async function buildBvh(input: BvhInput, format: BvhFormat, options: BvhO
   if (input.moves) words.set([place(versions.length), NO_HIT, 0, versions.length]);
   else row = placeSubtree(words, trees[next++], shape, 0, row);
   const rootRows = new Map(usedMeshes.map((mesh, at) => [mesh, place(counts[at])]));
-  const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
+  const floats = floatsOf(words);
   instances.forEach((instance, i) => {
     const mesh = meshes[instance.mesh];
     writeInstanceRecord(
