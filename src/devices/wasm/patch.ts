@@ -1,5 +1,4 @@
 // Writes run-time constants into a compiled program, so that V8 can specialise it as a GPU driver would.
-
 import { copyOfEmbedded } from '../../kernels/embedded.ts';
 import type { Constants, CpuProgram } from '../../kernels/program.ts';
 

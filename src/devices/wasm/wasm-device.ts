@@ -49,12 +49,12 @@ export function cpuInfo(threads: number): DeviceInfo {
 export class WasmDevice implements Device {
   readonly info: DeviceInfo;
   readonly limits: DeviceLimits = { bufferBytes: HEAP_BYTES, texelWords: HEAP_BYTES / 4 };
+  readonly threads: WorkerThread<KernelThread>[];
   readonly wavefronts: number;
   allocatedBytes = 0;
   kernelSeconds: Map<string, number> | undefined;
   readonly #isStrict: boolean;
   readonly #heap = new Heap();
-  readonly threads: WorkerThread<KernelThread>[];
   readonly #kernels = new KernelCache<WasmKernel>();
   readonly #cursor = this.#allocate('the launch cursor', 4);
   #kernelCount = 0;
