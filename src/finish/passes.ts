@@ -2,6 +2,7 @@
 
 import { PASSES, type PassName } from '../job/passes.ts';
 import { type Arrangement, partFinder } from '../pack/parts.ts';
+import { floatsOf } from '../pack/words.ts';
 import { copyMeans, type FeatureKind, type FeatureRows, FIRST_TRIPLE, SECOND_TRIPLE } from '../render/features.ts';
 import type { Tile, TraceSettings } from '../render/settings.ts';
 import { column, dot, length, subtract } from '../scene/matrix.ts';
@@ -80,7 +81,7 @@ export class PassGatherer {
     const identify =
       objectId || materialId || hasBackdrop(this.#arrangement) ? partFinder(this.#arrangement) : undefined;
     const { words } = rows;
-    const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
+    const floats = floatsOf(words);
     this.#eachPixel(rows, (word, pixel) => {
       if (words[word + 1] === 0) return;
       const found = identify?.(words[word + 1] - 1, words[word + 2]);

@@ -1,5 +1,4 @@
 // The two buffers that hold all of a scene but its triangles and texels. A kernel may bind only eight.
-
 import { copyOfEmbedded } from '../kernels/embedded.ts';
 import { BSDF_TABLES } from '../kernels/generated/bsdf-tables.ts';
 import { LIGHT_HEADER_END, TABLES_ROW } from '../kernels/generated/layouts.ts';

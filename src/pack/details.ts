@@ -1,5 +1,4 @@
 // The end of the `geometry` arena: the instances' details, and the bindings, keys and bodies that they lead to.
-
 import { ABSENT_KEY, KEY_ROWS } from '../kernels/generated/layouts.ts';
 import type { Material } from '../scene/material.ts';
 import { bodyWriter } from './bodies/write.ts';

@@ -1,5 +1,4 @@
 // Packs the `geometry` arena, which kernels/geometry/arena.wesl describes.
-
 import { FIRST_VERTEX_ROW, INSTANCE_ROWS, NO_DIRECTION, VERTEX_ROWS } from '../kernels/generated/layouts.ts';
 import { graphNeeds } from '../scene/graph/needs.ts';
 import type { Material } from '../scene/material.ts';

@@ -1,5 +1,4 @@
 // Holds a scene on a device, and repacks only what a new scene changes.
-
 import type { Device, DeviceBuffer } from '../devices/device.ts';
 import { SECTION_ROW } from '../kernels/generated/layouts.ts';
 import type { Constants } from '../kernels/program.ts';

@@ -1,5 +1,4 @@
 // Writes a body into the `geometry` arena, as kernels/geometry/body.wesl describes it.
-
 import { BODY_RIBBON, BODY_ROWS, NO_DIRECTION } from '../../kernels/generated/layouts.ts';
 import type { Material } from '../../scene/material.ts';
 import type { Primitive } from '../../scene/scene.ts';
