@@ -3,8 +3,7 @@
 // the build has left beside them (tools/quick-start.ts). V8 compiles them itself if that is from another Node.
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { setFlagsFromString } from 'node:v8';
-import { startSpareWorker } from '../api/internal-launch.ts';
+import { mayTuneV8, startSpareWorker, tuneForShortRun } from '../api/internal-launch.ts';
 import { compileChunk } from './chunk.ts';
 
 /** With more, the optimiser has some to itself. */
@@ -12,15 +11,6 @@ const FEW_CORES = 4;
 
 const requirePackage = createRequire(import.meta.url);
 const modules = new Map<string, { exports: unknown }>();
-
-/**
- * Node 20 has one optimiser, and sets it on functions that have run for a tenth of the time that it takes. That would be
- * a third of all the work of a short run. The flags hold for the whole process, so the library leaves them alone.
- */
-function optimiseLess(): void {
-  if (!process.version.startsWith('v20.') || availableParallelism() > FEW_CORES) return;
-  setFlagsFromString('--interrupt-budget=200000 --max-inlined-bytecode-size-cumulative=200 --no-turbo-loop-peeling');
-}
 
 function require(name: string): unknown {
   if (!name.startsWith('./')) return requirePackage(name);
@@ -31,9 +21,10 @@ function require(name: string): unknown {
   const file = requirePackage.resolve(name);
   compileChunk(file).runInThisContext()(module.exports, require, module, file, (other: string) => import(other));
   // V8 takes no bytecode after a flag has changed, and this is the last chunk that has any.
-  if (name.startsWith('./core-')) optimiseLess();
+  if (name.startsWith('./core-')) tuneForShortRun();
   return module.exports;
 }
 
+if (process.version.startsWith('v20.') && availableParallelism() <= FEW_CORES) mayTuneV8();
 if (['render', 'bake'].includes(process.argv[2])) startSpareWorker();
 require('./command.cjs');

@@ -135,9 +135,11 @@ export class WasmDevice implements Device {
       this.#heap.bytes(poolAddress, pool.length).set(pool);
       const wasm = specialise(build, used, poolAddress);
       if (this.#isStrict || !hasRelaxedSimd()) makeStrict(wasm);
-      const module = await WebAssembly.compile(wasm);
+      // Awaiting it would keep it from the threads for as long as this one packs the scene.
+      const module = new WebAssembly.Module(wasm);
       const id = this.#kernelCount++;
-      await this.#ask((call, thread) => call('load', id, module, entry, thread === 0));
+      const claim = this.#allocate(program.name, 4);
+      await this.#ask((call) => call('load', id, module, entry, claim));
       return { ...kernel, id };
     });
   }

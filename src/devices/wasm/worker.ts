@@ -1,5 +1,5 @@
 // One thread of the CPU device.
-import { serveRequests } from '../../platform/workers.ts';
+import { optimiseAtOnce, serveRequests } from '../../platform/workers.ts';
 import { BINDING_LENGTHS_OFFSET } from './frame.ts';
 import { hasten, type KernelFunction, kernelIn } from './instance.ts';
 
@@ -91,10 +91,11 @@ function start(sharedMemory: WebAssembly.Memory, frameAddress: number): void {
   [memory, frame] = [sharedMemory, frameAddress];
 }
 
-function load(kernel: number, module: WebAssembly.Module, entry: string, isFirstThread: boolean): void {
+/** The first thread to set the word at `claim` has the kernel compiled for all. The others may be building trees. */
+function load(kernel: number, module: WebAssembly.Module, entry: string, claim: number): void {
   seeMemory();
   const run = kernelIn(module, entry, memory, frame);
-  if (isFirstThread) hasten(run);
+  if (Atomics.exchange(words, claim / 4, 1) === 0) optimiseAtOnce(() => hasten(run));
   kernels.set(kernel, { run, calls: 0 });
 }
 

@@ -63,3 +63,8 @@ export function serveRequests<Own extends Methods<Own>>(methods: Own): void {
 export function answerMessages(): void {
   peerAt(self, servedHere);
 }
+
+/** A page has no say in that. */
+export function optimiseAtOnce(work: () => void): void {
+  work();
+}
