@@ -1,5 +1,5 @@
 // Takes a scene's places into the recentred world, where f32 is precise.
-import { meshBounds, transformBounds } from '../scene/bounds.ts';
+import { instanceBoxes } from '../scene/bounds.ts';
 import { subtract } from '../scene/matrix.ts';
 import type { Instance, Lamp, Matrix4, Mesh, Vec3 } from '../scene/scene.ts';
 import { elementCount } from '../scene/strands.ts';
@@ -9,17 +9,16 @@ const weightOf = ({ primitives }: Mesh): number =>
 
 /** The median of the instances' centres, weighted by triangles: a far-off stray does not move it. */
 export function findOrigin(instances: readonly Instance[]): Vec3 {
-  const boxes = instances.flatMap(({ mesh, worldFromObject }) => {
-    const bounds = meshBounds(mesh);
-    return bounds ? { ...transformBounds(worldFromObject, bounds), weight: weightOf(mesh) } : [];
-  });
-  const half = boxes.reduce((sum, { weight }) => sum + weight / 2, 0);
+  const boxes = instanceBoxes(instances);
+  const weights = instances.map(({ mesh }) => weightOf(mesh));
+  const solid = [...instances.keys()].filter((index) => boxes[6 * index] <= boxes[6 * index + 3]);
+  const half = solid.reduce((sum, index) => sum + weights[index] / 2, 0);
   const median = (axis: number): number => {
-    const centres = boxes.map(({ min, max, weight }) => ({ at: (min[axis] + max[axis]) / 2, weight }));
+    const centres = weights.map((_, index) => (boxes[6 * index + axis] + boxes[6 * index + 3 + axis]) / 2);
     let below = 0;
-    for (const { at, weight } of centres.sort((a, b) => a.at - b.at)) {
-      below += weight;
-      if (below >= half) return at;
+    for (const index of solid.sort((a, b) => centres[a] - centres[b])) {
+      below += weights[index];
+      if (below >= half) return centres[index];
     }
     return 0;
   };
@@ -27,7 +26,9 @@ export function findOrigin(instances: readonly Instance[]): Vec3 {
 }
 
 export function recentred(matrix: Matrix4, originWorld: Vec3): number[] {
-  return Array.from(matrix, (value, index) => (index >= 12 && index < 15 ? value - originWorld[index - 12] : value));
+  const moved = Array.from(matrix);
+  for (let axis = 0; axis < 3; axis++) moved[12 + axis] -= originWorld[axis];
+  return moved;
 }
 
 export function recentredLamp(lamp: Lamp, originWorld: Vec3): Lamp {
@@ -36,7 +37,18 @@ export function recentredLamp(lamp: Lamp, originWorld: Vec3): Lamp {
   return { ...lamp, positionWorld: subtract(lamp.positionWorld, originWorld), motion };
 }
 
-const ROW_ORDER = [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14];
-
 /** As the kernels' `Affine`. */
-export const matrixRows = (m: Matrix4): number[] => ROW_ORDER.map((at) => m[at]);
+export const matrixRows = (m: Matrix4): number[] => [
+  m[0],
+  m[4],
+  m[8],
+  m[12],
+  m[1],
+  m[5],
+  m[9],
+  m[13],
+  m[2],
+  m[6],
+  m[10],
+  m[14],
+];

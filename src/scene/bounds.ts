@@ -1,5 +1,5 @@
 import { transformPoint, vectorAt } from './matrix.ts';
-import type { Matrix4, Mesh, Primitive, Scene, Vec3 } from './scene.ts';
+import type { Instance, Matrix4, Mesh, Primitive, Scene, Vec3 } from './scene.ts';
 import { hasStrands, visitBalls } from './strands.ts';
 
 export interface Bounds {
@@ -8,6 +8,7 @@ export interface Bounds {
 }
 
 const knownBounds = new WeakMap<Primitive, Bounds>();
+const knownBoxes = new WeakMap<readonly Instance[], Float64Array>();
 
 /** Widens a lower and an upper corner, six numbers in all, to take in the indexed vertices. */
 export function growBox(box: Float32Array, positions: Float32Array, indices: Uint32Array): void {
@@ -46,18 +47,6 @@ export function primitiveBounds(primitive: Primitive): Bounds {
   return bounds;
 }
 
-function union(boxes: (Bounds | undefined)[]): Bounds | undefined {
-  const min: Vec3 = [Infinity, Infinity, Infinity];
-  const max: Vec3 = [-Infinity, -Infinity, -Infinity];
-  for (const box of boxes) {
-    for (let axis = 0; box && axis < 3; axis++) {
-      min[axis] = Math.min(min[axis], box.min[axis]);
-      max[axis] = Math.max(max[axis], box.max[axis]);
-    }
-  }
-  return min[0] <= max[0] ? { min, max } : undefined;
-}
-
 /** Bit n of a corner's number is set at the high end of axis n. */
 export function corners({ min, max }: Bounds): Vec3[] {
   return [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => min.map((low, axis) => ((bits >> axis) & 1 ? max[axis] : low)) as Vec3);
@@ -66,7 +55,7 @@ export function corners({ min, max }: Bounds): Vec3[] {
 /** The axis-aligned box around a transformed box. */
 export function transformBounds(matrix: Matrix4, box: Bounds): Bounds {
   const min = transformPoint(matrix, box.min);
-  const max: Vec3 = [...min];
+  const max: Vec3 = [min[0], min[1], min[2]];
   for (let from = 0; from < 3; from++) {
     for (let to = 0; to < 3; to++) {
       const reach = matrix[4 * from + to] * (box.max[from] - box.min[from]);
@@ -78,17 +67,50 @@ export function transformBounds(matrix: Matrix4, box: Bounds): Bounds {
 
 /** In object space; undefined without triangles. */
 export function meshBounds(mesh: Mesh): Bounds | undefined {
-  return union(mesh.primitives.map(primitiveBounds));
+  const min: Vec3 = [Infinity, Infinity, Infinity];
+  const max: Vec3 = [-Infinity, -Infinity, -Infinity];
+  for (const primitive of mesh.primitives) {
+    const box = primitiveBounds(primitive);
+    for (let axis = 0; axis < 3; axis++) {
+      min[axis] = Math.min(min[axis], box.min[axis]);
+      max[axis] = Math.max(max[axis], box.max[axis]);
+    }
+  }
+  return min[0] <= max[0] ? { min, max } : undefined;
+}
+
+/** The lower and upper corner in world space of each one's own box. Without triangles, the lower is the greater. */
+export function instanceBoxes(instances: readonly Instance[]): Float64Array {
+  const known = knownBoxes.get(instances);
+  if (known) return known;
+  const boxes = new Float64Array(6 * instances.length);
+  const ofMeshes = new Map<Mesh, Bounds | undefined>();
+  for (let index = 0; index < instances.length; index++) {
+    const { mesh, worldFromObject } = instances[index];
+    if (!ofMeshes.has(mesh)) ofMeshes.set(mesh, meshBounds(mesh));
+    const own = ofMeshes.get(mesh);
+    const box = own && transformBounds(worldFromObject, own);
+    for (let axis = 0; axis < 3; axis++) {
+      boxes[6 * index + axis] = box ? box.min[axis] : Infinity;
+      boxes[6 * index + 3 + axis] = box ? box.max[axis] : -Infinity;
+    }
+  }
+  knownBoxes.set(instances, boxes);
+  return boxes;
 }
 
 /** The box in world space around every instance's own box; undefined without triangles. */
-export function sceneBounds(scene: Pick<Scene, 'instances'>): Bounds | undefined {
-  return union(
-    scene.instances.map(({ mesh, worldFromObject }) => {
-      const box = meshBounds(mesh);
-      return box && transformBounds(worldFromObject, box);
-    }),
-  );
+export function sceneBounds({ instances }: Pick<Scene, 'instances'>): Bounds | undefined {
+  const boxes = instanceBoxes(instances);
+  const min: Vec3 = [Infinity, Infinity, Infinity];
+  const max: Vec3 = [-Infinity, -Infinity, -Infinity];
+  for (let at = 0; at < boxes.length; at += 6) {
+    for (let axis = 0; axis < 3; axis++) {
+      min[axis] = Math.min(min[axis], boxes[at + axis]);
+      max[axis] = Math.max(max[axis], boxes[at + 3 + axis]);
+    }
+  }
+  return min[0] <= max[0] ? { min, max } : undefined;
 }
 
 /** The triangle test multiplies three lengths, and beyond this or its reciprocal their product leaves f32. */

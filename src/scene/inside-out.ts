@@ -1,9 +1,9 @@
 // Finds a model whose outside is the back of its surfaces: a room, or a mesh that is wound the wrong way.
 // Camera rays pass those surfaces and light does not, so a view from outside shows an unlit inside.
-import { type Bounds, primitiveBounds } from './bounds.ts';
+import { type Bounds, instanceBoxes, primitiveBounds } from './bounds.ts';
 import { invert, transformPoint } from './matrix.ts';
 import { stopsLightButNotCameras } from './outline.ts';
-import { nearestCrossing } from './probe.ts';
+import { nearestCrossing, overlapsAt } from './probe.ts';
 import type { Scene, Vec3 } from './scene.ts';
 
 /** Where the probes cross each side of the bounds. They avoid the middle and the diagonals, where edges tend to lie. */
@@ -32,7 +32,12 @@ export function firstMet(
   toWorld: Vec3,
 ): { fraction: number; isBack: boolean } {
   let nearest = { fraction: 1, isBack: false };
-  for (const { mesh, worldFromObject } of instances) {
+  const boxes = instanceBoxes(instances);
+  const low = fromWorld.map((value, axis) => Math.min(value, toWorld[axis]));
+  const high = fromWorld.map((value, axis) => Math.max(value, toWorld[axis]));
+  for (let index = 0; index < instances.length; index++) {
+    if (!overlapsAt(boxes, 6 * index, low, high)) continue;
+    const { mesh, worldFromObject } = instances[index];
     const objectFromWorld = invert(worldFromObject);
     const [from, to] = [transformPoint(objectFromWorld, fromWorld), transformPoint(objectFromWorld, toWorld)];
     for (const primitive of mesh.primitives) {

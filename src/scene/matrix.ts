@@ -45,7 +45,7 @@ export function column(m: Matrix4, index: number): Vec3 {
 }
 
 export function identity(): number[] {
-  return fromColumns([1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]);
+  return [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 }
 
 /** `aFromC = multiply(aFromB, bFromC)`. */
@@ -61,28 +61,40 @@ export function multiply(a: Matrix4, b: Matrix4): number[] {
 
 /** Of an affine matrix. Negative when it mirrors. */
 export function determinant(m: Matrix4): number {
-  return dot(column(m, 0), cross(column(m, 1), column(m, 2)));
+  return m[0] * (m[5] * m[10] - m[6] * m[9]) + m[1] * (m[6] * m[8] - m[4] * m[10]) + m[2] * (m[4] * m[9] - m[5] * m[8]);
 }
 
 /** Of an affine matrix. One that flattens space has no inverse: check `determinant` first. */
 export function invert(m: Matrix4): number[] {
-  const [x, y, z, origin] = [column(m, 0), column(m, 1), column(m, 2), column(m, 3)];
+  // Every instance comes here, and vectors would be a dozen arrays each time.
   const reciprocal = 1 / determinant(m);
-  const [a, b, c] = [cross(y, z), cross(z, x), cross(x, y)].map((row) => scale(row, reciprocal));
-  return fromColumns(
-    [a[0], b[0], c[0]],
-    [a[1], b[1], c[1]],
-    [a[2], b[2], c[2]],
-    [-dot(a, origin), -dot(b, origin), -dot(c, origin)],
-  );
+  const inverse = identity();
+  for (let row = 0; row < 3; row++) {
+    const a = 4 * ((row + 1) % 3);
+    const b = 4 * ((row + 2) % 3);
+    const x = (m[a + 1] * m[b + 2] - m[a + 2] * m[b + 1]) * reciprocal;
+    const y = (m[a + 2] * m[b] - m[a] * m[b + 2]) * reciprocal;
+    const z = (m[a] * m[b + 1] - m[a + 1] * m[b]) * reciprocal;
+    inverse[row] = x;
+    inverse[row + 4] = y;
+    inverse[row + 8] = z;
+    inverse[row + 12] = -(x * m[12] + y * m[13] + z * m[14]);
+  }
+  return inverse;
 }
 
-export function transformDirection(m: Matrix4, [x, y, z]: Vec3): Vec3 {
-  return [m[0] * x + m[4] * y + m[8] * z, m[1] * x + m[5] * y + m[9] * z, m[2] * x + m[6] * y + m[10] * z];
+export function transformDirection(m: Matrix4, v: Vec3): Vec3 {
+  return [
+    m[0] * v[0] + m[4] * v[1] + m[8] * v[2],
+    m[1] * v[0] + m[5] * v[1] + m[9] * v[2],
+    m[2] * v[0] + m[6] * v[1] + m[10] * v[2],
+  ];
 }
 
 export function transformPoint(m: Matrix4, point: Vec3): Vec3 {
-  return add(transformDirection(m, point), column(m, 3));
+  const placed = transformDirection(m, point);
+  for (let axis = 0; axis < 3; axis++) placed[axis] += m[12 + axis];
+  return placed;
 }
 
 /** Scales, then turns by the quaternion `[x, y, z, w]` (of any length), then moves. */

@@ -34,6 +34,13 @@ function runBoxes(primitive: Primitive): Float32Array {
   return boxes;
 }
 
+/** Whether the lower and upper corner from `at` on touch the box from `low` to `high`. */
+export function overlapsAt(boxes: ArrayLike<number>, at: number, low: number[], high: number[]): boolean {
+  let axis = 0;
+  while (axis < 3 && boxes[at + axis] <= high[axis] && boxes[at + 3 + axis] >= low[axis]) axis++;
+  return axis === 3;
+}
+
 /** Möller and Trumbore, "Fast, Minimum Storage Ray-Triangle Intersection", 1997. */
 function crossTriangle(a: Vec3, b: Vec3, c: Vec3, from: Vec3, step: Vec3): Crossing | undefined {
   const [ab, ac, offset] = [subtract(b, a), subtract(c, a), subtract(from, a)];
@@ -53,11 +60,10 @@ export function nearestCrossing(primitive: Primitive, from: Vec3, to: Vec3): Cro
   const step = subtract(to, from);
   let nearest: Crossing | undefined;
   for (let box = 0, start = 0; box < boxes.length; box += 6, start += RUN_CORNERS) {
-    let axis = 0;
-    while (axis < 3 && boxes[box + axis] <= high[axis] && boxes[box + 3 + axis] >= low[axis]) axis++;
-    if (axis < 3) continue;
+    if (!overlapsAt(boxes, box, low, high)) continue;
     for (let corner = start; corner < Math.min(start + RUN_CORNERS, indices.length); corner += 3) {
-      for (axis = 0; axis < 3; axis++) {
+      let axis = 0;
+      for (; axis < 3; axis++) {
         const a = positions[3 * indices[corner] + axis];
         const b = positions[3 * indices[corner + 1] + axis];
         const c = positions[3 * indices[corner + 2] + axis];

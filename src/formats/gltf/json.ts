@@ -10,18 +10,23 @@ type Visitor = (value: unknown, place: () => string) => void;
 /** Visits every value that exists at a path such as `meshes/#/primitives`, where `#` stands for any index or key. */
 export function visitPath(root: unknown, pattern: string, visit: Visitor): void {
   const steps = pattern.split('/');
-  const path: (string | number)[] = [];
+  const path: (string | number)[] = [...steps];
   const place = (): string => `/${path.join('/')}`;
   const descend = (value: unknown, depth: number): void => {
+    // Most steps are names, and most of those lead nowhere.
+    for (; depth < steps.length && steps[depth] !== '#'; depth++) {
+      if (!isObject(value)) return;
+      value = value[steps[depth]];
+    }
     if (depth === steps.length) {
       if (value !== undefined) visit(value, place);
-    } else if (steps[depth] === '#' && Array.isArray(value)) {
+    } else if (Array.isArray(value)) {
       for (let index = 0; index < value.length; index++) {
         path[depth] = index;
         descend(value[index], depth + 1);
       }
     } else if (isObject(value)) {
-      for (const key of steps[depth] === '#' ? Object.keys(value) : [steps[depth]]) {
+      for (const key of Object.keys(value)) {
         path[depth] = key;
         descend(value[key], depth + 1);
       }

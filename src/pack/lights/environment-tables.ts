@@ -8,7 +8,7 @@ import {
 import { dot, normalize } from '../../scene/matrix.ts';
 import type { RadianceMap, Vec3 } from '../../scene/scene.ts';
 import { cutIntoRegions, type Region, type Regions } from './environment-regions.ts';
-import { encodeMap } from './environment-texels.ts';
+import { encodeMap, type Levels } from './environment-texels.ts';
 
 /** The sampler's numbers are multiples of 1 over this, so probabilities that are too come out exactly. */
 const PROBABILITY_STEPS = 2 ** 24;
@@ -78,7 +78,7 @@ function writeTable(table: Float32Array, weights: Float64Array, cosines: Float64
 export function regionTables(regions: Region[], turns: number): Float32Array {
   const bins = NORMAL_BINS_ACROSS ** 2;
   const tableWords = 4 * REGION_TABLE_ROWS;
-  const tables = new Float32Array((bins + 1) * tableWords);
+  const tables = new Float32Array(new SharedArrayBuffer(4 * (bins + 1) * tableWords));
   const cones = regionCones(regions, turns);
   const weights = Float64Array.from(regions, (region) => region.weight);
   const cosines = new Float64Array(regions.length);
@@ -91,8 +91,8 @@ export function regionTables(regions: Region[], turns: number): Float32Array {
   return tables;
 }
 
-export function prepareMap(map: RadianceMap, turns: number, mean: number): PreparedMap {
-  const { texels, unit, guide } = encodeMap(map);
-  const cut = cutIntoRegions(guide, mean / unit);
+export function prepareMap(map: RadianceMap, turns: number, levels: Levels): PreparedMap {
+  const { texels, unit, guide } = encodeMap(map, levels);
+  const cut = cutIntoRegions(guide, levels.mean / unit);
   return { texels, unit, ...cut, turned: { turns, tables: regionTables(cut.regions, turns) } };
 }

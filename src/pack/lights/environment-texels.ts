@@ -12,18 +12,19 @@ export interface Guide {
   levels: Float32Array;
 }
 
+export interface Levels {
+  /** The brightness, averaged over the sphere. */
+  mean: number;
+  /** In any channel. */
+  most: number;
+}
+
 export interface EncodedMap {
   /** Three 9-bit mantissas and a shared exponent. Full precision reaches down to 2^-32 of the brightest texel. */
   texels: Uint32Array;
   /** The radiance of a decoded 1. */
   unit: number;
   guide: Guide;
-}
-
-function greatest(values: Float32Array): number {
-  let most = 0;
-  for (let at = 0; at < values.length; at++) if (values[at] > most) most = values[at];
-  return most;
 }
 
 const float = new Float32Array(1);
@@ -59,31 +60,39 @@ function guideSize(size: number, most: number): number {
   return Math.floor(size / Math.ceil(size / most));
 }
 
-function positiveSum(values: Float32Array): number {
+/** Gives the sum of the positive values, and raises `most[0]` to the greatest. */
+function measureRow(values: Float32Array, most: Float32Array): number {
   let sum = 0;
-  for (let at = 0; at < values.length; at++) if (values[at] > 0) sum += values[at];
+  let greatest = most[0];
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
+    if (value > 0) sum += value;
+    if (value > greatest) greatest = value;
+  }
+  most[0] = greatest;
   return sum;
 }
 
-/** The map's brightness, averaged over the sphere. */
-export function meanBrightness({ width, height, rgb }: RadianceMap): number {
+export function measureMap({ width, height, rgb }: RadianceMap): Levels {
+  const most = new Float32Array(1);
   let mean = 0;
+  // Row by row, like every loop over a map: short calls are compiled sooner than one long one.
   for (let y = 0; y < height; y++) {
     const band = (Math.cos((Math.PI * y) / height) - Math.cos((Math.PI * (y + 1)) / height)) / 2;
-    mean += (band * positiveSum(rgb.subarray(3 * y * width, 3 * (y + 1) * width))) / (3 * width);
+    mean += (band * measureRow(rgb.subarray(3 * y * width, 3 * (y + 1) * width), most)) / (3 * width);
   }
-  return mean;
+  return { mean, most: most[0] };
 }
 
 /** Negative values count as 0. */
-export function encodeMap({ width, height, rgb }: RadianceMap): EncodedMap {
-  // Row by row, like every loop over a map: short calls are compiled sooner than one long one.
-  let most = 0;
-  for (let y = 0; y < height; y++) most = Math.max(most, greatest(rgb.subarray(3 * y * width, 3 * (y + 1) * width)));
+export function encodeMap(map: RadianceMap, { most }: Levels = measureMap(map)): EncodedMap {
+  const { width, height, rgb } = map;
   const unit = 2 ** Math.ceil(Math.log2(1.002 * (most || 1)));
-  const texels = new Uint32Array(width * height);
+  // Shared, so that it passes between threads without two copies.
+  const texels = new Uint32Array(new SharedArrayBuffer(4 * width * height));
   const [guideWidth, guideHeight] = [guideSize(width, GUIDE_WIDTH), guideSize(height, GUIDE_HEIGHT)];
-  const levels = new Float32Array(guideWidth * guideHeight);
+  // A page that is read before it is written faults twice.
+  const levels = new Float32Array(guideWidth * guideHeight).fill(0);
   for (let y = 0; y < height; y++) {
     const guideRow = levels.subarray(Math.floor(((y + 0.5) * guideHeight) / height) * guideWidth);
     const row = texels.subarray(y * width, (y + 1) * width);

@@ -2,12 +2,12 @@
 import type { RadianceMap } from '../../scene/scene.ts';
 import { inHelpers } from '../helpers.ts';
 import { type PreparedMap, prepareMap } from './environment-tables.ts';
-import { meanBrightness } from './environment-texels.ts';
+import { type Levels, measureMap } from './environment-texels.ts';
 
 /** Fewer texels are not worth a thread, and more not worth a copy if the thread cannot share them. */
 const HELPED_TEXELS = { least: 2 ** 16, mostCopied: 2 ** 22 };
 
-const means = new WeakMap<RadianceMap, number>();
+const knownLevels = new WeakMap<RadianceMap, Levels>();
 const preparedMaps = new WeakMap<RadianceMap, PreparedMap>();
 const underWay = new WeakMap<RadianceMap, Ahead>();
 let ticketCount = 0;
@@ -20,15 +20,17 @@ interface Ahead {
 
 export const turnsOf = (rotationRadians: number): number => (rotationRadians / (2 * Math.PI)) % 1;
 
-/** The map's brightness, averaged over the sphere. */
-export function meanOf(map: RadianceMap): number {
-  const mean = means.get(map) ?? meanBrightness(map);
-  means.set(map, mean);
-  return mean;
+function levelsOf(map: RadianceMap): Levels {
+  const levels = knownLevels.get(map) ?? measureMap(map);
+  knownLevels.set(map, levels);
+  return levels;
 }
 
+/** The map's brightness, averaged over the sphere. */
+export const meanOf = (map: RadianceMap): number => levelsOf(map).mean;
+
 export function preparedOf(map: RadianceMap, turns: number): PreparedMap {
-  const prepared = preparedMaps.get(map) ?? prepareMap(map, turns, meanOf(map));
+  const prepared = preparedMaps.get(map) ?? prepareMap(map, turns, levelsOf(map));
   preparedMaps.set(map, prepared);
   return prepared;
 }
@@ -40,7 +42,7 @@ export function prepareAhead(map: RadianceMap, threads: number, rotationRadians 
   if (threads === 1 || width * height < HELPED_TEXELS.least || !fits || preparedMaps.has(map)) return {};
   if (!underWay.has(map)) {
     const [ticket, turns] = [ticketCount++, turnsOf(rotationRadians)];
-    const mean = inHelpers(1, (call) => call('beginMap', ticket, map)).then(([found]) => means.set(map, found));
+    const mean = inHelpers(1, (call) => call('beginMap', ticket, map)).then(([found]) => knownLevels.set(map, found));
     const prepared = inHelpers(1, (call) => call('finishMap', ticket, turns)).then(([found]) =>
       preparedMaps.set(map, found),
     );

@@ -34,11 +34,11 @@ export function tuneForShortRun(): void {
 
 /** WebAssembly that `work` is the first to call is optimised there and then, which spares V8 its draft of it. */
 export function optimiseAtOnce(work: () => void): void {
-  if (!getEnvironmentData(IS_TUNED)) return work();
-  setFlagsFromString('--no-liftoff');
+  const isTuned = getEnvironmentData(IS_TUNED);
+  if (isTuned) setFlagsFromString('--no-liftoff');
   try {
     work();
   } finally {
-    setFlagsFromString('--liftoff');
+    if (isTuned) setFlagsFromString('--liftoff');
   }
 }

@@ -68,6 +68,10 @@ export function worldMatrices(nodes: AssetNode[], order: number[], worldFromAsse
 
 /** Rays need a matrix that can be inverted. Undefined if it shrinks a mesh to a line or a point, which hides it. */
 export function invertible(m: Matrix4): Matrix4 | undefined {
+  let squares = 0;
+  for (let at = 0; at < 11; at++) squares += m[at] * m[at];
+  // Nearly all pass this, which is the test below with a bound in the place of the area.
+  if (Math.abs(determinant(m)) > 1e-12 * squares * Math.sqrt(squares)) return m;
   const [x, y, z] = [column(m, 0), column(m, 1), column(m, 2)];
   const cofactors = [cross(y, z), cross(z, x), cross(x, y)];
   const area = Math.hypot(...cofactors.map(length));
