@@ -14,12 +14,11 @@ import { arrange } from './arrange.ts';
 import { strandFlags } from './bodies/strands.ts';
 import { buildBvh, createBvhCache } from './bvh/build.ts';
 import { SHAPES } from './bvh/shapes.ts';
-import { helpersFor } from './bvh/trees.ts';
+import { startBuilders } from './bvh/trees.ts';
 import { CONTRIBUTORS } from './contributions.ts';
 import { findEmitters } from './emitters.ts';
 import { extraPairs, packGeometry } from './geometry.ts';
 import type { CasterKinds } from './glazing.ts';
-import { startHelpers } from './helpers.ts';
 import { prepareAhead } from './lights/known-maps.ts';
 import { isWorthSampling, packLights } from './lights/pack.ts';
 import { packMaterials } from './materials.ts';
@@ -128,7 +127,7 @@ export class SceneStore {
       (worn) => this.#knownArrangement(scene, worn, options) ?? arrange(scene, worn, options, SHAPES[format]),
     );
     const { arrangement, materials, textures, parts } = survey;
-    if (!last) startHelpers(helpersFor(arrangement.triangleCount, threads));
+    if (!last) startBuilders(arrangement.triangleCount, threads);
     const { arena, constants: materialConstants } = packMaterials(materials, textures, survey.mediaTable);
     const contributions = CONTRIBUTORS.map((contribute) => contribute(survey));
     const constants: Constants = Object.assign({}, materialConstants, ...contributions.map((each) => each.constants));

@@ -20,10 +20,13 @@ const MOST_SPARE_BYTES = 2 ** 26;
 
 let spareMemory: WebAssembly.Memory | undefined;
 
-/** How many helpers build trees over that many primitives; 0 if this thread does. */
-export function helpersFor(primitives: number, threads: number): number {
+/** Starts the helpers that build trees over that many primitives, and counts them; 0 if this thread does. */
+export function startBuilders(primitives: number, threads: number): number {
   if (threads === 1 || primitives < MIN_PRIMITIVES_FOR_WORKERS) return 0;
-  return Math.min(threads, Math.ceil(primitives / PRIMITIVES_PER_WORKER));
+  if (primitives > MOST_FOR_BORROWED) borrowHelpers([]);
+  const count = Math.min(threads, Math.ceil(primitives / PRIMITIVES_PER_WORKER));
+  startHelpers(count);
+  return count;
 }
 
 async function runInHelpers(job: Job, count: number, signal?: AbortSignal): Promise<Outcome[]> {
@@ -49,9 +52,7 @@ export async function buildTrees(
   if (trees.length === 0) return [];
   signal?.throwIfAborted();
   const total = trees.reduce((sum, tree) => sum + primitiveCount(tree), 0);
-  const workerCount = helpersFor(total, threads);
-  if (total > MOST_FOR_BORROWED) borrowHelpers([]);
-  startHelpers(workerCount);
+  const workerCount = startBuilders(total, threads);
   const job = createJob(trees, format, workerCount || 1, splitterProgram(), spareMemory);
   spareMemory = undefined;
   const outcomes = workerCount > 0 ? await runInHelpers(job, workerCount, signal) : runJob(job, 0);
