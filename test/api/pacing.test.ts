@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { RoundPacer } from '../../src/devices/webgpu/pacing.ts';
 
 /** Gives how long each submission took. */
-function submit(pacer, roundMilliseconds, count) {
+function submit(pacer, roundMilliseconds, count, isStillBusy = false) {
   return Array.from({ length: count }, () => {
     const { rounds } = pacer;
-    pacer.record(rounds, rounds * roundMilliseconds);
+    pacer.record(rounds, rounds * roundMilliseconds, isStillBusy);
     return rounds * roundMilliseconds;
   });
 }
@@ -21,6 +21,17 @@ test('on a quick GPU, cheap rounds still go several at a time', () => {
   const pacer = new RoundPacer();
   submit(pacer, 10, 2);
   expect(submit(pacer, 1, 30).at(-1)).toBe(4);
+});
+
+test('a pool that stays busy gets longer submissions, within the usual time, until it drains', () => {
+  const pacer = new RoundPacer();
+  expect(submit(pacer, 1, 8, true).at(-1)).toBe(4);
+  expect(submit(pacer, 1, 30, true).at(-1)).toBe(16);
+  expect(submit(pacer, 2, 3, true).at(-1)).toBe(20);
+  expect(submit(pacer, 2, 2).at(-1)).toBe(8);
+  submit(pacer, 200, 1);
+  submit(pacer, 0.1, 500, true);
+  expect(Math.max(...submit(pacer, 200, 3, true))).toBeLessThanOrEqual(250);
 });
 
 test('rounds that are known to be needed go together only while they are cheap', () => {

@@ -138,8 +138,9 @@ export class WebGpuDevice implements Device {
     // With another submission ahead of it, this one began only when that one ended.
     const milliseconds = performance.now() - Math.max(start, this.#lastFinish);
     this.#lastFinish = performance.now();
-    pacer.record(repeats, milliseconds);
-    return [new Uint32Array(words)];
+    const counters = new Uint32Array(words);
+    pacer.record(repeats, milliseconds, counters[0] !== 0);
+    return [counters];
   }
 
   dispose(): void {
