@@ -37,18 +37,7 @@ export function recentredLamp(lamp: Lamp, originWorld: Vec3): Lamp {
   return { ...lamp, positionWorld: subtract(lamp.positionWorld, originWorld), motion };
 }
 
+const ROW_ORDER = [0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14];
+
 /** As the kernels' `Affine`. */
-export const matrixRows = (m: Matrix4): number[] => [
-  m[0],
-  m[4],
-  m[8],
-  m[12],
-  m[1],
-  m[5],
-  m[9],
-  m[13],
-  m[2],
-  m[6],
-  m[10],
-  m[14],
-];
+export const matrixRows = (m: Matrix4): number[] => ROW_ORDER.map((at) => m[at]);
