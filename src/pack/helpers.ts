@@ -29,8 +29,7 @@ function endWhenIdle(): void {
 
 /** Threads that are idle until the scene is packed, and stand in for helpers. Starting one takes 30 ms of a core. */
 export function borrowHelpers(threads: readonly Pick<WorkerThread<object>, 'terminate'>[]): void {
-  // The first has the kernels to load.
-  borrowed = threads.toReversed() as WorkerThread<HelperThread>[];
+  borrowed = threads as readonly WorkerThread<HelperThread>[];
 }
 
 /** Calling this ahead of need hides the time that they take to start. */

@@ -65,18 +65,24 @@ export function transformBounds(matrix: Matrix4, box: Bounds): Bounds {
   return { min, max };
 }
 
-/** In object space; undefined without triangles. */
-export function meshBounds(mesh: Mesh): Bounds | undefined {
+/** Of boxes that are each a lower and an upper corner, six numbers in all. */
+function union(boxes: ArrayLike<number>): Bounds | undefined {
   const min: Vec3 = [Infinity, Infinity, Infinity];
   const max: Vec3 = [-Infinity, -Infinity, -Infinity];
-  for (const primitive of mesh.primitives) {
-    const box = primitiveBounds(primitive);
+  for (let at = 0; at < boxes.length; at += 6) {
     for (let axis = 0; axis < 3; axis++) {
-      min[axis] = Math.min(min[axis], box.min[axis]);
-      max[axis] = Math.max(max[axis], box.max[axis]);
+      min[axis] = Math.min(min[axis], boxes[at + axis]);
+      max[axis] = Math.max(max[axis], boxes[at + 3 + axis]);
     }
   }
   return min[0] <= max[0] ? { min, max } : undefined;
+}
+
+/** In object space; undefined without triangles. */
+export function meshBounds(mesh: Mesh): Bounds | undefined {
+  const boxes: number[] = [];
+  for (const { min, max } of mesh.primitives.map(primitiveBounds)) boxes.push(...min, ...max);
+  return union(boxes);
 }
 
 /** The lower and upper corner in world space of each one's own box. Without triangles, the lower is the greater. */
@@ -101,16 +107,7 @@ export function instanceBoxes(instances: readonly Instance[]): Float64Array {
 
 /** The box in world space around every instance's own box; undefined without triangles. */
 export function sceneBounds({ instances }: Pick<Scene, 'instances'>): Bounds | undefined {
-  const boxes = instanceBoxes(instances);
-  const min: Vec3 = [Infinity, Infinity, Infinity];
-  const max: Vec3 = [-Infinity, -Infinity, -Infinity];
-  for (let at = 0; at < boxes.length; at += 6) {
-    for (let axis = 0; axis < 3; axis++) {
-      min[axis] = Math.min(min[axis], boxes[at + axis]);
-      max[axis] = Math.max(max[axis], boxes[at + 3 + axis]);
-    }
-  }
-  return min[0] <= max[0] ? { min, max } : undefined;
+  return union(instanceBoxes(instances));
 }
 
 /** The triangle test multiplies three lengths, and beyond this or its reciprocal their product leaves f32. */

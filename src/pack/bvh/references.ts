@@ -1,3 +1,4 @@
+import { floatsOf } from '../words.ts';
 import type { TriangleSet } from './types.ts';
 
 export const NO_HIT = 0xffffffff;
@@ -52,9 +53,6 @@ function writeTriangleReferences(set: TriangleSet, floats: Float32Array, integer
   }
   return count;
 }
-
-const floatsOf = ({ buffer, byteOffset, length }: Int32Array): Float32Array =>
-  new Float32Array(buffer, byteOffset, length);
 
 /** Writes a reference for each primitive that can be hit and returns how many there are. */
 export function writeReferences(primitives: Primitives, integers: Int32Array): number {
